@@ -1,6 +1,7 @@
 //! The order in which writes, reads, lists and presents reach a backend, and what is kept alive until they have run.
 
 mod fence;
+mod loan;
 mod native;
 mod readback;
 mod staging;
@@ -10,6 +11,7 @@ mod zero;
 pub use fence::Fence;
 pub use readback::Readback;
 
+pub(crate) use loan::Loan;
 pub(crate) use staging::CHUNK_BYTES;
 pub(crate) use upload::ROWS_ALIGNMENT;
 

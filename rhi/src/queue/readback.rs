@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Device, Error, ErrorKind, Result,
     record::BufferRows,
-    resource::{BufferObject, Footprint, Part, Pitches},
+    resource::{BufferObject, Footprint, Part},
 };
 use bytemuck::Pod;
 use parking_lot::Mutex;
@@ -72,16 +72,6 @@ impl Readback {
         Ok(self.wait()?.chunks_exact(each).map(bytemuck::pod_read_unaligned).collect())
     }
 
-    /// Has the bytes arrive in one of `spares`, if that fits: touching new memory takes longer than the copy.
-    pub(crate) fn reuse_one_of(&self, spares: &mut Vec<Vec<u8>>) {
-        let mut bytes = self.pending.bytes.lock();
-        let fitting = spares.iter().position(|spare| spare.len() == self.pending.size);
-        if let Some(index) = fitting.filter(|_| bytes.is_empty()) {
-            *bytes = spares.swap_remove(index);
-            bytes.clear();
-        }
-    }
-
     fn gpu(&self) -> Result<Arc<Gpu>> {
         self.gpu
             .upgrade()
@@ -125,13 +115,10 @@ impl Piece {
 impl Queue<'_> {
     pub fn read_buffer(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Pending> {
         let pending = Pending::new(range.end - range.start)?;
-        self.gpu.driver.realize(&**buffer)?;
-        self.zero_buffer_around(buffer, 0..0)?;
         for start in (range.start & !3..range.end).step_by(CHUNK_BYTES as usize) {
             let end = range.end.min(start + CHUNK_BYTES);
             let size = (end - start).next_multiple_of(4);
-            let chunk = self.take_chunk(Memory::Readback, size)?;
-            self.uploads().copy_buffer(buffer, start..start + size, &chunk.buffer, 0)?;
+            let chunk = self.copy_buffer_out(buffer, start..start + size)?;
             self.expect(
                 &pending,
                 chunk,
@@ -148,16 +135,14 @@ impl Queue<'_> {
         if part.is_empty() {
             return Ok(pending);
         }
-        self.zero_texture(part.texture, part.subresources())?;
         if part.texture.codec_on(&self.gpu.driver.adapter).is_some() {
+            self.zero_texture(part.texture, part.subresources())?;
             self.read_decoded(part, &mut pending.bytes.lock())?;
             return Ok(pending);
         }
         for (piece, ..) in part.pieces(footprint, pitch, CHUNK_BYTES) {
             let Footprint { rows, images, row_bytes, .. } = piece.footprint(false)?;
-            let pitches = Pitches { row: pitch, rows };
-            let chunk = self.take_chunk(Memory::Readback, pitches.offset(images, 0))?;
-            self.uploads().copy_texture_to_buffer(&piece, BufferRows { buffer: &chunk.buffer, offset: 0, pitches })?;
+            let chunk = self.copy_texture_out(&piece)?;
             self.expect(&pending, chunk, pitch as usize, (rows * images) as usize, 0..row_bytes as usize);
         }
         Ok(Pending { serial: self.state.serial + 1, ..pending })
@@ -171,6 +156,25 @@ impl Queue<'_> {
         }
         let bytes = pending.is_complete().then(|| std::mem::take(&mut *pending.bytes.lock()));
         bytes.ok_or_else(|| Error::new(ErrorKind::DeviceLost, "the device was lost before the bytes arrived"))
+    }
+
+    /// The range is of whole words.
+    pub(super) fn copy_buffer_out(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Chunk> {
+        self.gpu.driver.realize(&**buffer)?;
+        self.zero_buffer_around(buffer, 0..0)?;
+        let chunk = self.take_chunk(Memory::Readback, range.end - range.start)?;
+        self.uploads().copy_buffer(buffer, range, &chunk.buffer, 0)?;
+        Ok(chunk)
+    }
+
+    /// The rows arrive at the fast pitch.
+    pub(super) fn copy_texture_out(&mut self, part: &Part) -> Result<Chunk> {
+        self.zero_texture(part.texture, part.subresources())?;
+        let footprint = part.footprint(false)?;
+        let chunk = self.take_chunk(Memory::Readback, footprint.staged_bytes())?;
+        let rows = BufferRows { buffer: &chunk.buffer, offset: 0, pitches: footprint.staged_pitches() };
+        self.uploads().copy_texture_to_buffer(part, rows)?;
+        Ok(chunk)
     }
 
     fn expect(&mut self, pending: &Pending, chunk: Chunk, pitch: usize, rows: usize, wanted: Range<usize>) {

@@ -91,6 +91,11 @@ impl Staging {
     /// Takes back a chunk that was busy.
     pub fn give_back(&mut self, chunk: Chunk) {
         self.busy_bytes -= chunk.buffer.size;
+        self.keep(chunk);
+    }
+
+    /// Keeps a chunk that no submission uses, if there is room.
+    pub fn keep(&mut self, chunk: Chunk) {
         if self.idle_bytes + chunk.buffer.size <= MOST_IDLE_BYTES {
             self.idle_bytes += chunk.buffer.size;
             self.idle.push(chunk);

@@ -1,7 +1,11 @@
 //! Carrying contents from one driver to another, in batches that bound the memory on the way.
 
 use super::{Contents, Stored, piece::Piece};
-use crate::{Device, Readback, Result, object::Object};
+use crate::{
+    Device, Readback, Result,
+    object::Object,
+    queue::{Gpu, Loan},
+};
 use std::{mem, sync::Arc};
 
 const BATCH_BYTES: u64 = 4 << 20;
@@ -15,7 +19,6 @@ pub(super) fn carry(objects: &[Arc<dyn Object>], source: Option<&Device>, target
         target,
         reads: Vec::new(),
         under_way: Vec::new(),
-        spares: Vec::new(),
         staged_bytes: 0,
         previous: 0,
         carried_bytes: 0,
@@ -35,14 +38,17 @@ pub(super) fn carry(objects: &[Arc<dyn Object>], source: Option<&Device>, target
     Ok(batch.carried_bytes)
 }
 
+enum Read {
+    Lent(Arc<Gpu>, Loan),
+    Copied(Readback),
+}
+
 struct Batch<'a> {
     source: Option<&'a Device>,
     target: &'a Device,
-    reads: Vec<(Piece, Readback)>,
+    reads: Vec<(Piece, Read)>,
     /// The reads of the batch before this one.
-    under_way: Vec<(Piece, Readback)>,
-    /// What the batch before that was read into.
-    spares: Vec<Vec<u8>>,
+    under_way: Vec<(Piece, Read)>,
     staged_bytes: u64,
     /// The target's serial after which all that it has been given is written.
     previous: u64,
@@ -69,8 +75,11 @@ impl Batch<'_> {
             if let Some(shadow) = shadow {
                 self.write(&piece, piece.in_shadow(&shadow.lock())?)?;
             } else if let Some(source) = source {
-                let read = piece.read(source)?;
-                read.reuse_one_of(&mut self.spares);
+                let gpu = source.gpu().clone();
+                let read = match piece.lend(&gpu)? {
+                    Some(loan) => Read::Lent(gpu, loan),
+                    None => Read::Copied(piece.read(source)?),
+                };
                 self.reads.push((piece, read));
             }
             if self.staged_bytes >= BATCH_BYTES {
@@ -90,11 +99,13 @@ impl Batch<'_> {
         self.source.map(|source| source.gpu().queue().flush()).transpose()?;
         let target = self.target.gpu();
         target.wait(self.previous)?;
-        self.spares.clear();
         for (piece, read) in mem::replace(&mut self.under_way, mem::take(&mut self.reads)) {
-            let bytes = read.wait()?;
-            self.write(&piece, &bytes)?;
-            self.spares.push(bytes);
+            match read {
+                Read::Lent(gpu, loan) => {
+                    self.carried_bytes += gpu.redeem(loan, |bytes| piece.write_lent(self.target, bytes))?;
+                }
+                Read::Copied(read) => self.write(&piece, &read.wait()?)?,
+            }
         }
         (self.previous, self.staged_bytes) = (target.queue().flush()?, 0);
         Ok(())

@@ -4,6 +4,7 @@ use super::opaque::Band;
 use crate::{
     Buffer, Device, Readback, Result, Rows, Texture,
     object::{Object, downcast},
+    queue::{Gpu, Loan},
     resource::{BufferObject, Part, Pitches, TextureObject},
     trace::{Bytes, Call},
 };
@@ -57,10 +58,7 @@ impl Piece {
     pub fn staged_bytes(&self) -> Result<u64> {
         Ok(match self {
             Self::Bytes(_, range) => range.end - range.start,
-            Self::Texels(texels) => {
-                let footprint = texels.part().footprint(false)?;
-                Pitches { row: footprint.fast_pitch(), rows: footprint.rows }.offset(footprint.images, 0)
-            }
+            Self::Texels(texels) => texels.part().footprint(false)?.staged_bytes(),
             Self::Drawn(band) => band.staged_bytes(),
         })
     }
@@ -87,6 +85,23 @@ impl Piece {
             }
             Self::Drawn(band) => band.write(device, bytes),
         }
+    }
+
+    /// As [`Self::read`], for a piece that can be used straight from staging memory.
+    pub(super) fn lend(&self, gpu: &Gpu) -> Result<Option<Loan>> {
+        match self {
+            Self::Bytes(buffer, range) => gpu.queue().lend_buffer(buffer, range.clone()).map(Some),
+            Self::Texels(texels) => gpu.queue().lend_texture(&texels.part()),
+            Self::Drawn(_) => Ok(None),
+        }
+    }
+
+    /// Writes what [`Self::lend`] gave, and says how many of those bytes are not gaps.
+    pub(super) fn write_lent(&self, device: &Device, bytes: &[u8]) -> Result<u64> {
+        let Self::Texels(texels) = self else { return self.write(device, bytes).map(|()| bytes.len() as u64) };
+        let footprint = texels.part().footprint(true)?;
+        device.gpu().queue().write_texture(&texels.part(), &footprint, bytes, footprint.staged_pitches())?;
+        Ok(footprint.bytes())
     }
 
     /// Gives `visit` the call that does what [`Self::write`] does.

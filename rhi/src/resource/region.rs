@@ -167,6 +167,16 @@ impl Footprint {
     pub fn fast_pitch(&self) -> u32 {
         self.row_bytes.next_multiple_of(256)
     }
+
+    /// How its rows lie in staging memory.
+    pub fn staged_pitches(&self) -> Pitches {
+        Pitches { row: self.fast_pitch(), rows: self.rows }
+    }
+
+    /// The staging memory that it takes, gaps between rows included.
+    pub fn staged_bytes(&self) -> u64 {
+        self.staged_pitches().offset(self.images, 0)
+    }
 }
 
 /// How rows of texels, or of blocks, lie in memory or in a buffer.
