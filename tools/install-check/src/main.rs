@@ -133,6 +133,10 @@ impl Check {
                 continue;
             };
             run(Command::new("tar").arg("-xf").arg(file.path()).current_dir(&crates))?;
+            for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
+                let packed = fs::read(crates.join(format!("{name}-{}/{licence}", env!("CARGO_PKG_VERSION"))));
+                ensure!(packed.ok() == Some(fs::read(self.checkout.join(licence))?), "{name} lacks {licence}");
+            }
             patches += &format!("{name}.path = \"../crates/{name}-{}\"\n", env!("CARGO_PKG_VERSION"));
         }
         let version = concat!("version = \"", env!("CARGO_PKG_VERSION"), "\"");
