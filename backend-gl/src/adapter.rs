@@ -4,6 +4,7 @@ use crate::{
     context::{Context, Display},
     convert,
     device::Device,
+    resource::Names,
     worker::Worker,
 };
 use glow::HasContext;
@@ -64,7 +65,9 @@ unsafe impl RenderSystem for System {
         }
         // SAFETY: the description is the host's, and only the device's own calls use the cache.
         let cache = unsafe { Cache::of(desc) };
-        Ok(Device { worker, abilities, cache, display: display.clone() })
+        let (buffer_names, texture_names) =
+            (Names::new(HasContext::create_buffer), Names::new(HasContext::create_texture));
+        Ok(Device { worker, abilities, cache, display: display.clone(), buffer_names, texture_names })
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     context::{Abilities, Display},
     gpu::Garbage,
     pipeline::{Program, RenderPipeline},
-    resource::{Buffer, QuerySet, Sampler, Texture, View},
+    resource::{Buffer, Names, QuerySet, Sampler, Texture, View},
     surface::Surface,
     worker::{Work, Worker},
 };
@@ -20,6 +20,8 @@ pub(crate) struct Device {
     pub abilities: Abilities,
     pub cache: Option<Cache>,
     pub display: Display,
+    pub buffer_names: Names<glow::Buffer>,
+    pub texture_names: Names<glow::Texture>,
 }
 
 // SAFETY: a mappable buffer has initialised memory of its whole size, and a serial completes only after the thread has
@@ -41,11 +43,11 @@ unsafe impl sdk::Device for Device {
     type List = Option<List<'static, Self>>;
 
     fn create_buffer(&self, desc: &BufferDesc) -> Result<Buffer> {
-        self.worker.call(|gpu| Buffer::new(&gpu.context, desc))
+        Buffer::new(self, desc)
     }
 
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {
-        self.worker.call(|gpu| Texture::new(&gpu.context, desc))
+        Texture::new(self, desc)
     }
 
     fn create_view(&self, texture: &Texture, desc: &ViewDesc) -> Result<View> {
@@ -102,7 +104,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn destroy_texture(&self, texture: Texture) {
-        texture.images().for_each(|image| self.worker.delete(Garbage::Texture(image.name)));
+        texture.delete(&self.worker);
     }
 
     fn destroy_view(&self, view: View) {

@@ -33,10 +33,13 @@ const EAGERNESS: Duration = Duration::from_micros(100);
 
 type Call<'a> = Box<dyn FnOnce(&mut Gpu) + Send + 'a>;
 
+type Deferred = Box<dyn FnOnce(&mut Gpu) -> Result<()> + Send>;
+
 /// What depends on no queued work, and so need not wait behind it.
 enum Errand {
     Call(Call<'static>),
     Delete(Garbage),
+    Deferred(Vec<Deferred>),
 }
 
 pub(crate) enum Work {
@@ -49,6 +52,7 @@ pub(crate) enum Work {
 
 #[derive(Default)]
 struct Mailbox {
+    deferred: Vec<Deferred>,
     errands: VecDeque<Errand>,
     work: VecDeque<Work>,
     completed: u64,
@@ -125,6 +129,11 @@ impl Worker {
         spin(|| answered.try_recv().ok()).map_or_else(|| answered.recv().map_err(unanswered), Ok)?
     }
 
+    /// Has `work` run before anything that is posted later, and does not wake the thread. Its failure loses the device.
+    pub fn defer(&self, work: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
+        self.shared.mailbox.lock().deferred.push(Box::new(work));
+    }
+
     pub fn delete(&self, garbage: Garbage) {
         self.shared.mailbox.lock().errands.push_back(Errand::Delete(garbage));
         self.shared.ring();
@@ -184,7 +193,10 @@ impl Shared {
                 self.has_mail.store(false, Relaxed);
                 MutexGuard::unlocked(&mut mailbox, || spin(|| self.has_mail.load(Relaxed).then_some(())));
             }
-            let (errand, work) = (mailbox.errands.pop_front(), mailbox.work.pop_front());
+            let (errand, work) = match mailbox.deferred.is_empty() {
+                true => (mailbox.errands.pop_front(), mailbox.work.pop_front()),
+                false => (Some(Errand::Deferred(std::mem::take(&mut mailbox.deferred))), None),
+            };
             has_answered = matches!(errand, Some(Errand::Call(_)));
             let mut patience = Duration::ZERO;
             if errand.is_none() && work.is_none() {
@@ -220,6 +232,7 @@ fn step(gpu: &mut Gpu, errand: Option<Errand>, work: Option<Work>, patience: Dur
     match errand {
         Some(Errand::Call(call)) => call(gpu),
         Some(Errand::Delete(garbage)) => gpu.delete(garbage),
+        Some(Errand::Deferred(all)) => all.into_iter().try_for_each(|work| work(gpu))?,
         None => {}
     }
     match work {

@@ -10,7 +10,7 @@ use crate::{
     resource::{Buffer, Image},
 };
 use glow::HasContext;
-use rhi_abi::{Aspect, BufferDesc, Format, command::*, sdk::Result};
+use rhi_abi::{Aspect, Format, command::*, sdk::Result};
 use std::ptr;
 
 /// The format whose bytes a copy of this aspect has.
@@ -104,7 +104,7 @@ impl Gpu {
         let packed =
             BufferRegion { row_pitch: width * format.block_bytes(), rows_per_image: height, ..Default::default() };
         let size = u64::from(packed.row_pitch) * u64::from(height);
-        let between = Buffer::new(&self.context, &BufferDesc { size, ..Default::default() })?;
+        let between = Buffer::scratch(&self.context, size)?;
         let rows = Rows::new(between.name, &packed, format, [copy.extent[0], copy.extent[1], 1]);
         let copied = (0..copy.extent[2]).try_for_each(|layer| {
             download(&self.context, source, from.deeper(layer), &rows)?;

@@ -1,12 +1,15 @@
 //! Buffers and their mappings.
 
-use crate::context::Context;
+use crate::{context::Context, device::Device, gpu::Gpu};
 use glow::HasContext;
 use rhi_abi::{
     BufferDesc, BufferUsage, Handle, Memory, Status,
     sdk::{Error, MappedMemory, Result},
 };
 use std::{ptr, slice};
+
+/// Up to this size, making a buffer does not wait to hear whether the driver has the memory.
+const SMALL_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Buffer {
     pub name: glow::Buffer,
@@ -21,34 +24,53 @@ enum Mapping {
 }
 
 impl Buffer {
-    pub fn new(context: &Context, desc: &BufferDesc) -> Result<Self> {
+    pub fn new(device: &Device, desc: &BufferDesc) -> Result<Self> {
+        let BufferDesc { size, usage, memory, .. } = *desc;
+        let (name, label) = (device.buffer_names.take(&device.worker)?, desc.label.get().to_owned());
+        let allocate = move |Gpu { context, .. }: &mut Gpu| {
+            Self::allocate(context, name, size, usage, memory).inspect(|_| context.label(glow::BUFFER, name.0, &label))
+        };
+        if memory != Memory::Device || size > SMALL_BYTES {
+            return device.worker.call(allocate);
+        }
+        device.worker.defer(move |gpu| allocate(gpu).map(drop));
+        Ok(Self { name, mapping: Mapping::None })
+    }
+
+    /// For the backend's own use, on the context's thread.
+    pub fn scratch(context: &Context, size: u64) -> Result<Self> {
+        // SAFETY: the context is current.
+        let name = unsafe { context.gl.create_buffer() }.map_err(Error::failed)?;
+        Self::allocate(context, name, size, BufferUsage::empty(), Memory::Device)
+    }
+
+    fn allocate(context: &Context, name: glow::Buffer, bytes: u64, usage: BufferUsage, memory: Memory) -> Result<Self> {
         const ACCESS: u32 =
             glow::MAP_READ_BIT | glow::MAP_WRITE_BIT | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
-        let size = i32::try_from(desc.size)
+        let size = i32::try_from(bytes)
             .map_err(|_| Error::new(Status::OutOfMemory, "an OpenGL buffer must be smaller than 2 GiB"))?;
-        let (flags, hint) = match desc.memory {
+        let (flags, hint) = match memory {
             Memory::Device => (0, glow::DYNAMIC_DRAW),
             Memory::Upload => (ACCESS | glow::CLIENT_STORAGE_BIT, glow::STREAM_DRAW),
             Memory::Readback => (ACCESS | glow::CLIENT_STORAGE_BIT, glow::STREAM_READ),
             other => return Err(Error::unknown(other)),
         };
         // A driver may take the first target as a hint. Without it, llvmpipe lets a write overtake a draw that reads.
-        let is_storage = desc.usage.contains(BufferUsage::STORAGE);
+        let is_storage = usage.contains(BufferUsage::STORAGE);
         let target = if is_storage { glow::SHADER_STORAGE_BUFFER } else { glow::COPY_WRITE_BUFFER };
         let Context { gl, abilities, .. } = context;
         // Query results are written by the processor where the GPU cannot do it.
         let flags = if abilities.query_buffer { flags } else { flags | glow::DYNAMIC_STORAGE_BIT };
         // SAFETY: the context is current, and a mapping is `size` bytes long.
         unsafe {
-            let name = gl.create_buffer().map_err(Error::failed)?;
             gl.bind_buffer(target, Some(name));
             let allocated = context.allocating(|| match abilities.buffer_storage {
                 true => gl.buffer_storage(target, size, None, flags),
                 false => gl.buffer_data_size(target, size, hint),
             });
-            let mapping = allocated.and_then(|()| match desc.memory {
+            let mapping = allocated.and_then(|()| match memory {
                 Memory::Device => Ok(Mapping::None),
-                _ if !abilities.buffer_storage => MappedMemory::zeroed(desc.size).map(Mapping::Emulated),
+                _ if !abilities.buffer_storage => MappedMemory::zeroed(bytes).map(Mapping::Emulated),
                 _ => {
                     let mut start = ptr::null_mut();
                     context.allocating(|| start = gl.map_buffer_range(target, 0, size, ACCESS))?;
@@ -60,7 +82,6 @@ impl Buffer {
                 }
             });
             let mapping = mapping.inspect_err(|_| gl.delete_buffer(name))?;
-            context.label(glow::BUFFER, name.0, desc.label.get());
             Ok(Self { name, mapping })
         }
     }

@@ -1,9 +1,11 @@
 //! Buffers, textures, views, samplers and query sets.
 
 mod buffer;
+mod names;
 mod texture;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use names::Names;
 pub(crate) use texture::{Image, Texture, View};
 
 use crate::{context::Context, convert};

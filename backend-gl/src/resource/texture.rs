@@ -5,7 +5,9 @@
 use crate::{
     context::Context,
     convert::{self, Texel},
+    device::Device,
     framebuffer::Attachment,
+    gpu::{Garbage, Gpu},
     worker::Worker,
 };
 use glow::HasContext;
@@ -13,6 +15,9 @@ use rhi_abi::{
     Aspect, Features, Format, Subresources, TextureDesc, TextureKind, TextureUsage, ViewDesc,
     sdk::{Error, Result},
 };
+
+/// Up to this size, making a 2D texture does not wait to hear whether the driver has the memory.
+const SMALL_TEXELS: u64 = 256 * 256;
 
 /// An OpenGL texture with storage of its own.
 #[derive(Clone, Copy)]
@@ -34,21 +39,28 @@ impl Image {
         samples: u32,
     ) -> Result<Self> {
         let (gl, texel) = (&context.gl, convert::texel(format)?);
-        let ([width, height, depth], mips, internal) = (size.map(|side| side as i32), mips as i32, texel.internal);
         // SAFETY: the context is current.
         unsafe {
-            let name = gl.create_texture().map_err(Error::failed)?;
-            bind_new(context, target, name);
-            let allocated = context.allocating(|| match target {
+            let image = Self { name: gl.create_texture().map_err(Error::failed)?, target, format, texel };
+            image.allocate(context, size, mips, samples).inspect_err(|_| gl.delete_texture(image.name))?;
+            Ok(image)
+        }
+    }
+
+    fn allocate(&self, context: &Context, size: [u32; 3], mips: u32, samples: u32) -> Result<()> {
+        let (gl, target, internal) = (&context.gl, self.target, self.texel.internal);
+        let ([width, height, depth], mips) = (size.map(|side| side as i32), mips as i32);
+        bind_new(context, target, self.name);
+        // SAFETY: the context is current.
+        unsafe {
+            context.allocating(|| match target {
                 glow::TEXTURE_1D => gl.tex_storage_1d(target, mips, internal, width),
                 glow::TEXTURE_2D => gl.tex_storage_2d(target, mips, internal, width, height),
                 glow::TEXTURE_2D_MULTISAMPLE => {
                     gl.tex_storage_2d_multisample(target, samples as i32, internal, width, height, true)
                 }
                 _ => gl.tex_storage_3d(target, mips, internal, width, height, depth),
-            });
-            allocated.inspect_err(|_| gl.delete_texture(name))?;
-            Ok(Self { name, target, format, texel })
+            })
         }
     }
 
@@ -85,18 +97,34 @@ pub(crate) struct Texture {
 }
 
 impl Texture {
-    pub fn new(context: &Context, desc: &TextureDesc) -> Result<Self> {
-        let target = storage_target(desc)?;
-        let allocate = |format| {
-            Image::new(context, target, format, desc.size, desc.mips, desc.samples)
-                .inspect(|image| context.label(glow::TEXTURE, image.name.0, desc.label.get()))
+    pub fn new(device: &Device, desc: &TextureDesc) -> Result<Self> {
+        let (target, TextureDesc { size, mips, samples, .. }) = (storage_target(desc)?, *desc);
+        let named = |format| -> Result<_> {
+            let texel = convert::texel(format)?;
+            Ok(Image { name: device.texture_names.take(&device.worker)?, target, format, texel })
         };
         let both_ways = desc.usage.contains(TextureUsage::REINTERPRET_SRGB);
-        let image = allocate(if both_ways { desc.format.linear() } else { desc.format })?;
-        let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| allocate(desc.format.srgb())).transpose();
-        // SAFETY: the context is current.
-        let twin = twin.inspect_err(|_| unsafe { context.gl.delete_texture(image.name) })?;
-        Ok(Self { image, twin, size: desc.size, whole: whole(desc), samples: desc.samples })
+        let image = named(if both_ways { desc.format.linear() } else { desc.format })?;
+        let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| named(desc.format.srgb())).transpose()?;
+        let (texture, label) = (Self { image, twin, size, whole: whole(desc), samples }, desc.label.get().to_owned());
+        let allocate = move |Gpu { context, .. }: &mut Gpu| {
+            std::iter::once(image).chain(twin).try_for_each(|image| {
+                image
+                    .allocate(context, size, mips, samples)
+                    .map(|()| context.label(glow::TEXTURE, image.name.0, &label))
+            })
+        };
+        // A driver may refuse other kinds for reasons that the host cannot foresee.
+        if target == glow::TEXTURE_2D && u64::from(size[0]) * u64::from(size[1]) <= SMALL_TEXELS {
+            device.worker.defer(allocate);
+        } else {
+            device.worker.call(allocate).inspect_err(|_| texture.delete(&device.worker))?;
+        }
+        Ok(texture)
+    }
+
+    pub fn delete(&self, worker: &Worker) {
+        self.images().for_each(|image| worker.delete(Garbage::Texture(image.name)));
     }
 
     /// A view of the program's texture, which so keeps its own name, target and parameters.
