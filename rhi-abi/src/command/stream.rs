@@ -83,6 +83,7 @@ impl Stream {
         // `Plain` types have no padding and fit a word's alignment, so every byte of them ends up initialised.
         unsafe {
             let start = self.words.as_mut_ptr().add(len);
+            fetch_ahead(start, total);
             if !size_of::<C>().is_multiple_of(8) {
                 start.add(payload_words).write(0);
             }
@@ -129,6 +130,17 @@ impl Stream {
     pub fn clear(&mut self) {
         self.words.clear();
         self.used = CommandSet::default();
+    }
+}
+
+/// A long stream outgrows the core's cache, and the processor's own prefetching stops at each page.
+#[inline(always)]
+fn fetch_ahead(position: *const u64, words: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..words.div_ceil(8).min(2) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is only a hint.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(position.wrapping_add(256 + 8 * line).cast()) }
     }
 }
 
@@ -181,6 +193,7 @@ impl<'a> Commands<'a> {
         let (payload, rest) = rest.split_at_checked(payload_words)?;
         let (tail, rest) = rest.split_at_checked(tail_bytes.div_ceil(8))?;
         self.0 = rest;
+        fetch_ahead(rest.as_ptr(), 1);
         let len = tail_bytes.checked_div(size_of::<C::Tail>()).unwrap_or(0);
         // SAFETY: the words are enough for both, which are aligned to at most 8 and valid with any bits.
         Some(unsafe { (&*payload.as_ptr().cast(), slice::from_raw_parts(tail.as_ptr().cast(), len)) })
