@@ -45,8 +45,11 @@ impl Compiler {
 
 /// Runs the system's `d3dcompiler_47`. Nothing else knows which compiler is used.
 pub(crate) fn compile(source: &str, entry_point: &str, stage: Stages) -> Result<Arc<[u8]>> {
+    // Reordered arithmetic gives vertices other values than on the other backends. Wine misreads a strict size query.
+    let in_order = stage == Stages::VERTEX && !source.contains("GetDimensions");
+    let flags = if in_order { Fxc::D3DCOMPILE_IEEE_STRICTNESS } else { 0 };
     // Some refusals, such as X4576, are faults of its optimiser. The driver has an optimiser of its own.
-    run(source, entry_point, stage, 0)
+    run(source, entry_point, stage, flags)
         .or_else(|error| run(source, entry_point, stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION).map_err(|_| error))
 }
 

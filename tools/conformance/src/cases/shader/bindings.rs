@@ -20,6 +20,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("largest-uniform", largest_uniform);
     cases.add("overrides", overrides);
     cases.add("entry-points", entry_points);
+    cases.add("texture-size-in-vertices", texture_size_in_vertices);
     cases.add("storage-from-fragments", storage_from_fragments).needs(Features::COMPUTE);
     cases.add("vertices-from-compute", vertices_from_compute).needs(Features::COMPUTE);
 }
@@ -258,6 +259,21 @@ fn entry_points(gpu: &Gpu) -> Outcome {
         pass.draw(0..1, 0..1);
     })?;
     top_row(&picture, &[[8; 4]])
+}
+
+fn texture_size_in_vertices(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var image: texture_2d<f32>;
+        @vertex fn main() -> Point {
+            return Point(centre(0, 0), vec4u(textureDimensions(image), textureNumLevels(image), 0));
+        }";
+    let pipeline = gpu.pipeline(&gpu.points("u32", wgsl)?)?;
+    let image = gpu.texture(&TextureDesc::d2([12, 5], Format::Rgba8Unorm).all_mips())?;
+    let group = gpu.group(&pipeline.bind_group_layout(0)?, &[&image])?;
+    let picture = gpu.paint(FORMAT, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..1, 0..1);
+    })?;
+    top_row(&picture, &[[12, 5, 4, 0]])
 }
 
 /// Neither a discarded fragment nor a helper beside the edge may write.
