@@ -1,24 +1,7 @@
 //! Every sample, captured in the middle of its run and replayed.
 
-use crate::support::{backends, program, samples, screenshot, succeed};
-use image::RgbaImage;
-use rhi::{
-    DeviceDesc,
-    replay::{Capture, Replay},
-};
+use crate::support::{backends, program, replay, samples, screenshot, succeed};
 use rhi_testing::picture::check_same;
-use std::path::Path;
-
-fn last_frame(file: &Path, backend: &str) -> rhi::Result<RgbaImage> {
-    // SAFETY: the plugins are those built with this test.
-    let (root, capture) = (unsafe { rhi_bundle::root(None) }?, Capture::open(file)?);
-    let device = capture.open_device(&root, &DeviceDesc::new().backend(backend))?;
-    let mut replay = Replay::new(capture, &device);
-    let frames = std::iter::from_fn(|| replay.next_frame().transpose()).collect::<rhi::Result<Vec<_>>>()?;
-    let [_, last] = &frames[..] else { panic!("{file:?} has {} frames", frames.len()) };
-    let [width, height] = last.size();
-    Ok(RgbaImage::from_raw(width, height, device.read_texture(last)?.wait()?).unwrap())
-}
 
 #[test]
 fn every_sample_replays_exactly_on_its_backend_and_closely_on_the_others() {
@@ -33,7 +16,7 @@ fn every_sample_replays_exactly_on_its_backend_and_closely_on_the_others() {
         for &backend in &backends {
             // APIs may disagree on a pixel whose centre lies on an edge.
             let (tolerance, outliers) = if backend == own { (0, 0) } else { (2, drawn.pixels().len() / 1000) };
-            let replayed = last_frame(&file, backend).map_err(|error| error.to_string());
+            let replayed = replay(&file, backend).map_err(|error| error.to_string());
             let verdict = replayed.and_then(|picture| check_same(&picture, &drawn, tolerance, outliers));
             faults.extend(verdict.err().map(|fault| format!("{sample}, from {own} to {backend}: {fault}")));
         }

@@ -1,6 +1,7 @@
 //! Starting the program and collecting its pictures.
 
 use image::RgbaImage;
+use rhi::replay::{Capture, Replay};
 use rhi_testing::picture;
 use std::{
     path::Path,
@@ -22,6 +23,13 @@ pub fn samples(backend: &str) -> Command {
     let mut command = program();
     command.args(["--backend", backend, "--debug"]);
     command
+}
+
+/// As [`samples`], for the Windows program under Wine. Without that it announces a skip.
+pub fn windows_samples(backend: &str) -> Option<Command> {
+    let mut command = rhi_testing::under_wine("rhi-samples")?;
+    command.args(["--backend", backend, "--debug"]);
+    Some(command)
 }
 
 /// The backends that were built, draw, and have a driver here. It announces a skip for each that has none.
@@ -46,6 +54,18 @@ pub fn backends() -> Vec<&'static str> {
 #[track_caller]
 pub fn render(backend: &str, args: &[&str]) -> RgbaImage {
     screenshot(samples(backend).arg("--headless").args(args))
+}
+
+/// The last frame of a capture of two.
+pub fn replay(file: &Path, backend: &str) -> rhi::Result<RgbaImage> {
+    // SAFETY: the plugins are those built with this test.
+    let (root, capture) = (unsafe { rhi_bundle::root(None) }?, Capture::open(file)?);
+    let device = capture.open_device(&root, &rhi::DeviceDesc::new().backend(backend))?;
+    let mut replay = Replay::new(capture, &device);
+    let frames = std::iter::from_fn(|| replay.next_frame().transpose()).collect::<rhi::Result<Vec<_>>>()?;
+    let [_, last] = &frames[..] else { panic!("{file:?} has {} frames", frames.len()) };
+    let [width, height] = last.size();
+    Ok(RgbaImage::from_raw(width, height, device.read_texture(last)?.wait()?).unwrap())
 }
 
 /// Runs a command to its end, and gives the picture that it wrote for `--screenshot`.

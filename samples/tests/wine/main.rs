@@ -14,13 +14,7 @@ mod windows;
 
 use rhi_testing::under_wine;
 use serde_json::Value;
-use std::process::Command;
-
-fn windows_samples(backend: &str) -> Option<Command> {
-    let mut command = under_wine("rhi-samples")?;
-    command.args(["--backend", backend, "--debug"]);
-    Some(command)
-}
+use support::windows_samples;
 
 #[test]
 fn direct3d_passes_the_conformance_kit() {

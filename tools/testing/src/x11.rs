@@ -50,6 +50,11 @@ pub struct Window<'a> {
 }
 
 impl Window<'_> {
+    /// Its number in the X11 protocol.
+    pub fn id(&self) -> u32 {
+        self.id.parse().expect("xdotool prints a number")
+    }
+
     /// The title.
     pub fn title(&self) -> String {
         self.ask("getwindowname", &[])

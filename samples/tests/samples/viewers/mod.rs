@@ -2,6 +2,8 @@
 
 mod bad_models;
 mod board;
+#[cfg(target_os = "linux")]
+mod dropping;
 mod model;
 mod models;
 mod public_files;

@@ -1,6 +1,6 @@
 //! Public models and textures, from the `gltf` and `textures` folders in the one that `RHI_TEST_ASSETS` names.
 
-use crate::support::{backends, refusal, render};
+use crate::support::{backends, refusal, render, screenshot, windows_samples};
 use image::{GenericImageView, RgbaImage};
 use rhi_testing::picture::{check_same, coverage, load};
 use std::path::Path;
@@ -18,7 +18,10 @@ fn files(folder: &Path, extensions: &[&str]) -> Vec<String> {
 
 /// The picture on every backend, all of which must agree.
 fn agreed(args: &[&str], outliers: usize) -> Vec<RgbaImage> {
-    let pictures = Vec::from_iter(backends().into_iter().map(|backend| render(backend, args)));
+    let mut pictures = Vec::from_iter(backends().into_iter().map(|backend| render(backend, args)));
+    if cfg!(target_os = "linux") {
+        pictures.extend(windows_samples("dx12").map(|mut samples| screenshot(samples.arg("--headless").args(args))));
+    }
     for pair in pictures.windows(2) {
         check_same(&pair[1], &pair[0], 2, outliers).expect(args[1]);
     }
