@@ -102,8 +102,13 @@ impl Job {
 
     fn draws(self, mut renderer: Box<dyn Renderer>, scene: Scene) -> Result<Sampler> {
         let draws = scene.desc.draws;
-        // lavapipe really draws, which takes a hundred times as long. Windows needs many frames for its coarse clock.
-        let frames = if self.driver == Driver::Lavapipe { 1 } else { 300_000usize.div_ceil(draws) };
+        let frames = match self.driver {
+            // lavapipe really draws, which takes a hundred times as long.
+            Driver::Lavapipe => 1,
+            // Windows' clock is coarse, and under Wine some workloads take a thousand times as long as others.
+            Driver::Dx12 => (4e9 / Clock::Wall.time(|| renderer.frame(&scene))?).ceil() as usize,
+            _ => 300_000usize.div_ceil(draws),
+        };
         repeated(self.clock(), frames, draws, move || renderer.frame(&scene))
     }
 

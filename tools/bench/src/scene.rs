@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The bytes from one object's uniforms to the next, and so the alignment that every subject asks its device for.
 pub const OBJECT_BYTES: u32 = size_of::<Object>() as u32;
+pub const IMMEDIATE_BYTES: u32 = size_of::<Uniforms>() as u32;
 pub const VERTEX_BYTES: u32 = size_of::<[f32; 3]>() as u32;
 const LIGHTS: usize = 1024;
 const MESHES: usize = 64;
@@ -47,9 +48,17 @@ impl SceneDesc {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Uniforms {
+    transform: [f32; 12],
+    color: [f32; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Object {
-    pub transform: [f32; 12],
-    pub color: [f32; 4],
+    pub uniforms: Uniforms,
+    /// Direct3D 12 binds uniforms only at multiples of 256 bytes.
+    padding: [Uniforms; if cfg!(windows) { 3 } else { 0 }],
 }
 
 /// What one object is drawn with, as places in the scene's lists.
@@ -210,7 +219,8 @@ fn object(index: usize, side: usize) -> Object {
     let (x, y) = ((index % side) as f32 * pixel - 1.0, 1.0 - (index / side) as f32 * pixel);
     let depth = if is_near(index) { 0.25 } else { 0.75 };
     let transform = [[pixel, 0.0, 0.0, 0.0], [0.0, -pixel, 0.0, 0.0], [x, y, depth, 1.0]];
-    Object { transform: bytemuck::cast(transform), color: color(index).map(unit) }
+    let uniforms = Uniforms { transform: bytemuck::cast(transform), color: color(index).map(unit) };
+    Object { uniforms, ..Zeroable::zeroed() }
 }
 
 /// Half of its vertices draw nothing, and which half alternates, so that the wrong index buffer shows.

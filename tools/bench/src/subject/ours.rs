@@ -146,7 +146,7 @@ impl Ours {
             Workload::Immediates => {
                 pass.set_pipeline(&self.pipelines[0]);
                 for object in &scene.objects[draws] {
-                    pass.set_immediates(object);
+                    pass.set_immediates(&object.uniforms);
                     pass.draw(0..3, 0..1);
                 }
             }

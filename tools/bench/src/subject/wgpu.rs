@@ -3,7 +3,7 @@
 use super::{Chore, Renderer};
 use crate::{
     driver::Driver,
-    scene::{self, Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, VERTEX_BYTES, Workload},
+    scene::{self, IMMEDIATE_BYTES, Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, VERTEX_BYTES, Workload},
 };
 use anyhow::Result;
 use pollster::block_on;
@@ -111,7 +111,7 @@ impl Wgpu {
             Workload::Immediates => {
                 pass.set_pipeline(&self.pipelines[0]);
                 for object in &scene.objects {
-                    pass.set_immediates(0, bytemuck::bytes_of(object));
+                    pass.set_immediates(0, bytemuck::bytes_of(&object.uniforms));
                     pass.draw(0..3, 0..1);
                 }
             }
@@ -279,7 +279,7 @@ fn pipeline(
     desc: &scene::Pipeline,
 ) -> RenderPipeline {
     let groups: Vec<_> = desc.groups.iter().map(|&group| Some(&layouts[group as usize])).collect();
-    let immediate_size = if desc.has_immediates() { OBJECT_BYTES } else { 0 };
+    let immediate_size = if desc.has_immediates() { IMMEDIATE_BYTES } else { 0 };
     let layout = PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size };
     let vertices = desc.draws_meshes().then_some(Some(VertexBufferLayout {
         array_stride: VERTEX_BYTES.into(),

@@ -58,10 +58,12 @@ pub fn measure(runner: &Runner, driver: Driver) -> Result<Vec<Cost>> {
 
 /// It has no hand-written subject.
 pub fn measure_dx12(runner: &Runner) -> Result<()> {
+    // Under Wine, each change of textures holds about a megabyte until the frame ends.
+    const DRAWS: usize = 1000;
     heading(&["Workload", "rhi, ns", "wgpu, ns", "wgpu ÷ rhi"]);
     for workload in Workload::ALL {
         let jobs = |task: fn(_, _) -> _| {
-            let job = |subject| Job { driver: Driver::Dx12, task: task(subject, SceneDesc::new(workload, SIZES[0])) };
+            let job = |subject| Job { driver: Driver::Dx12, task: task(subject, SceneDesc::new(workload, DRAWS)) };
             [Subject::Rhi, Subject::Wgpu].map(job)
         };
         jobs(Task::Check).into_iter().try_for_each(|job| runner.once(job).map(drop))?;
