@@ -5,7 +5,7 @@ use rhi_testing::{
     picture::{check_same, coverage},
     plugin_folder, under_wine,
 };
-use std::process::Command;
+use std::{process::Command, thread};
 
 #[test]
 fn every_sample_draws_on_direct3d_what_it_draws_on_vulkan_and_replays_on_both() {
@@ -15,7 +15,14 @@ fn every_sample_draws_on_direct3d_what_it_draws_on_vulkan_and_replays_on_both() 
     let list = support::succeed(support::program().arg("--list"));
     let names: Vec<_> = list.lines().filter_map(|line| line.split_whitespace().next()).collect();
     assert!(names.contains(&"triangle"), "{list}");
-    let faults: Vec<_> = names.iter().filter_map(|name| Some(format!("{name}: {}", compare(name).err()?))).collect();
+    // Wine spends half of a short run waiting, so several go at once.
+    let faults_of = |name: &&str| Some(format!("{name}: {}", compare(name).err()?));
+    let faults: Vec<_> = thread::scope(|scope| {
+        let shares = names.chunks(names.len().div_ceil(3));
+        let workers: Vec<_> =
+            shares.map(|share| scope.spawn(|| Vec::from_iter(share.iter().filter_map(faults_of)))).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
     assert!(faults.is_empty(), "{faults:#?}");
 }
 

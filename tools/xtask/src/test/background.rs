@@ -26,3 +26,19 @@ impl Background {
         Ok(())
     }
 }
+
+/// The same command, which gives way to others where the system has `nice`.
+pub fn at_low_priority(command: Command) -> Command {
+    if !cfg!(unix) {
+        return command;
+    }
+    let mut nice = Command::new("nice");
+    nice.args(["-n", "19"]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => nice.env(name, value),
+            None => nice.env_remove(name),
+        };
+    }
+    nice
+}

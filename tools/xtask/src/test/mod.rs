@@ -2,21 +2,23 @@
 
 mod background;
 mod dist_check;
+mod lints;
 mod windows;
 
+use std::collections::HashMap;
+use std::env;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
-use std::{env, thread};
 
 use anyhow::Result;
 use clap::ValueEnum;
 
-use self::background::Background;
+use self::background::{Background, at_low_priority};
 use crate::cache::Entry;
 use crate::conda;
 use crate::dist::Dist;
 use crate::packages::{self, MissingTool};
-use crate::platform::{Platform, Profile, TEST_FEATURES};
+use crate::platform::{Platform, Profile};
 use crate::process::Run;
 use crate::wine::{self, Wine};
 use crate::workspace::{Metadata, cargo};
@@ -31,16 +33,16 @@ pub struct Options {
     only: Vec<Step>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
 enum Step {
     Format,
     Scripts,
-    Clippy,
-    WindowsClippy,
     WindowsBuild,
     Tests,
     WindowsTests,
     Dist,
+    Clippy,
+    WindowsClippy,
     Instructions,
     Docs,
 }
@@ -78,10 +80,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         forbid_skips: in_ci && steps.len() == all.count(),
         wants_wine: steps.contains(&Step::WindowsTests),
         windows_dist: None,
-        windows_tests: None,
+        under_way: HashMap::new(),
     };
 
     let (mut summary, mut failed, start) = (String::new(), false, Instant::now());
+    if steps.contains(&Step::Tests) {
+        checks.start_in_spare_time(&steps);
+    }
     for (index, step) in steps.iter().enumerate() {
         eprintln!("\n==> [{}/{}] {}", index + 1, steps.len(), step.name());
         let step_start = Instant::now();
@@ -116,11 +121,31 @@ struct Checks {
     forbid_skips: bool,
     wants_wine: bool,
     windows_dist: Option<Dist>,
-    windows_tests: Option<Background>,
+    under_way: HashMap<Step, Background>,
 }
 
 impl Checks {
+    /// Builds and tests leave a core idle at times. A step that cannot start now says why in its turn.
+    fn start_in_spare_time(&mut self, steps: &[Step]) {
+        for &step in steps {
+            let command = match step {
+                Step::Clippy => lints::clippy(),
+                Step::WindowsClippy => lints::windows_clippy(),
+                Step::Instructions => lints::instructions(),
+                Step::Docs => lints::docs(),
+                _ => continue,
+            };
+            if let Ok(started) = command.and_then(|command| Background::start(&mut at_low_priority(command))) {
+                eprintln!("==> Started in the background: {}", step.name());
+                self.under_way.insert(step, started);
+            }
+        }
+    }
+
     fn perform(&mut self, step: Step) -> Result<()> {
+        if let Some(started) = self.under_way.remove(&step) {
+            return started.finish();
+        }
         match step {
             Step::Format => cargo().args(["fmt", "--all", "--check"]).run(),
             Step::Scripts => {
@@ -128,24 +153,6 @@ impl Checks {
                 Command::new("shellcheck").arg(".ci/run").run()?;
                 actionlint()
             }
-            Step::Clippy => thread::scope(|scope| {
-                // Downloads leave the cores idle. The step that needs Wine reports a failure.
-                if self.wants_wine {
-                    scope.spawn(|| Wine::prepare().is_ok());
-                }
-                cargo()
-                    .args([
-                        "clippy",
-                        "--workspace",
-                        "--all-targets",
-                        "--features=rhi-bench/peers",
-                        "--",
-                        "-D",
-                        "warnings",
-                    ])
-                    .run()
-            }),
-            Step::WindowsClippy => windows::clippy(),
             Step::WindowsBuild => {
                 Wine::prepare()?;
                 self.windows_dist = Some(Dist::build(&Platform::windows()?, Profile::Debug)?);
@@ -154,7 +161,8 @@ impl Checks {
             Step::Tests => {
                 // They run one at a time, and would leave a core idle.
                 if self.wants_wine && self.windows_dist.is_some() {
-                    self.windows_tests = Some(Background::start(self.strict(&mut windows::test_command()?))?);
+                    let started = Background::start(self.strict(&mut windows::test_command()?))?;
+                    self.under_way.insert(Step::WindowsTests, started);
                 }
                 let mut cargo = cargo();
                 if let Some(dist) = &self.windows_dist {
@@ -162,19 +170,12 @@ impl Checks {
                 }
                 self.strict(cargo.args(["test", "--workspace", "--no-fail-fast"])).run()
             }
-            Step::WindowsTests => match self.windows_tests.take() {
-                Some(tests) => tests.finish(),
-                None => self.strict(&mut windows::test_command()?).run(),
-            },
+            Step::WindowsTests => self.strict(&mut windows::test_command()?).run(),
             Step::Dist => dist_check::check(),
-            Step::Instructions => {
-                packages::require("valgrind", "to count a draw's instructions")?;
-                cargo().args(["run", "--profile=counted", "--package=rhi-bench", "instructions"]).run()
-            }
-            Step::Docs => cargo()
-                .args(["doc", "--workspace", "--no-deps", "--lib", TEST_FEATURES])
-                .env("RUSTDOCFLAGS", "-D warnings")
-                .run(),
+            Step::Clippy => lints::clippy()?.run(),
+            Step::WindowsClippy => lints::windows_clippy()?.run(),
+            Step::Instructions => lints::instructions()?.run(),
+            Step::Docs => lints::docs()?.run(),
         }
     }
 
