@@ -135,6 +135,7 @@ impl Stream {
 
 /// A long stream outgrows the core's cache, and the processor's own prefetching stops at each page.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 fn fetch_ahead(position: *const u64, words: usize) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..words.div_ceil(8).min(2) {
