@@ -11,6 +11,10 @@ use std::{env, fs, path::Path};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let source = Path::new("../../rhi-abi/src");
     println!("cargo::rerun-if-changed={}", source.display());
+    // `cargo package` builds this away from the workspace, where there is no header to write.
+    if !source.exists() {
+        return Ok(());
+    }
     let mut items = Vec::new();
     items::read_module(&source.join("lib.rs"), &mut items)?;
     let (declarations, facts) = write::all(&items);

@@ -2,5 +2,5 @@
 
 fn main() -> std::io::Result<()> {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../rhi-abi/include/rhi_plugin.h");
-    std::fs::write(path, include_str!(concat!(env!("OUT_DIR"), "/rhi_plugin.h")))
+    std::fs::copy(concat!(env!("OUT_DIR"), "/rhi_plugin.h"), path).map(drop)
 }
