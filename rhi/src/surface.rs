@@ -155,7 +155,10 @@ impl Surface {
                 Some(texture) => texture,
                 None => {
                     let usage = TextureUsage::SAMPLED | TextureUsage::RENDER_TARGET | TextureUsage::REINTERPRET_SRGB;
-                    self.device.create_texture(&TextureDesc::d2(size, self.format).usage(usage).label("frame"))?
+                    let desc = TextureDesc::d2(size, self.format).usage(usage).label("frame");
+                    self.device
+                        .create_texture(&desc)
+                        .inspect(|texture| texture.0.0.texture.stored.never_report_loss())?
                 }
             };
         self.texture = Some(texture.clone());

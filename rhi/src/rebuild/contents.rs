@@ -37,6 +37,8 @@ pub(crate) struct Stored {
     shadow: Option<Mutex<Vec<u8>>>,
     /// Something has been written that the shadow lacks.
     diverged: AtomicBool,
+    /// The program did not make it, and so would not know it among the lost.
+    unreported: AtomicBool,
 }
 
 impl Stored {
@@ -60,6 +62,10 @@ impl Stored {
 
     pub fn version(&self) -> u64 {
         self.version.load(Relaxed)
+    }
+
+    pub fn never_report_loss(&self) {
+        self.unreported.store(true, Relaxed);
     }
 
     pub fn note_list_write(&self) {
@@ -93,7 +99,7 @@ impl Stored {
         if self.shadow.is_none() {
             self.version.store(0, Relaxed);
         }
-        lost
+        lost && !self.unreported.load(Relaxed)
     }
 }
 

@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub struct Recovery {
     /// The buffers that lost contents.
     pub lost_buffers: Vec<Buffer>,
-    /// The textures that lost contents.
+    /// The textures that lost contents. A surface's frame is never among them.
     pub lost_textures: Vec<Texture>,
     /// The surfaces that show nothing until they are given a [new window](crate::Surface::needs_new_window).
     pub new_windows_needed: usize,

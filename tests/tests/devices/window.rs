@@ -64,7 +64,7 @@ impl Game {
                 return outcome.map(|()| call).unwrap();
             }
             assert!(fault == Fault::DeviceLost || !self.device.is_lost(), "call {call} gave {outcome:?}");
-            self.device.recover().unwrap();
+            assert_eq!(self.device.recover().unwrap().lost_textures, [], "the game has no texture of its own");
             self.assert_shows_a_frame();
         }
         unreachable!("work has an end")
