@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::packages;
-use crate::platform::{PROGRAMS, Platform, TEST_FEATURES};
+use crate::platform::{Platform, TEST_FEATURES};
 use crate::workspace::{Metadata, cargo};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
@@ -52,7 +52,5 @@ fn packages_that_need_wgpu(metadata: &Metadata) -> Vec<&str> {
     }) {
         found.push(&package.name);
     }
-    // A shipped program stays in, whatever it costs.
-    found.retain(|&name| name != "wgpu" && PROGRAMS.iter().all(|(package, _)| *package != name));
-    found
+    found.split_off(1)
 }
