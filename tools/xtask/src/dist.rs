@@ -74,13 +74,18 @@ impl Dist {
     }
 }
 
+/// The command that builds what is shipped.
+pub fn build_command(platform: &Platform, profile: Profile) -> Result<Command> {
+    let mut cargo = platform.cargo("build")?;
+    cargo.args(platform.shipped_packages(profile)).args(["--lib", "--bins"]);
+    cargo.arg(if profile == Profile::Debug { TEST_FEATURES } else { "--release" });
+    Ok(cargo)
+}
+
 /// Returns the folder that holds the results.
 fn compile(platform: &Platform, profile: Profile) -> Result<PathBuf> {
-    let (flag, folder) = match profile {
-        Profile::Debug => (TEST_FEATURES, "debug"),
-        Profile::Release => ("--release", "release"),
-    };
-    platform.cargo("build")?.args(platform.shipped_packages(profile)).args(["--lib", "--bins", flag]).run()?;
+    build_command(platform, profile)?.run()?;
+    let folder = if profile == Profile::Debug { "debug" } else { "release" };
     let target = Metadata::read()?.target_directory;
     Ok(match platform {
         Platform::Host => target.join(folder),

@@ -84,7 +84,11 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    perform(Task::parse()).unwrap_or_else(|error| {
+    let outcome = match std::env::var_os(test::reuse::LIST) {
+        Some(list) => test::reuse::wrap_compiler(list.as_ref()),
+        None => perform(Task::parse()),
+    };
+    outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })

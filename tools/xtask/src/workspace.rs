@@ -26,21 +26,6 @@ pub fn cargo() -> Command {
 pub struct Metadata {
     pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
-    pub packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-pub struct Package {
-    pub name: String,
-    pub dependencies: Vec<Dependency>,
-}
-
-#[derive(Deserialize)]
-pub struct Dependency {
-    pub name: String,
-    pub optional: bool,
-    /// The `cfg` that limits it to some platforms.
-    pub target: Option<String>,
 }
 
 impl Metadata {

@@ -3,6 +3,7 @@
 mod background;
 mod dist_check;
 mod lints;
+pub mod reuse;
 mod windows;
 
 use std::collections::HashMap;
@@ -14,9 +15,10 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use self::background::{Background, at_low_priority};
+use self::reuse::Built;
 use crate::cache::Entry;
 use crate::conda;
-use crate::dist::Dist;
+use crate::dist::{self, Dist};
 use crate::packages::{self, MissingTool};
 use crate::platform::{Platform, Profile};
 use crate::process::Run;
@@ -78,14 +80,15 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     // A partial run may leave out what the Wine tests need, on purpose.
     let mut checks = Checks {
         forbid_skips: in_ci && steps.len() == all.count(),
-        wants_wine: steps.contains(&Step::WindowsTests),
+        steps: &steps,
         windows_dist: None,
         under_way: HashMap::new(),
+        lent: Vec::new(),
     };
 
     let (mut summary, mut failed, start) = (String::new(), false, Instant::now());
     if steps.contains(&Step::Tests) {
-        checks.start_in_spare_time(&steps);
+        checks.start_in_spare_time(Step::Instructions, lints::instructions, None);
     }
     for (index, step) in steps.iter().enumerate() {
         eprintln!("\n==> [{}/{}] {}", index + 1, steps.len(), step.name());
@@ -117,28 +120,28 @@ fn actionlint() -> Result<()> {
 }
 
 /// What the steps share.
-struct Checks {
+struct Checks<'a> {
     forbid_skips: bool,
-    wants_wine: bool,
+    steps: &'a [Step],
     windows_dist: Option<Dist>,
     under_way: HashMap<Step, Background>,
+    /// What the lints under way read.
+    lent: Vec<Built>,
 }
 
-impl Checks {
+impl Checks<'_> {
     /// Builds and tests leave a core idle at times. A step that cannot start now says why in its turn.
-    fn start_in_spare_time(&mut self, steps: &[Step]) {
-        for &step in steps {
-            let command = match step {
-                Step::Clippy => lints::clippy(),
-                Step::WindowsClippy => lints::windows_clippy(),
-                Step::Instructions => lints::instructions(),
-                Step::Docs => lints::docs(),
-                _ => continue,
-            };
-            if let Ok(started) = command.and_then(|command| Background::start(&mut at_low_priority(command))) {
-                eprintln!("==> Started in the background: {}", step.name());
-                self.under_way.insert(step, started);
-            }
+    fn start_in_spare_time(&mut self, step: Step, command: fn() -> Result<Command>, built: Option<&Built>) {
+        let start = || {
+            let mut command = command()?;
+            built.map(|built| built.lend_to(&mut command)).transpose()?;
+            Background::start(&mut at_low_priority(command))
+        };
+        if self.steps.contains(&step)
+            && let Ok(started) = start()
+        {
+            eprintln!("==> Started in the background: {}", step.name());
+            self.under_way.insert(step, started);
         }
     }
 
@@ -158,18 +161,7 @@ impl Checks {
                 self.windows_dist = Some(Dist::build(&Platform::windows()?, Profile::Debug)?);
                 Ok(())
             }
-            Step::Tests => {
-                // They run one at a time, and would leave a core idle.
-                if self.wants_wine && self.windows_dist.is_some() {
-                    let started = Background::start(self.strict(&mut windows::test_command()?))?;
-                    self.under_way.insert(Step::WindowsTests, started);
-                }
-                let mut cargo = cargo();
-                if let Some(dist) = &self.windows_dist {
-                    cargo.env(rhi_testing::XTASK, env::current_exe()?).env(rhi_testing::WINDOWS_DIST, &dist.folder);
-                }
-                self.strict(cargo.args(["test", "--workspace", "--no-fail-fast"])).run()
-            }
+            Step::Tests => self.tests(),
             Step::WindowsTests => self.strict(&mut windows::test_command()?).run(),
             Step::Dist => dist_check::check(),
             Step::Clippy => lints::clippy()?.run(),
@@ -177,6 +169,30 @@ impl Checks {
             Step::Instructions => lints::instructions()?.run(),
             Step::Docs => lints::docs()?.run(),
         }
+    }
+
+    fn tests(&mut self) -> Result<()> {
+        if self.windows_dist.is_some() {
+            let built = Built::by(&mut dist::build_command(&Platform::windows()?, Profile::Debug)?)?;
+            self.start_in_spare_time(Step::WindowsClippy, lints::windows_clippy, Some(&built));
+            self.lent.push(built);
+            // They run one at a time, and would leave a core idle.
+            if self.steps.contains(&Step::WindowsTests) {
+                let started = Background::start(self.strict(&mut windows::test_command()?))?;
+                self.under_way.insert(Step::WindowsTests, started);
+            }
+        }
+
+        let built = Built::by(cargo().args(["test", "--workspace", "--no-run"]))?;
+        self.start_in_spare_time(Step::Clippy, lints::clippy, Some(&built));
+        self.start_in_spare_time(Step::Docs, lints::docs, Some(&built));
+        self.lent.push(built);
+
+        let mut cargo = cargo();
+        if let Some(dist) = &self.windows_dist {
+            cargo.env(rhi_testing::XTASK, env::current_exe()?).env(rhi_testing::WINDOWS_DIST, &dist.folder);
+        }
+        self.strict(cargo.args(["test", "--workspace", "--no-fail-fast"])).run()
     }
 
     fn strict<'a>(&self, cargo: &'a mut Command) -> &'a mut Command {
