@@ -35,7 +35,15 @@ pub(super) fn contents<'a>(data: impl ReadRef<'a>) -> Result<Manifest> {
             _ => None,
         })
     };
-    let read = |address, size| library.sections().find_map(|section| section.data_range(address, size).ok().flatten());
+    // `data_range` would read every section on the way, whole.
+    let read = |address: u64, size| {
+        library.sections().find_map(|section| {
+            let (start, length) = section.file_range()?;
+            let offset =
+                address.checked_sub(section.address()).filter(|offset| length.saturating_sub(*offset) >= size)?;
+            data.read_bytes_at(start.checked_add(offset)?, size).ok()
+        })
+    };
 
     let version = address("rhi_abi_version")
         .ok_or_else(|| refuse("it is not an rhi plugin: it does not export `rhi_abi_version`"))?;
