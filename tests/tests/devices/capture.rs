@@ -12,8 +12,6 @@ use rhi::{
 use std::{fs, io::Cursor};
 use tempfile::NamedTempFile;
 
-pub const VERSION_1: &[u8] = include_bytes!("version-1.rhicap");
-
 /// The capture of some frames of what `run` does.
 pub fn captured(device: &Device, frames: &str, run: impl FnOnce() -> Result<()>) -> Vec<u8> {
     let file = NamedTempFile::new().unwrap();
@@ -46,13 +44,6 @@ fn buffer(replay: &Replay, label: &str) -> Vec<u8> {
     replay.device().read_buffer(&found.unwrap()).unwrap().wait().unwrap()
 }
 
-fn assert_near(frames: &[Vec<u8>], expected: &[Vec<u8>]) {
-    let (frames, expected) = (frames.concat(), expected.concat());
-    // Each of three blends may round either way.
-    let is_near = frames.len() == expected.len() && frames.iter().zip(&expected).all(|(a, b)| a.abs_diff(*b) <= 3);
-    assert!(is_near, "{frames:?} is not {expected:?}");
-}
-
 #[test]
 fn every_call_replays_bit_for_bit_on_its_own_backend() -> Result<()> {
     for backend in BACKENDS {
@@ -63,19 +54,6 @@ fn every_call_replays_bit_for_bit_on_its_own_backend() -> Result<()> {
         let mut replay = replay_on(backend, &bytes)?;
         assert_eq!(frames_of(&mut replay)?, frames[1..3], "on {backend}");
         assert_silent(replay.device());
-    }
-    Ok(())
-}
-
-#[test]
-fn a_capture_of_version_1_replays_on_every_backend() -> Result<()> {
-    let Some(device) = open(BACKENDS[0]) else { return Ok(()) };
-    let tour = Tour::new(&device)?;
-    let expected = (0..3).map(|number| tour.frame(number)).collect::<Result<Vec<_>>>()?;
-    for backend in BACKENDS {
-        let frames = frames_of(&mut replay_on(backend, VERSION_1)?)?;
-        assert_near(&frames, &expected[1..]);
-        assert_eq!([frames[0][7 * 4], frames[1][7 * 4]], [4 * (1 + 2), 4 * (1 + 2 + 3)]);
     }
     Ok(())
 }

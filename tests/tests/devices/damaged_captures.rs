@@ -1,7 +1,8 @@
 //! Captures from strangers.
 
 use crate::{
-    capture::{VERSION_1, captured, replay_on},
+    capture::{captured, replay_on},
+    release::captures::CALLS,
     setup::{self, assert_silent},
 };
 use lz4_flex::frame::{FrameDecoder, FrameEncoder};
@@ -25,18 +26,18 @@ fn run_on(device: &Device, bytes: &[u8]) -> Result<()> {
 }
 
 fn null() -> Device {
-    replay_on("null", VERSION_1).unwrap().device().clone()
+    replay_on("null", CALLS.bytes).unwrap().device().clone()
 }
 
 fn records() -> Vec<u8> {
     let mut records = Vec::new();
-    FrameDecoder::new(&VERSION_1[START_BYTES..]).read_to_end(&mut records).unwrap();
+    FrameDecoder::new(&CALLS.bytes[START_BYTES..]).read_to_end(&mut records).unwrap();
     records
 }
 
 /// A file whose checksums are right, whatever its records are.
 fn packed(records: &[u8]) -> Vec<u8> {
-    let mut frame = FrameEncoder::new(VERSION_1[..START_BYTES].to_vec());
+    let mut frame = FrameEncoder::new(CALLS.bytes[..START_BYTES].to_vec());
     frame.write_all(records).unwrap();
     frame.finish().unwrap()
 }
@@ -51,16 +52,16 @@ fn assert_refused(outcome: Result<()>, cause: &str) {
 fn a_file_that_is_cut_short_says_so() {
     let device = null();
     // The last four bytes only close the compressed stream.
-    for length in (0..40).chain((40..VERSION_1.len() - 4).step_by(97)).chain([VERSION_1.len() - 5]) {
-        assert_refused(run_on(&device, &VERSION_1[..length]), "cut short");
+    for length in (0..40).chain((40..CALLS.bytes.len() - 4).step_by(97)).chain([CALLS.bytes.len() - 5]) {
+        assert_refused(run_on(&device, &CALLS.bytes[..length]), "cut short");
     }
 }
 
 #[test]
 fn a_changed_bit_is_noticed() {
     let device = null();
-    for place in (0..VERSION_1.len() - 4).step_by(23) {
-        let mut bytes = VERSION_1.to_vec();
+    for place in (0..CALLS.bytes.len() - 4).step_by(23) {
+        let mut bytes = CALLS.bytes.to_vec();
         bytes[place] ^= 1 << (place % 8);
         assert_refused(run_on(&device, &bytes), "capture");
     }
@@ -68,7 +69,7 @@ fn a_changed_bit_is_noticed() {
 
 #[test]
 fn a_newer_file_and_another_kind_of_file_are_named() {
-    let mut newer = VERSION_1.to_vec();
+    let mut newer = CALLS.bytes.to_vec();
     newer[8] = 200;
     assert_refused(run_on(&null(), &newer), "version 200");
     assert_refused(run_on(&null(), b"\x89PNG\r\n\x1a\n and so on"), "not a capture");

@@ -11,6 +11,7 @@ mod native_shaders;
 mod out_of_memory;
 mod random;
 mod recovery;
+mod release;
 mod setup;
 mod shader_limits;
 mod soak;

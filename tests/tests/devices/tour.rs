@@ -1,4 +1,4 @@
-//! A program that makes every call that a capture can hold. `version-1.rhicap` is its frames 1 and 2.
+//! A program that makes every call that a capture can hold.
 
 use rhi::*;
 
