@@ -161,7 +161,8 @@ unsafe impl sdk::Device for Device {
 
     fn submit(&self, lists: &mut [&mut List], serial: u64) -> Result<()> {
         self.queue.execute(lists.iter_mut().map(|list| &mut list.recorder), serial);
-        self.queue.signal(serial)
+        // The lists are running, so this cannot be tried again.
+        self.queue.signal(serial).map_err(|error| sdk::Error::new(Status::DeviceLost, error))
     }
 
     fn present(&self, surface: &mut Surface, texture: &Texture, desc: &PresentDesc) -> Result<()> {

@@ -15,6 +15,7 @@ struct Failure {
     kind: ErrorKind,
     message: String,
     span: Option<Range<usize>>,
+    is_injected: bool,
 }
 
 /// What kind of failure an [`Error`] is.
@@ -83,6 +84,8 @@ pub enum Rule {
     Discarded,
     /// A query is of the right kind, and is begun once in a pass and not inside another.
     Query,
+    /// A transient binding takes an offset that the same list's `push_uniform` gave.
+    ForeignOffset,
 }
 
 impl ErrorKind {
@@ -95,7 +98,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Failure { kind, message: message.to_string(), span: None }))
+        Self(Box::new(Failure { kind, message: message.to_string(), span: None, is_injected: false }))
     }
 
     /// What kind of failure this is.
@@ -116,6 +119,16 @@ impl Error {
     pub(crate) fn at(mut self, span: Option<Range<usize>>) -> Self {
         self.0.span = span;
         self
+    }
+
+    /// Marks a failure that the program has asked to see.
+    pub(crate) fn injected(mut self) -> Self {
+        self.0.is_injected = true;
+        self
+    }
+
+    pub(crate) fn waiting_may_help(&self) -> bool {
+        self.0.kind == ErrorKind::OutOfMemory && !self.0.is_injected
     }
 
     /// Says what was being done.

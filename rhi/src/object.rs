@@ -24,6 +24,11 @@ pub(crate) trait Object: Any + Send + Sync {
         Ok(())
     }
 
+    /// For a buffer or texture, about how much memory its native form takes.
+    fn native_bytes(&self, _adapter: &Adapter) -> Option<u64> {
+        None
+    }
+
     /// Makes the native object. First creation and every rebuild come through here.
     fn build(&self, driver: &Driver) -> Result<Handle>;
 

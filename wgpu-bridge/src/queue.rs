@@ -66,7 +66,10 @@ impl QueueInterface for Queue {
             let region = Region::new(texture, size, TextureUsages::COPY_DST)?;
             let rows = usize::try_from(layout.offset).ok().and_then(|offset| data.get(offset..));
             let rows = rows.ok_or_else(|| invalid!("offset {} is past the {} bytes", layout.offset, data.len()))?;
-            Ok(self.0.rhi.write_texture_rows(region.as_rhi(), rows, region.rows(layout)?)?)
+            // WebGPU lets the data go on past the last row, as `rhi` does unless the rows are tight.
+            let mut layout = region.rows(layout)?;
+            layout.per_image.get_or_insert(region.extent[1]);
+            Ok(self.0.rhi.write_texture_rows(region.as_rhi(), rows, layout)?)
         });
     }
 

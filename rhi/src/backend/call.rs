@@ -27,8 +27,8 @@ pub(crate) fn call(function: impl FnOnce(&ErrorSink) -> Status) -> Result<()> {
     Err(if message.is_empty() { Error::new(kind, status.name()) } else { Error::new(kind, message) })
 }
 
-/// Repeats a step whose failure would lose the device, if it only lacked memory, and so did nothing.
-pub(crate) fn insist<T>(mut step: impl FnMut() -> Result<T>) -> Result<T> {
+/// Repeats a step that only lacked memory, and so did nothing.
+pub(super) fn insist<T>(mut step: impl FnMut() -> Result<T>) -> Result<T> {
     const RETRIES: usize = 2;
     let mut outcome = step();
     for _ in 0..RETRIES {

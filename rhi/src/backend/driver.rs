@@ -1,6 +1,10 @@
 //! A plugin's open device, and the native objects that live on it.
 
-use super::{Adapter, Blank, System, call, insist, natives::Natives};
+use super::{
+    Adapter, Blank, System,
+    call::{call, insist},
+    natives::Natives,
+};
 use crate::{
     DeviceDesc, Error, ErrorKind, Result,
     cache::Shelf,
@@ -18,7 +22,7 @@ use std::{
     cmp::Reverse,
     ops::Range,
     ptr::{self, NonNull},
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
@@ -89,6 +93,11 @@ impl Driver {
         self.lost.get_or_init(|| Error::new(ErrorKind::DeviceLost, message)).clone()
     }
 
+    /// For a call that must not fail, but can be made again later.
+    pub fn lose_unless_out_of_memory(&self, error: Error) -> Error {
+        if error.kind() == ErrorKind::OutOfMemory { error } else { self.lose(&error) }
+    }
+
     pub(super) fn call<F>(&self, function: Option<F>, invoke: impl FnOnce(F, &ErrorSink) -> Status) -> Result<()> {
         self.check_alive()?;
         let function = function.ok_or_else(|| self.lacks("this"))?;
@@ -98,9 +107,19 @@ impl Driver {
         })
     }
 
+    /// Passes on what a function without a status gave, and loses the device if that function failed.
+    fn checked<T>(&self, value: T) -> T {
+        // SAFETY: the device is live.
+        if let Some(Err(error)) = self.table.check.map(|check| call(|error| unsafe { check(self.device, error) })) {
+            self.lose(&error);
+        }
+        value
+    }
+
     pub(super) fn query(&self, extension: InterfaceId) -> Option<Instance> {
         // SAFETY: the device is live.
-        Some(unsafe { self.table.query?(self.device, extension) }).filter(|instance| !instance.table.is_null())
+        Some(self.checked(unsafe { self.table.query?(self.device, extension) }))
+            .filter(|instance| !instance.table.is_null())
     }
 
     pub(super) fn lacks(&self, what: &str) -> Error {
@@ -193,7 +212,7 @@ impl Driver {
 
     fn destroy(&self, kind: ObjectKind, handle: Handle) {
         // SAFETY: the callers have just taken the only record of this handle.
-        self.table.destroy_object.inspect(|destroy| unsafe { destroy(self.device, kind, handle) });
+        self.checked(self.table.destroy_object.inspect(|destroy| unsafe { destroy(self.device, kind, handle) }));
     }
 
     /// Looks at or changes what a realized buffer or texture needs before it reads as zero.
@@ -252,7 +271,7 @@ impl Driver {
     pub unsafe fn mapped_memory(&self, buffer: Handle) -> Result<NonNull<u8>> {
         // SAFETY: the caller's promise.
         let memory = self.table.mapped_memory.and_then(|map| NonNull::new(unsafe { map(self.device, buffer) }));
-        memory.ok_or_else(|| self.lacks("mapped buffers"))
+        self.checked(memory).ok_or_else(|| self.check_alive().err().unwrap_or_else(|| self.lacks("mapped buffers")))
     }
 
     /// Flushes or invalidates. A backend that leaves the function out has coherent memory.
@@ -281,8 +300,9 @@ impl Driver {
         if idle.is_none() {
             // SAFETY: the device is live.
             self.call(self.table.create_list, |create, error| unsafe { create(self.device, &mut handle, error) })?;
+            self.natives.lock().lists.insert(handle);
         }
-        let list = NativeList { driver: self.clone(), handle };
+        let list = NativeList { driver: Arc::downgrade(self), handle };
         // SAFETY: the list is idle and ours alone, and the caller vouches for the rest.
         self.call(self.table.encode, |encode, error| unsafe { encode(self.device, handle, desc, error) })?;
         Ok(list)
@@ -314,25 +334,25 @@ impl Driver {
             // After the real wait, since an injected loss does not stop the GPU.
             self.injector.pass()
         })
-        .map_err(|error| self.lose(&error))?;
+        .map_err(|error| self.lose_unless_out_of_memory(error))?;
         Ok(completed)
     }
 
     pub fn timestamp_period(&self) -> f32 {
         // SAFETY: the device is live.
-        self.table.timestamp_period.map_or(1.0, |period| unsafe { period(self.device) })
+        self.table.timestamp_period.map_or(1.0, |period| self.checked(unsafe { period(self.device) }))
     }
 
     pub fn reserved_memory(&self) -> u64 {
         // SAFETY: the device is live.
-        self.table.reserved_memory.map_or(0, |bytes| unsafe { bytes(self.device) })
+        self.table.reserved_memory.map_or(0, |bytes| self.checked(unsafe { bytes(self.device) }))
     }
 }
 
 impl Drop for Driver {
     fn drop(&mut self) {
         let natives = std::mem::take(self.natives.get_mut());
-        let lists = natives.idle_lists.iter().map(|&list| (ObjectKind::List, list));
+        let lists = natives.lists.iter().map(|&list| (ObjectKind::List, list));
         let objects = natives.by_slot.iter().map(|native| (native.kind, native.handle));
         let mut left: Vec<_> = lists.chain(objects).filter(|(kind, _)| *kind != ObjectKind::None).collect();
         left.sort_by_key(|(kind, _)| Reverse(*kind));
@@ -344,14 +364,31 @@ impl Drop for Driver {
     }
 }
 
-/// An encoded list. Dropping it returns it to its driver for reuse.
+/// An encoded list. Dropping it destroys it, since one that was never submitted may hold on to its objects' memory.
 pub(crate) struct NativeList {
-    pub driver: Arc<Driver>,
+    /// A finished list may outlast its backend, and must not keep a lost device open.
+    driver: Weak<Driver>,
     pub handle: Handle,
+}
+
+impl NativeList {
+    pub fn is_of(&self, driver: &Arc<Driver>) -> bool {
+        ptr::eq(self.driver.as_ptr(), Arc::as_ptr(driver))
+    }
+
+    /// Returns a list that has run to its driver, for reuse.
+    pub fn recycle(mut self) {
+        if let Some(driver) = std::mem::take(&mut self.driver).upgrade() {
+            driver.natives.lock().idle_lists.push(self.handle);
+        }
+    }
 }
 
 impl Drop for NativeList {
     fn drop(&mut self) {
-        self.driver.natives.lock().idle_lists.push(self.handle);
+        if let Some(driver) = self.driver.upgrade() {
+            driver.natives.lock().lists.remove(&self.handle);
+            driver.destroy(ObjectKind::List, self.handle);
+        }
     }
 }

@@ -19,8 +19,9 @@ pub(crate) struct Interop<'a, N> {
 
 impl Driver {
     pub fn interop<N: NativeDevice>(&self) -> Result<Interop<'_, N>> {
+        let instance = self.query(N::INTEROP);
         self.check_alive()?;
-        let instance = self.query(N::INTEROP).ok_or_else(|| self.lacks(&format!("interop with {}", N::API)))?;
+        let instance = instance.ok_or_else(|| self.lacks(&format!("interop with {}", N::API)))?;
         // SAFETY: `NativeDevice` vouches for the kind of table.
         let table = unsafe { InteropTable::read_from(instance.table.cast()) };
         Ok(Interop { driver: self, object: instance.object, table, native: PhantomData })

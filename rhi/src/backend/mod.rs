@@ -8,7 +8,7 @@ mod natives;
 mod system;
 
 pub use adapter::{Adapter, Support};
-pub(crate) use call::{Logger, call, insist};
+pub(crate) use call::{Logger, call};
 pub(crate) use driver::{Driver, NativeList};
 pub(crate) use interop::Interop;
 pub(crate) use natives::Blank;

@@ -6,7 +6,7 @@ use crate::{
 };
 use rhi_abi::{Handle, ObjectKind};
 use smallvec::{SmallVec, smallvec};
-use std::any::Any;
+use std::{any::Any, collections::HashSet};
 
 /// For a wrapped texture, what keeps the program's own alive.
 type Owner = Box<dyn Send>;
@@ -47,6 +47,8 @@ pub(super) struct Natives {
     pub by_slot: Vec<Native>,
     /// Slots that have been given a blank object since the last submission.
     fresh: Vec<u32>,
+    /// Every list, idle or not.
+    pub lists: HashSet<Handle>,
     pub idle_lists: Vec<Handle>,
 }
 

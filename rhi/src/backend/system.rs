@@ -48,6 +48,8 @@ impl System {
         // SAFETY: the instance is live.
         let count = table.adapter_count.map_or(0, |count| unsafe { count(object) });
         system.adapters = (0..count).map(|index| system.describe(index)).collect();
+        // SAFETY: the instance is live.
+        table.check.map_or(Ok(()), |check| call(|error| unsafe { check(object, error) }))?;
         Ok(system)
     }
 

@@ -115,10 +115,16 @@ pub(crate) struct Dynamic {
 }
 
 impl Dynamic {
+    /// Where in the buffer the program's offset points, in a list with this origin of transient data.
     #[inline(always)]
-    pub fn allows(&self, offset: u32, transient_bytes: usize) -> bool {
-        offset & self.alignment_mask == 0
-            && self.end + u64::from(offset) <= self.available.unwrap_or(transient_bytes as u64)
+    pub fn position(&self, offset: u32, transient_origin: u32) -> u32 {
+        if self.available.is_some() { offset } else { offset.wrapping_sub(transient_origin) }
+    }
+
+    #[inline(always)]
+    pub fn allows(&self, position: u32, transient_bytes: usize) -> bool {
+        position & self.alignment_mask == 0
+            && self.end + u64::from(position) <= self.available.unwrap_or(transient_bytes as u64)
     }
 }
 
@@ -291,6 +297,14 @@ impl Member {
 }
 
 impl BindGroupObject {
+    /// The program's offsets as logs and captures hold them, which is the same in every run.
+    pub fn positions(&self, offsets: &[u32], transient_origin: u32) -> Vec<u32> {
+        let position = |(index, &offset): (usize, _)| {
+            self.dynamic.get(index).map_or(offset, |dynamic| dynamic.position(offset, transient_origin))
+        };
+        offsets.iter().enumerate().map(position).collect()
+    }
+
     /// The bytes bound at a place in the layout, if it is a buffer's.
     pub fn bound_size(&self, position: usize) -> u64 {
         if let Some(Member::Buffer { size, .. }) = self.members.get(position) { *size } else { 0 }

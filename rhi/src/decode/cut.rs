@@ -25,7 +25,7 @@ impl Queue<'_> {
         let (mut progress, mut run) = (Progress::default(), None);
         for command in Commands::new(list.stream.words()) {
             if let Some(copy) = HostCopy::of(command, list, &self.driver().adapter) {
-                run.take().map_or(Ok(()), |run| self.enqueue_after_uploads(progress.close(run)))?;
+                run.take().into_iter().for_each(|run| self.enqueue(progress.close(run)));
                 copy.run(self)?;
                 continue;
             }
@@ -35,7 +35,8 @@ impl Queue<'_> {
             }
             progress.follow(command, list);
         }
-        run.map_or(Ok(()), |run| self.enqueue_after_uploads(progress.close(run)))
+        run.into_iter().for_each(|run| self.enqueue(progress.close(run)));
+        Ok(())
     }
 }
 

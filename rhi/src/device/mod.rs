@@ -86,7 +86,7 @@ impl Device {
     ) -> Result<Arc<T>> {
         let gpu = self.gpu();
         let object = self.0.registry.add(kind, label, make);
-        gpu.driver.realize(&*object)?;
+        gpu.create(&*object)?;
         Ok(object)
     }
 
@@ -124,6 +124,9 @@ impl Device {
 
     /// Runs lists in order, after every earlier write and submission. It returns without waiting for them, unless the
     /// GPU has fallen far behind.
+    ///
+    /// After [`OutOfMemory`](crate::ErrorKind::OutOfMemory) the lists have not run, unless the error says that some
+    /// will, and earlier writes still take effect.
     pub fn submit(&self, lists: impl IntoIterator<Item = FinishedList>) -> Result<()> {
         let lists: SmallVec<[_; 16]> = lists.into_iter().map(|list| list.0).collect();
         let gpu = self.gpu();

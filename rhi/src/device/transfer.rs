@@ -53,12 +53,14 @@ impl Device {
         buffer.0.check_words(offset, size as u64).map_err(|error| error.during("write_buffer"))
     }
 
-    /// Writes tightly packed rows, top row first, to mip 0 of a texture or to any other region of it.
+    /// Writes tightly packed rows, top row first, to mip 0 of a texture or to any other region of it. The data has
+    /// exactly the region's size.
     pub fn write_texture<'a, T: NoUninit>(&self, region: impl Into<TextureRegion<'a>>, data: &[T]) -> Result<()> {
         self.write_texture_rows(region, data, Rows::TIGHT)
     }
 
-    /// As [`Device::write_texture`], from rows that are laid out in any way.
+    /// As [`Device::write_texture`], from rows that are laid out in any way. With a pitch or a number of rows for
+    /// each image, the data may go on past the last row.
     pub fn write_texture_rows<'a, T: NoUninit>(
         &self,
         region: impl Into<TextureRegion<'a>>,
@@ -70,7 +72,16 @@ impl Device {
         let check = || {
             let part = region.resolve(&self.0.registry)?;
             let footprint = part.footprint(true)?;
-            Ok((part, footprint, rows.resolve(&footprint, bytes.len() as u64, &part)?))
+            let (needed, given, texture) = (footprint.bytes(), bytes.len() as u64, part.texture);
+            ensure!(
+                rows != Rows::TIGHT || given == needed,
+                Range,
+                "{:?} texels of {}, which is {:?}, take {needed} bytes, but there are {given}",
+                part.extent,
+                texture.slot,
+                texture.format
+            );
+            Ok((part, footprint, rows.resolve(&footprint, given, &part)?))
         };
         let call = || Call::write_texture { region, rows, data: Bytes(bytes) };
         self.traced(call, |gpu| {

@@ -18,7 +18,7 @@ impl Queue<'_> {
     /// The range starts at a whole word.
     pub fn lend_buffer(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Loan> {
         let chunk = self.copy_buffer_out(buffer, range.start..range.end.next_multiple_of(4))?;
-        Ok(Loan { serial: self.state.serial + 1, chunk, size: range.end - range.start })
+        Ok(Loan { serial: self.next_serial(), chunk, size: range.end - range.start })
     }
 
     /// The rows lie at the fast pitch. A decoded texture has no blocks on the GPU to lend.
@@ -27,7 +27,7 @@ impl Queue<'_> {
             return Ok(None);
         }
         let chunk = self.copy_texture_out(part)?;
-        Ok(Some(Loan { serial: self.state.serial + 1, chunk, size: part.footprint(false)?.staged_bytes() }))
+        Ok(Some(Loan { serial: self.next_serial(), chunk, size: part.footprint(false)?.staged_bytes() }))
     }
 }
 

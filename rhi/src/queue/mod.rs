@@ -4,7 +4,9 @@ mod fence;
 mod loan;
 mod native;
 mod readback;
+mod room;
 mod staging;
+mod submit;
 mod upload;
 mod zero;
 
@@ -16,22 +18,29 @@ pub(crate) use staging::CHUNK_BYTES;
 pub(crate) use upload::ROWS_ALIGNMENT;
 
 use crate::{
-    Adapter, DeviceDesc, Result,
-    backend::{Driver, System, insist},
+    Adapter, DeviceDesc, ErrorKind, Result,
+    backend::{Driver, System},
     record::{Pool, Recording},
-    resource::{BufferObject, TextureObject},
-    surface::SurfaceObject,
+    resource::BufferObject,
 };
 use parking_lot::{Mutex, MutexGuard};
-use rhi_abi::{Handle, PresentDesc, Vsync};
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use rhi_abi::Handle;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, atomic::AtomicU64},
+    time::Duration,
+};
 
+/// How often a submission that lacks memory is tried again.
+const RETRIES: usize = 2;
 /// With more submissions than this under way, the next one waits, so that memory stays bounded.
 const MOST_IN_FLIGHT: u64 = 64;
 
 /// A driver with its queue.
 pub(crate) struct Gpu {
     state: Mutex<State>,
+    /// Of the buffers and textures made since `State::checkpoint`.
+    bytes_made: AtomicU64,
     pool: Arc<Pool>,
     pub driver: Arc<Driver>,
 }
@@ -40,12 +49,21 @@ pub(crate) struct Gpu {
 struct State {
     /// Of the latest submission or present.
     serial: u64,
+    /// Those after `serial` that failed presents have used up.
+    skipped_serials: u64,
     completed: u64,
+    /// What the making of more objects will wait for.
+    checkpoint: u64,
     /// The host's own commands, which go before whatever is submitted next.
     uploads: Option<Box<Recording>>,
-    /// Recordings with the serial after which they can go. Those past `serial` are still to be submitted.
+    /// Closed recordings that are still to be submitted.
+    #[allow(clippy::vec_box, reason = "a recording is large, and moves between lists, the pool and here")]
+    waiting: Vec<Box<Recording>>,
+    /// Their native lists, kept here for the memory.
+    handles: Vec<Handle>,
+    /// Recordings with the serial after which they can go.
     in_flight: VecDeque<(u64, Box<Recording>)>,
-    unsubmitted: Vec<Handle>,
+    blanks_before: Vec<zero::BlankBefore>,
     reads: VecDeque<readback::Piece>,
     staging: staging::Staging,
     zeroes: Option<Arc<BufferObject>>,
@@ -60,16 +78,16 @@ pub(crate) struct Queue<'a> {
 impl Gpu {
     pub fn open(system: &Arc<System>, adapter: &Adapter, desc: &DeviceDesc, pool: &Arc<Pool>) -> Result<Arc<Self>> {
         let driver = Driver::open(system, adapter, desc, &pool.registry)?;
-        Ok(Arc::new(Self { state: Mutex::default(), pool: pool.clone(), driver }))
+        Ok(Self::new(driver, pool))
     }
 
     /// As [`Driver::ghost`].
     pub fn ghost(&self) -> Arc<Self> {
-        Arc::new(Self {
-            state: Mutex::default(),
-            pool: self.pool.clone(),
-            driver: self.driver.ghost(&self.pool.registry),
-        })
+        Self::new(self.driver.ghost(&self.pool.registry), &self.pool)
+    }
+
+    fn new(driver: Arc<Driver>, pool: &Arc<Pool>) -> Arc<Self> {
+        Arc::new(Self { state: Mutex::default(), bytes_made: AtomicU64::new(0), pool: pool.clone(), driver })
     }
 
     pub fn queue(&self) -> Queue<'_> {
@@ -101,56 +119,12 @@ impl Drop for Gpu {
     }
 }
 
+/// For a step that can be left for later if it lacks memory.
+fn despite_memory<T>(outcome: Result<T>) -> Result<()> {
+    outcome.map(drop).or_else(|error| if error.kind() == ErrorKind::OutOfMemory { Ok(()) } else { Err(error) })
+}
+
 impl Queue<'_> {
-    pub fn submit(
-        &mut self,
-        mut lists: impl AsMut<[Box<Recording>]> + IntoIterator<Item = Box<Recording>>,
-    ) -> Result<()> {
-        let gpu = self.gpu;
-        gpu.driver.check_alive()?;
-        for list in lists.as_mut() {
-            list.prepare(&gpu.driver)?;
-        }
-        for list in lists {
-            self.zero_before(&list)?;
-            if !list.transient.is_empty() {
-                self.write_buffer(&gpu.pool.transient, 0, &list.transient)?;
-            }
-            if list.needs_host_copies(&gpu.driver.adapter) {
-                self.enqueue_with_host_copies(&list)?;
-                self.note_discards(&list);
-                gpu.pool.give_back(list);
-            } else {
-                self.note_discards(&list);
-                self.enqueue_after_uploads(list)?;
-            }
-        }
-        self.flush().map(drop)
-    }
-
-    /// Gives the serial of the present.
-    pub fn present(&mut self, surface: &SurfaceObject, texture: &Arc<TextureObject>, vsync: Vsync) -> Result<u64> {
-        let driver = &self.gpu.driver;
-        let surface = driver.realize(surface)?;
-        self.zero_texture(texture, texture.whole())?;
-        let mut serial = self.flush()? + 1;
-        let desc = PresentDesc { vsync, surface, texture: driver.realize(&**texture)?, serial, ..Default::default() };
-        // SAFETY: the queue is locked. The texture is a frame's, is at rest, and is kept below; a `Surface` waits for
-        // its presents before it goes.
-        let shown = unsafe { driver.present(&desc) };
-        if shown.is_err() {
-            // Its serial may have been signalled, so it can be neither used again nor waited for.
-            serial += 1;
-            // SAFETY: the queue is locked.
-            insist(|| unsafe { driver.submit(&[], serial) }).map_err(|error| driver.lose(&error))?;
-        }
-        let mut keeper = self.gpu.pool.take("");
-        keeper.retain(texture);
-        self.state.in_flight.push_back((serial, keeper));
-        self.state.serial = serial;
-        shown.map(|()| serial)
-    }
-
     pub fn driver(&self) -> &Driver {
         &self.gpu.driver
     }
@@ -159,48 +133,66 @@ impl Queue<'_> {
         &self.gpu.pool
     }
 
-    pub fn enqueue_after_uploads(&mut self, list: Box<Recording>) -> Result<()> {
-        self.seal_uploads()?;
-        self.enqueue(list)
+    /// The serial after which all that is waiting will have run.
+    fn next_serial(&self) -> u64 {
+        self.state.serial + self.state.skipped_serials + 1
+    }
+
+    /// Puts a closed list behind all that is waiting.
+    pub fn enqueue(&mut self, list: Box<Recording>) {
+        self.seal_uploads();
+        self.state.waiting.push(list);
     }
 
     pub fn uploads(&mut self) -> &mut Recording {
         self.state.uploads.get_or_insert_with(|| self.gpu.pool.take("uploads"))
     }
 
-    fn seal_uploads(&mut self) -> Result<()> {
-        let Some(mut uploads) = self.state.uploads.take() else { return Ok(()) };
-        uploads.close();
-        self.enqueue(uploads)
+    fn seal_uploads(&mut self) {
+        if let Some(mut uploads) = self.state.uploads.take() {
+            uploads.close();
+            self.state.waiting.push(uploads);
+        }
     }
 
-    /// Writes that were accepted cannot be taken back, so a failure from here on loses the device.
-    fn enqueue(&mut self, mut list: Box<Recording>) -> Result<()> {
-        let (driver, state) = (&self.gpu.driver, &mut *self.state);
-        state.unsubmitted.push(insist(|| list.encode(driver)).map_err(|error| driver.lose(&error))?);
-        state.in_flight.push_back((state.serial + 1, list));
-        Ok(())
-    }
-
-    /// Submits all that is waiting, and gives the serial after which it has run.
+    /// Submits all that is waiting, and gives the serial after which it has run. If memory is lacking, all of it goes
+    /// on waiting.
     pub fn flush(&mut self) -> Result<u64> {
         self.gpu.driver.check_alive()?;
-        self.seal_uploads()?;
-        let (driver, state) = (&self.gpu.driver, &mut *self.state);
-        if !state.unsubmitted.is_empty() {
-            // SAFETY: the queue is locked, and each list was encoded by this driver and is submitted only here.
-            let submitted = insist(|| unsafe { driver.submit(&state.unsubmitted, state.serial + 1) });
-            state.unsubmitted.clear();
-            submitted.map_err(|error| driver.lose(&error))?;
-            state.serial += 1;
-            state.staging.unsubmitted_bytes = 0;
+        self.seal_uploads();
+        let mut retries = 0..RETRIES;
+        while let Err(error) = self.hand_over() {
+            if error.kind() != ErrorKind::OutOfMemory {
+                // Writes that were accepted cannot be taken back.
+                return Err(self.gpu.driver.lose(&error));
+            }
+            retries.next().ok_or(error)?;
+            self.free_what_was_submitted()?;
         }
-        let serial = state.serial;
-        match serial.checked_sub(MOST_IN_FLIGHT).filter(|&oldest| oldest > state.completed) {
-            Some(oldest) => self.catch_up(oldest, None)?,
-            None => self.poll()?,
-        }
+        let serial = self.state.serial;
+        despite_memory(match serial.checked_sub(MOST_IN_FLIGHT).filter(|&oldest| oldest > self.state.completed) {
+            Some(oldest) => self.catch_up(oldest, None),
+            None => self.poll(),
+        })?;
         Ok(serial)
+    }
+
+    fn hand_over(&mut self) -> Result<()> {
+        let serial = self.next_serial();
+        let (driver, state) = (&self.gpu.driver, &mut *self.state);
+        if state.waiting.is_empty() {
+            return Ok(());
+        }
+        state.staging.flush_written()?;
+        state.handles.clear();
+        for list in &mut state.waiting {
+            state.handles.push(list.encode(driver)?);
+        }
+        // SAFETY: the queue is locked, and each list was encoded by this driver and has not been accepted before.
+        unsafe { driver.submit(&state.handles, serial) }?;
+        state.in_flight.extend(state.waiting.drain(..).map(|list| (serial, list)));
+        (state.serial, state.skipped_serials, state.staging.unsubmitted_bytes) = (serial, 0, 0);
+        Ok(())
     }
 
     fn poll(&mut self) -> Result<()> {
@@ -224,11 +216,14 @@ impl Queue<'_> {
         while let Some((_, recording)) = state.in_flight.pop_front_if(|(serial, _)| *serial <= completed) {
             self.gpu.pool.give_back(recording);
         }
-        while let Some(piece) = state.reads.pop_front_if(|piece| piece.serial <= completed) {
-            let chunk = piece.deliver().map_err(|error| self.gpu.driver.lose(&error))?;
-            state.staging.give_back(chunk);
-        }
         state.staging.retire(completed);
+        while let Some(piece) = state.reads.pop_front_if(|piece| piece.serial <= completed) {
+            if let Err(error) = piece.deliver() {
+                state.reads.push_front(piece);
+                return Err(self.gpu.driver.lose_unless_out_of_memory(error));
+            }
+            state.staging.give_back(piece.chunk);
+        }
         Ok(())
     }
 }

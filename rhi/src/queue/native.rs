@@ -1,6 +1,6 @@
 //! Letting the program's own calls to the GPU API take a turn in the queue.
 
-use super::Queue;
+use super::{Queue, despite_memory};
 use crate::{Result, Texture, backend::Interop};
 use rhi_abi::{NativeTexture, sdk::NativeDevice};
 use std::thread;
@@ -25,7 +25,7 @@ impl Queue<'_> {
         // SAFETY: the queue is locked.
         let outcome = unsafe { interop.lend(|native| work(native, &natives)) }?;
         // This empty list is complete only after the native work, so waits cover that too.
-        self.enqueue(keeper)?;
-        self.flush().map(|_| outcome)
+        self.enqueue(keeper);
+        despite_memory(self.flush()).map(|()| outcome)
     }
 }

@@ -36,7 +36,7 @@ pub(crate) struct Pending {
 /// Rows that one submission copies into a chunk.
 pub(super) struct Piece {
     pub serial: u64,
-    chunk: Chunk,
+    pub chunk: Chunk,
     pitch: usize,
     rows: usize,
     /// The bytes that are wanted of each row.
@@ -100,21 +100,21 @@ impl Pending {
 }
 
 impl Piece {
-    pub fn deliver(self) -> Result<Chunk> {
+    pub fn deliver(&self) -> Result<()> {
         if let Some(into) = self.into.upgrade() {
             let mut into = into.lock();
             for row in self.chunk.read((self.pitch * self.rows) as u64)?.chunks_exact(self.pitch) {
                 into.extend_from_slice(&row[self.wanted.clone()]);
             }
         }
-        Ok(self.chunk)
+        Ok(())
     }
 }
 
 /// A read is under way once the queue has been flushed.
 impl Queue<'_> {
     pub fn read_buffer(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Pending> {
-        let pending = Pending::new(range.end - range.start)?;
+        let pending = self.patiently(|_| Pending::new(range.end - range.start))?;
         for start in (range.start & !3..range.end).step_by(CHUNK_BYTES as usize) {
             let end = range.end.min(start + CHUNK_BYTES);
             let size = (end - start).next_multiple_of(4);
@@ -127,11 +127,11 @@ impl Queue<'_> {
                 range.start.saturating_sub(start) as usize..(end - start) as usize,
             );
         }
-        Ok(Pending { serial: self.state.serial + 1, ..pending })
+        Ok(Pending { serial: self.next_serial(), ..pending })
     }
 
     pub fn read_texture(&mut self, part: &Part, footprint: &Footprint) -> Result<Pending> {
-        let (pending, pitch) = (Pending::new(footprint.bytes())?, footprint.fast_pitch());
+        let (pending, pitch) = (self.patiently(|_| Pending::new(footprint.bytes()))?, footprint.fast_pitch());
         if part.is_empty() {
             return Ok(pending);
         }
@@ -145,7 +145,7 @@ impl Queue<'_> {
             let chunk = self.copy_texture_out(&piece)?;
             self.expect(&pending, chunk, pitch as usize, (rows * images) as usize, 0..row_bytes as usize);
         }
-        Ok(Pending { serial: self.state.serial + 1, ..pending })
+        Ok(Pending { serial: self.next_serial(), ..pending })
     }
 
     /// Waits for a read without unlocking the queue, so that nothing else comes between it and what follows.
@@ -160,7 +160,7 @@ impl Queue<'_> {
 
     /// The range is of whole words.
     pub(super) fn copy_buffer_out(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Chunk> {
-        self.gpu.driver.realize(&**buffer)?;
+        self.realize(&**buffer)?;
         self.zero_buffer_around(buffer, 0..0)?;
         let chunk = self.take_chunk(Memory::Readback, range.end - range.start)?;
         self.uploads().copy_buffer(buffer, range, &chunk.buffer, 0)?;
@@ -178,7 +178,7 @@ impl Queue<'_> {
     }
 
     fn expect(&mut self, pending: &Pending, chunk: Chunk, pitch: usize, rows: usize, wanted: Range<usize>) {
-        let (serial, into) = (self.state.serial + 1, Arc::downgrade(&pending.bytes));
+        let (serial, into) = (self.next_serial(), Arc::downgrade(&pending.bytes));
         self.state.staging.mark_busy(&chunk);
         self.state.reads.push_back(Piece { serial, chunk, pitch, rows, wanted, into });
     }

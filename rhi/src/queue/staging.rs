@@ -24,10 +24,15 @@ unsafe impl Send for Chunk {}
 
 impl Chunk {
     /// Lets `fill` write bytes that no submission reads yet.
-    pub(super) fn write(&mut self, range: Range<u64>, fill: impl FnOnce(&mut [u8])) -> Result<()> {
+    pub(super) fn write(&mut self, range: Range<u64>, fill: impl FnOnce(&mut [u8])) {
         let Range { start, end } = self.clip(range);
         // SAFETY: the range is inside the mapping, which is initialised and lives as long as the buffer and driver.
         fill(unsafe { slice::from_raw_parts_mut(self.memory.as_ptr().add(start as usize), (end - start) as usize) });
+    }
+
+    /// Shows what was written to later submissions.
+    pub(super) fn flush(&self, range: Range<u64>) -> Result<()> {
+        let Range { start, end } = self.clip(range);
         // SAFETY: the size of a chunk is a multiple of 4, so the widened range is inside it too.
         unsafe {
             self.driver.sync_mapped(self.driver.table.flush_mapped, self.handle, start & !3..end.next_multiple_of(4))
@@ -53,12 +58,18 @@ impl Chunk {
     }
 }
 
+/// The upload chunk that is being filled.
+struct Filling {
+    chunk: Chunk,
+    /// It is flushed in one piece, since a flush may cost a backend far more than a small write.
+    unflushed: Range<u64>,
+    /// Of its last use.
+    serial: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Staging {
-    /// The upload chunk being filled, and how full it is.
-    current: Option<(Chunk, u64)>,
-    /// The serial of its last use.
-    current_serial: u64,
+    filling: Option<Filling>,
     /// Upload chunks with the serial of their last use.
     spent: VecDeque<(u64, Chunk)>,
     idle: Vec<Chunk>,
@@ -79,9 +90,22 @@ impl Staging {
         self.spent.push_back((serial, chunk));
     }
 
+    pub fn flush_written(&mut self) -> Result<()> {
+        if let Some(Filling { chunk, unflushed, .. }) = self.filling.as_mut().filter(|it| !it.unflushed.is_empty()) {
+            chunk.flush(unflushed.clone())?;
+            unflushed.start = unflushed.end;
+        }
+        Ok(())
+    }
+
+    pub fn release_idle(&mut self) {
+        self.idle.clear();
+        self.idle_bytes = 0;
+    }
+
     pub fn retire(&mut self, completed: u64) {
-        if let Some((_, used)) = self.current.as_mut().filter(|_| self.current_serial <= completed) {
-            *used = 0;
+        if let Some(filling) = self.filling.as_mut().filter(|filling| filling.serial <= completed) {
+            filling.unflushed = 0..0;
         }
         while let Some((_, chunk)) = self.spent.pop_front_if(|(serial, _)| *serial <= completed) {
             self.give_back(chunk);
@@ -133,7 +157,7 @@ impl Queue<'_> {
                 staging.idle_bytes -= size;
                 Ok(staging.idle.swap_remove(index))
             }
-            None => self.gpu.create_chunk(memory, size),
+            None => self.patiently(|queue| queue.gpu.create_chunk(memory, size)),
         }
     }
 
@@ -145,21 +169,27 @@ impl Queue<'_> {
         fill: impl FnOnce(&mut [u8]),
         copy: impl FnOnce(&mut Self, &Arc<BufferObject>, u64) -> Result<()>,
     ) -> Result<()> {
-        let (mut chunk, start) = match self.state.staging.current.take() {
-            Some((chunk, used)) if used.next_multiple_of(alignment) + size <= chunk.buffer.size => {
-                (chunk, used.next_multiple_of(alignment))
-            }
-            full => {
-                // A program that uploads little never needs a whole chunk.
-                let grown = full.as_ref().map_or(0, |(chunk, _)| (chunk.buffer.size * 4).min(CHUNK_BYTES));
-                let serial = self.state.serial + 1;
-                full.into_iter().for_each(|(chunk, _)| self.state.staging.spend(serial, chunk));
-                (self.take_chunk(Memory::Upload, size.max(grown))?, 0)
-            }
+        let start = |filling: &Filling| filling.unflushed.end.next_multiple_of(alignment);
+        let mut filling = match self.state.staging.filling.take_if(|it| start(it) + size <= it.chunk.buffer.size) {
+            Some(filling) => filling,
+            None => self.next_filling(size)?,
         };
-        let result = chunk.write(start..start + size, fill).and_then(|()| copy(self, &chunk.buffer, start));
-        self.state.staging.current = Some((chunk, start + size));
-        self.state.staging.current_serial = self.state.serial + 1;
+        let start = start(&filling);
+        filling.chunk.write(start..start + size, fill);
+        let result = copy(self, &filling.chunk.buffer, start);
+        (filling.unflushed.end, filling.serial) = (start + size, self.next_serial());
+        self.state.staging.filling = Some(filling);
         result
+    }
+
+    fn next_filling(&mut self, mut size: u64) -> Result<Filling> {
+        self.patiently(|queue| queue.state.staging.flush_written())?;
+        if let Some(Filling { chunk, .. }) = self.state.staging.filling.take() {
+            // A program that uploads little never needs a whole chunk.
+            size = size.max((chunk.buffer.size * 4).min(CHUNK_BYTES));
+            let serial = self.next_serial();
+            self.state.staging.spend(serial, chunk);
+        }
+        Ok(Filling { chunk: self.take_chunk(Memory::Upload, size)?, unflushed: 0..0, serial: 0 })
     }
 }

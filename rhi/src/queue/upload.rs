@@ -35,7 +35,8 @@ impl Gpu {
         chunk.write(0..padded, |memory| {
             memory.fill(0);
             fill(&mut memory[..size]);
-        })?;
+        });
+        self.patiently(|| chunk.flush(0..padded))?;
         Ok(Staged { chunk, size: padded })
     }
 }
@@ -43,7 +44,7 @@ impl Gpu {
 impl Queue<'_> {
     pub fn write_buffer(&mut self, buffer: &Arc<BufferObject>, offset: u64, bytes: &[u8]) -> Result<()> {
         self.gpu.driver.check_alive()?;
-        self.gpu.driver.realize(&**buffer)?;
+        self.realize(&**buffer)?;
         for (offset, bytes) in (offset..).step_by(CHUNK_BYTES as usize).zip(bytes.chunks(CHUNK_BYTES as usize)) {
             let size = bytes.len().next_multiple_of(4) as u64;
             let fill = |memory: &mut [u8]| {
@@ -68,9 +69,9 @@ impl Queue<'_> {
             return self.write_buffer(buffer, offset, chunk.read(size)?);
         }
         self.gpu.driver.check_alive()?;
-        self.gpu.driver.realize(&**buffer)?;
+        self.realize(&**buffer)?;
         let result = self.copy_in(&chunk.buffer, 0, size, buffer, offset);
-        let serial = self.state.serial + 1;
+        let serial = self.next_serial();
         self.state.staging.spend(serial, chunk);
         result
     }

@@ -14,9 +14,16 @@ use std::{ops::Range, sync::Arc};
 /// Enough for the longest row.
 const ZEROES_BYTES: u64 = 1 << 20;
 
+/// Whether a part of a target held nothing before the submission under way changed that.
+pub(super) struct BlankBefore {
+    texture: Arc<TextureObject>,
+    index: usize,
+    was_blank: bool,
+}
+
 impl Queue<'_> {
-    /// Zeroes all that a list could read: every new resource, and the discarded targets that it does not overwrite.
-    pub(super) fn zero_before(&mut self, list: &Recording) -> Result<()> {
+    /// Zeroes every new resource, since a list could read it.
+    pub(super) fn zero_fresh(&mut self) -> Result<()> {
         let gpu = self.gpu;
         while let Some(slot) = gpu.driver.pop_fresh() {
             let Some(object) = gpu.pool.registry.get(slot) else { continue };
@@ -27,10 +34,29 @@ impl Queue<'_> {
             };
             zeroed.inspect_err(|_| gpu.driver.push_fresh(slot))?;
         }
+        Ok(())
+    }
+
+    /// Zeroes the discarded targets that a list does not overwrite.
+    pub(super) fn zero_discarded(&mut self, list: &Recording) -> Result<()> {
         for (texture, cells) in list.discardable() {
+            self.gpu.driver.with_blank(&texture.slot, |blank| {
+                for (index, (&was_blank, cell)) in blank.parts.iter().zip(cells).enumerate() {
+                    if cell.first_use != FirstUse::None && (was_blank || cell.discarded) {
+                        self.state.blanks_before.push(BlankBefore { texture: texture.clone(), index, was_blank });
+                    }
+                }
+            });
             self.zero_parts(&texture, |index| cells[index].first_use == FirstUse::Keeps)?;
         }
         Ok(())
+    }
+
+    /// Undoes [`Self::zero_discarded`] and [`Self::note_discards`], for lists that will not run after all.
+    pub(super) fn restore_blanks(&mut self) {
+        for BlankBefore { texture, index, was_blank } in self.state.blanks_before.drain(..).rev() {
+            self.gpu.driver.with_blank(&texture.slot, |blank| blank.parts[index] = was_blank);
+        }
     }
 
     /// Notes what a list, which is about to run, leaves with and without contents.
@@ -54,7 +80,7 @@ impl Queue<'_> {
 
     /// Gives a new texture its first barrier.
     pub(super) fn define(&mut self, texture: &Arc<TextureObject>) -> Result<()> {
-        self.gpu.driver.realize(&**texture)?;
+        self.realize(&**texture)?;
         if self.gpu.driver.with_blank(&texture.slot, |blank| std::mem::take(&mut blank.undefined)) {
             self.uploads().start_undefined(texture);
         }
@@ -97,7 +123,7 @@ impl Queue<'_> {
         };
         let view =
             View(ViewObject::new(&self.gpu.pool.registry, texture, &desc.mip(mip), TextureUsage::RENDER_TARGET)?);
-        self.gpu.driver.realize(&*view.0)?;
+        self.realize(&*view.0)?;
         (0..slices).try_for_each(|slice| self.uploads().zero_target(&view, slice))
     }
 
@@ -129,7 +155,7 @@ impl Queue<'_> {
             BufferUsage::empty(),
             Memory::Device,
         );
-        self.gpu.driver.realize(&*zeroes)?;
+        self.realize(&*zeroes)?;
         self.uploads().clear_buffer(&zeroes, 0..ZEROES_BYTES)?;
         Ok(self.state.zeroes.insert(zeroes).clone())
     }

@@ -44,7 +44,7 @@ impl Injector {
         self.armed.store(false, Ordering::Relaxed);
         Err(match fault {
             Fault::DeviceLost => Error::new(ErrorKind::DeviceLost, "a loss was injected"),
-            Fault::OutOfMemory => Error::new(ErrorKind::OutOfMemory, "a lack of memory was injected"),
+            Fault::OutOfMemory => Error::new(ErrorKind::OutOfMemory, "a lack of memory was injected").injected(),
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::{MAX_BIND_GROUPS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, Recording};
 use crate::{
     Result,
-    binding::BindGroupObject,
+    binding::{BindGroupObject, Dynamic},
     object::Slot,
     pipeline::{Bindings, PipelineLayoutObject},
 };
@@ -87,7 +87,7 @@ impl Binder {
     }
 
     /// The common case of [`Self::set_group`] and [`Recording::use_group`], with the same checks but no calls. If it
-    /// says no, it has done nothing.
+    /// says no, it has sent nothing, and those two must follow.
     #[inline(always)]
     pub fn set_known_group(
         &mut self,
@@ -100,18 +100,22 @@ impl Binder {
         // No pipeline expects a group past the device's limit.
         let fits = self.expected.get(place) == Some(&group.layout_slot)
             && self.pending | self.recheck == 0
-            && offsets.len() == group.dynamic.len()
-            && offsets.iter().zip(&group.dynamic).all(|(&offset, rule)| rule.allows(offset, recording.transient.len()));
+            && offsets.len() == group.dynamic.len();
         let Some(id) = recording.group_in_use(group).filter(|_| fits) else { return false };
         let bound = &mut self.groups[place];
         if offsets.is_empty() && bound.id == id {
             return true;
         }
-        if offsets.len() > MAX_DYNAMIC_OFFSETS || !recording.stream.try_push(SetBindGroup { index, group: id }, offsets)
-        {
+        let Some(positions) = bound.offsets.get_mut(..offsets.len()) else { return false };
+        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut *positions) {
+            *position = dynamic.position(offset, recording.transient_origin);
+            if !dynamic.allows(*position, recording.transient.len()) {
+                return false;
+            }
+        }
+        if !recording.stream.try_push(SetBindGroup { index, group: id }, positions) {
             return false;
         }
-        bound.offsets[..offsets.len()].copy_from_slice(offsets);
         // With nothing pending, the group before it had the same layout.
         bound.id = id;
         true
@@ -133,16 +137,15 @@ impl Binder {
         if offsets.is_empty() && bound.id == id {
             return Ok(());
         }
-        for ((&offset, dynamic), kept) in offsets.iter().zip(&group.dynamic).zip(&mut bound.offsets) {
-            if !dynamic.allows(offset, recording.transient.len()) {
-                let available = dynamic.available.unwrap_or(recording.transient.len() as u64);
-                return Err(bad_offset(slot, offset, dynamic.alignment_mask, available));
+        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut bound.offsets) {
+            *position = dynamic.position(offset, recording.transient_origin);
+            if !dynamic.allows(*position, recording.transient.len()) {
+                return Err(bad_offset(slot, *position, dynamic, recording.transient.len() as u64));
             }
-            *kept = offset;
         }
         (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len());
         if self.eager && self.expected[place] == group.layout_slot {
-            recording.stream.push_with(SetBindGroup { index, group: id }, offsets);
+            recording.stream.push_with(SetBindGroup { index, group: id }, &bound.offsets[..offsets.len()]);
             self.pending = self.pending & !bit | self.recheck;
         } else {
             self.pending |= self.needed & bit | self.recheck;
@@ -241,8 +244,14 @@ impl Binder {
 }
 
 #[cold]
-fn bad_offset(group: &Slot, offset: u32, alignment_mask: u32, available: u64) -> crate::Error {
-    if offset & alignment_mask != 0 {
+fn bad_offset(group: &Slot, offset: u32, dynamic: &Dynamic, transient_bytes: u64) -> crate::Error {
+    let (alignment_mask, available) = (dynamic.alignment_mask, dynamic.available.unwrap_or(transient_bytes));
+    if dynamic.available.is_none() && (offset & alignment_mask != 0 || u64::from(offset) > available) {
+        invalid!(
+            ForeignOffset,
+            "{group} binds transient data, at an offset that this list's `push_uniform` did not give"
+        )
+    } else if offset & alignment_mask != 0 {
         invalid!(
             Alignment,
             "dynamic offset {offset} of {group} must be a multiple of {}",

@@ -47,7 +47,8 @@ impl ComputePass<'_> {
 
     /// Sets a `@group`, with an offset for each of its dynamic bindings, in ascending order of binding.
     pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
-        note!(self.list, set_bind_group { index, group, offsets: offsets.into() });
+        let origin = self.list.recording.transient_origin;
+        note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
         let result = self.binder.set_group(&mut self.list.recording, index, &group.0, offsets);
         self.list.check("set_bind_group", result);
     }

@@ -1,6 +1,6 @@
 //! The list that a program records into.
 
-use super::{Recording, query::Unresolved};
+use super::{Recording, query::Unresolved, transient::next_origin};
 use crate::{Device, Error, Result};
 use rhi_abi::command::{DebugMarker, PopDebugGroup, PushDebugGroup};
 use std::fmt;
@@ -28,7 +28,7 @@ impl Device {
     /// Begins a list.
     pub fn record(&self, label: &str) -> CommandList {
         let (mut recording, device) = (self.0.pool.take(label), self.clone());
-        recording.journal = self.journal(label);
+        (recording.journal, recording.transient_origin) = (self.journal(label), next_origin());
         CommandList { recording, device, unresolved: Unresolved::new(), error: None, open_in_passes: 0, open_groups: 0 }
     }
 }
@@ -53,7 +53,8 @@ impl CommandList {
         self.recording.close();
         self.recording.statistics.lists = 1;
         self.recording.statistics.uploaded_bytes = self.recording.transient.len() as u64;
-        self.recording.prepare(&self.device.gpu().driver)
+        let gpu = self.device.gpu();
+        gpu.patiently(|| self.recording.prepare(&gpu.driver))
     }
 
     /// Shows what `record` records as a named group in debuggers such as RenderDoc.

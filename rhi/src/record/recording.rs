@@ -26,6 +26,8 @@ pub(crate) struct Recording {
     pub statistics: FrameStatistics,
     /// What becomes the contents of the device's transient buffer as the list starts.
     pub transient: Vec<u8>,
+    /// The offset that the program is given for the start of that.
+    pub transient_origin: u32,
     pub(super) tracker: Tracker,
     /// Each object with its slot; its id is its place plus one.
     objects: Vec<(u32, Arc<dyn Object>)>,
@@ -94,7 +96,7 @@ impl Recording {
 
     /// The backend's form of the closed list, which is made now unless this driver has made it already.
     pub fn encode(&mut self, driver: &Arc<Driver>) -> Result<Handle> {
-        if let Some(native) = self.native.as_ref().filter(|native| Arc::ptr_eq(&native.driver, driver)) {
+        if let Some(native) = self.native.as_ref().filter(|native| native.is_of(driver)) {
             return Ok(native.handle);
         }
         self.native = None;
@@ -113,7 +115,8 @@ impl Recording {
     }
 
     fn reset(&mut self) {
-        (self.native, self.journal) = (None, None);
+        self.native.take().into_iter().for_each(NativeList::recycle);
+        self.journal = None;
         for (slot, _) in self.objects.drain(..) {
             self.marks[slot as usize] = Mark::default();
         }
@@ -154,6 +157,7 @@ impl Pool {
                 stream: Stream::default(),
                 statistics: FrameStatistics::default(),
                 transient: Vec::new(),
+                transient_origin: 0,
                 tracker: Tracker::default(),
                 objects: Vec::new(),
                 marks: Vec::new(),

@@ -139,7 +139,8 @@ impl<'a> RenderPass<'a> {
 
     #[inline(never)]
     fn set_any_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
-        note!(self.list, set_bind_group { index, group, offsets: offsets.into() });
+        let origin = self.list.recording.transient_origin;
+        note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
         let recording = &mut *self.list.recording;
         let result =
             self.binder.set_group(recording, index, &group.0, offsets).and_then(|()| recording.use_group(&group.0));

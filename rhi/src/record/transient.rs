@@ -6,10 +6,24 @@ use crate::{
     trace::{Bytes, Call},
 };
 use bytemuck::NoUninit;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// Origins stay below this, so that adding to an offset does not overflow.
+const ORIGINS: u32 = 1 << 31;
+/// From one list's origin to the next. It is odd, so that only every 256th list has offsets that are aligned in this
+/// one, and its low 23 bits are the golden ratio, which keeps those lists far apart.
+const ORIGIN_STEP: u32 = 0x494f_1bbd;
+
+/// Each list counts its offsets from a place of its own, so that those of another list fall outside its data.
+pub(super) fn next_origin() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(ORIGIN_STEP);
+    NEXT.fetch_add(ORIGIN_STEP, Relaxed) % ORIGINS
+}
 
 impl CommandList {
     /// Adds a uniform block to the list's transient data, and gives the dynamic offset at which a
-    /// [transient binding](crate::BindGroupDesc::transient) finds it, anywhere in this list.
+    /// [transient binding](crate::BindGroupDesc::transient) finds it, anywhere in this list. The number means nothing
+    /// elsewhere, and another list refuses it.
     #[inline]
     pub fn push_uniform<T: NoUninit>(&mut self, value: &T) -> u32 {
         self.push_uniform_bytes(bytemuck::bytes_of(value))
@@ -19,14 +33,18 @@ impl CommandList {
     #[inline(always)]
     pub fn push_uniform_bytes(&mut self, bytes: &[u8]) -> u32 {
         let alignment = self.device.limits().min_uniform_alignment as usize;
-        let offset = self.push_transient(bytes, alignment).unwrap_or_else(|error| {
+        let position = self.push_transient(bytes, alignment).unwrap_or_else(|error| {
             self.fail("push_uniform", error);
             0
         });
         if let Some(journal) = &mut self.recording.journal {
-            journal.note(&Call::push_uniform { data: Bytes(bytes) }, offset);
+            journal.note(&Call::push_uniform { data: Bytes(bytes) }, position);
         }
-        offset
+        self.recording.transient_origin.wrapping_add(position)
+    }
+
+    pub(crate) fn transient_origin(&self) -> u32 {
+        self.recording.transient_origin
     }
 
     /// Appends bytes at a multiple of `alignment`, a power of two, and pads them to a multiple of 16.
@@ -41,5 +59,20 @@ impl CommandList {
         data.extend_from_slice(bytes);
         data.resize(end, 0);
         Ok(start as u32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_near_each_other_share_no_offset_even_when_full() {
+        let defaults = crate::DeviceDesc::new();
+        for lists_apart in 1..=8000u32 {
+            let distance = lists_apart.wrapping_mul(ORIGIN_STEP) % ORIGINS;
+            let is_aligned = u64::from(distance).is_multiple_of(defaults.limits.min_uniform_alignment);
+            assert!(!is_aligned || distance.min(ORIGINS - distance) >= defaults.transient_capacity, "{lists_apart}");
+        }
     }
 }

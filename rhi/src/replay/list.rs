@@ -62,7 +62,7 @@ impl Replay {
     fn record(&self, list: &List, steps: usize) -> Result<FinishedList> {
         let mut commands = self.device.record(&list.label);
         let stop = (steps < list.steps).then_some(steps);
-        Player::new(self.reader(&list.calls), self.allowance, stop).play((&mut commands).into())?;
+        Player::new(self.reader(&list.calls), self.allowance, stop).play_list(&mut commands)?;
         commands.finish()
     }
 

@@ -79,13 +79,19 @@ pub(crate) struct Player<'a> {
     /// The steps that are still to be run, if the list stops early.
     steps_left: Option<usize>,
     depth: usize,
-    /// Where each uniform block was in the transient data, and where it is now.
+    /// Where each uniform block was in the transient data, and the offset that it has now.
     offsets: BTreeMap<u32, u32>,
 }
 
 impl<'a> Player<'a> {
     pub(super) fn new(calls: Reader<'a>, allowance: Allowance, steps: Option<usize>) -> Self {
         Self { calls, allowance, steps_left: steps, depth: 0, offsets: BTreeMap::new() }
+    }
+
+    pub(super) fn play_list(mut self, list: &mut CommandList) -> Result<()> {
+        // Format 1 may point at transient data that is no uniform block.
+        self.offsets.insert(0, list.transient_origin());
+        self.play(list.into())
     }
 
     /// Makes the calls of a list, a pass, a group or a query.
@@ -114,7 +120,7 @@ impl<'a> Player<'a> {
     pub fn offsets(&self, group: &BindGroup, mut offsets: Cow<'a, [u32]>) -> Cow<'a, [u32]> {
         for (offset, dynamic) in offsets.to_mut().iter_mut().zip(&group.0.dynamic) {
             if let (None, Some((was, is))) = (dynamic.available, self.offsets.range(..=*offset).next_back()) {
-                *offset = is.saturating_add(*offset - was);
+                *offset = is.wrapping_add(*offset - was);
             }
         }
         offsets
@@ -123,6 +129,15 @@ impl<'a> Player<'a> {
     /// A list that stops early discards nothing, so that all of its targets can be looked at.
     pub fn targets(&self, targets: Cow<'a, [Target<'a>]>) -> Cow<'a, [Target<'a>]> {
         if self.steps_left.is_some() { targets.iter().map(|target| target.kept()).collect() } else { targets }
+    }
+
+    /// Format 1 may have more bytes than tightly packed rows take, and those are left out.
+    pub fn write_texture(&self, device: &Device, region: TextureRegion, rows: Rows, mut data: &[u8]) -> Result<()> {
+        if rows == Rows::TIGHT {
+            let bytes = region.resolve(&device.0.registry)?.footprint(true)?.bytes();
+            data = &data[..bytes.min(data.len() as u64) as usize];
+        }
+        device.write_texture_rows(region, data, rows)
     }
 
     pub fn create_buffer(&self, device: &Device, desc: &BufferDesc) -> Result<Buffer> {

@@ -70,7 +70,8 @@ impl Device {
         let name = Named(ObjectKind::Buffer, &desc.label);
         ensure_limit!(self.limits(), max_buffer_size, desc.size, format_args!("the size of {name}"));
         ensure!(BufferUsage::all().contains(desc.usage), Descriptor, "{name} has unknown usage bits");
-        let (size, usage, stored) = (desc.size, desc.usage, Stored::new(desc.contents, desc.size)?);
+        let (size, usage) = (desc.size, desc.usage);
+        let stored = self.gpu().patiently(|| Stored::new(desc.contents, size))?;
         let make = |slot| BufferObject { slot, size, usage, memory: Memory::Device, scratch: false, stored };
         self.create(ObjectKind::Buffer, &desc.label, make).map(Buffer)
     }
@@ -196,6 +197,10 @@ impl Object for BufferObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
         ensure_limit!(adapter.limits, max_buffer_size, if self.scratch { 0 } else { self.size }, "its size");
         Ok(())
+    }
+
+    fn native_bytes(&self, _: &Adapter) -> Option<u64> {
+        Some(self.size)
     }
 
     fn creation(&self, visit: &mut dyn FnMut(&Call)) -> Result<()> {

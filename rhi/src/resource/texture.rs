@@ -96,7 +96,8 @@ impl TextureDesc {
 
     pub(crate) fn resolve(&self, device: &Device) -> Result<impl FnOnce(Slot) -> TextureObject> {
         let Self { kind, size, format, mips, samples, usage, .. } = *self;
-        let stored = Stored::new(self.contents, self.checked_bytes(device)?)?;
+        let bytes = self.checked_bytes(device)?;
+        let stored = device.gpu().patiently(|| Stored::new(self.contents, bytes))?;
         Ok(move |slot| TextureObject { slot, kind, size, format, mips, samples, usage, stored })
     }
 
@@ -351,6 +352,11 @@ impl Object for TextureObject {
         adapter.require(self.native_features())?;
         let samples = FormatSupport::samples(self.samples).unwrap_or_default();
         adapter.require_format(self.format, needed_support(self.usage) | samples)
+    }
+
+    fn native_bytes(&self, adapter: &Adapter) -> Option<u64> {
+        let Self { kind, size, format, mips, samples, .. } = *self;
+        Some(bytes(kind, size, self.native_format(adapter, format), mips) * u64::from(samples))
     }
 
     fn creation(&self, visit: &mut dyn FnMut(&Call)) -> Result<()> {

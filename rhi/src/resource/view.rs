@@ -92,7 +92,7 @@ impl Device {
         texture.slot.check_owner(&self.0.registry)?;
         let view = ViewObject::new(&self.0.registry, texture, desc, texture.usage)
             .map_err(|error| error.during(format_args!("a view of {}", texture.slot)))?;
-        self.gpu().driver.realize(&*view)?;
+        self.gpu().create(&*view)?;
         Ok(View(view))
     }
 }

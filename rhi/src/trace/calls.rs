@@ -40,7 +40,7 @@ calls! {
 
     30 write_buffer(buffer: &'a Buffer, offset: u64, data: Bytes<'a>) in Device => on.write_buffer(buffer, offset, data.0)?;
     31 write_texture(region: TextureRegion<'a>, rows: Rows, data: Bytes<'a>)
-        in Device => on.write_texture_rows(region, data.0, rows)?;
+        in Device => player.write_texture(on, region, rows, data.0)?;
     32 end_frame(picture: &'a Texture) in Device => Outcome::Frame(picture.clone());
     33 read_buffer(slice: BufferSlice<'a>);
     34 read_texture(region: TextureRegion<'a>);

@@ -1,9 +1,11 @@
 //! Tests of the host that need real backends.
 
+mod alone;
 mod bad_use;
 mod cache;
 mod call_log;
 mod capture;
+mod churn;
 mod damaged_captures;
 mod decoding;
 mod interop;
@@ -15,6 +17,7 @@ mod release;
 mod setup;
 mod shader_limits;
 mod soak;
+mod spy;
 mod switching;
 mod tour;
 mod window;

@@ -47,7 +47,7 @@ fn a_software_driver_really_runs_out() {
     fn exhaust<T>(make: impl Fn() -> Result<T>) -> Error {
         (0..64).map(|_| make()).collect::<Result<Vec<_>>>().map(drop).expect_err("there was no end to the memory")
     }
-    if !crate::soak::is_alone("out_of_memory::a_software_driver_really_runs_out") {
+    if !crate::alone::is_alone() {
         return;
     }
     for backend in BACKENDS {
@@ -57,9 +57,7 @@ fn a_software_driver_really_runs_out() {
         };
         let scene = Scene::new(&device).unwrap();
         scene.assert_draws();
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let used = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.trim().strip_suffix(" kB")).unwrap();
-        cap((used.parse::<u64>().unwrap() << 10) + (700 << 20));
+        cap(crate::alone::size("VmSize") + (700 << 20));
         let sheet = TextureDesc::d2([8192; 2], Format::Rgba8Unorm);
         let largest = TextureDesc::new(TextureKind::D2Array, [8192, 8192, 256], Format::Rgba32Float);
         for error in [
@@ -72,6 +70,15 @@ fn a_software_driver_really_runs_out() {
         }
         scene.assert_draws();
         scene.buffer(256 << 20, BufferUsage::STORAGE).expect("what was dropped is free again");
+
+        // There is room for only one of these at a time, and the queue holds the last one that was dropped.
+        scene.device.wait_idle().unwrap();
+        cap(crate::alone::size("VmSize") + (450 << 20));
+        for number in 0..4u32 {
+            let buffer = scene.buffer(256 << 20, BufferUsage::VERTEX).expect("waiting frees the last");
+            scene.device.write_buffer(&buffer, 0, &[number]).unwrap();
+        }
+        scene.assert_draws();
         cap(libc::RLIM_INFINITY);
     }
 }

@@ -1,24 +1,12 @@
-//! Long runs that must leave the process no larger. Each has a process to itself, so that other tests do not count.
+//! Long runs that must leave the process no larger.
 #![cfg(target_os = "linux")]
 
-use crate::setup::{assert_silent, open, root};
+use crate::{
+    alone::is_alone,
+    setup::{assert_silent, open, root},
+};
 use rhi::*;
-use std::{env, fs, process::Command};
-
-const ALONE: &str = "RHI_TEST_ALONE";
-
-/// Whether this is the test's own process. If not, the test has now passed in one.
-pub fn is_alone(test: &str) -> bool {
-    if env::var_os(ALONE).is_some() {
-        return true;
-    }
-    let mut command = Command::new(env::current_exe().unwrap());
-    let output = command.args(["--exact", test, "--nocapture"]).env(ALONE, "1").output().unwrap();
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && printed.contains("1 passed"), "{printed}");
-    print!("{printed}");
-    false
-}
+use std::fs;
 
 #[derive(Debug)]
 pub struct Footprint {
@@ -53,7 +41,7 @@ pub fn assert_flat([before, after]: [Footprint; 2]) {
 
 #[test]
 fn a_thousand_switches_leave_memory_threads_and_descriptors_flat() -> Result<()> {
-    if !is_alone("soak::a_thousand_switches_leave_memory_threads_and_descriptors_flat") {
+    if !is_alone() {
         return Ok(());
     }
     let Some(checked) = open("vulkan") else { return Ok(()) };
@@ -96,7 +84,7 @@ fn switch_a_thousand_times(device: &Device) -> Result<[Footprint; 2]> {
 
 #[test]
 fn a_hundred_thousand_frames_with_churn_on_several_threads_leave_memory_flat() -> Result<()> {
-    if !is_alone("soak::a_hundred_thousand_frames_with_churn_on_several_threads_leave_memory_flat") {
+    if !is_alone() {
         return Ok(());
     }
     let Some(_) = open("vulkan") else { return Ok(()) };
@@ -127,7 +115,7 @@ fn a_hundred_thousand_frames_with_churn_on_several_threads_leave_memory_flat() -
 
 #[test]
 fn a_long_capture_leaves_memory_flat() -> Result<()> {
-    if !is_alone("soak::a_long_capture_leaves_memory_flat") {
+    if !is_alone() {
         return Ok(());
     }
     let (device, folder) = (root().open(&DeviceDesc::new().backend("null"))?, tempfile::tempdir().unwrap());

@@ -2,8 +2,9 @@
 #![cfg(target_os = "linux")]
 
 use crate::{
+    alone::is_alone,
     setup::{self, BACKENDS, assert_silent, open},
-    soak::{Footprint, assert_flat, is_alone},
+    soak::{Footprint, assert_flat},
 };
 use rhi::*;
 use rhi_testing::{Xvfb, eventually, picture::check_pixel};
@@ -22,8 +23,8 @@ struct Game {
 
 impl Game {
     /// `None` unless this is the test's own process.
-    fn start(test: &str, desc: DeviceDesc) -> Option<Self> {
-        let x11 = open("vulkan").and_then(|_| Xvfb::start()).filter(|_| is_alone(test))?;
+    fn start(desc: DeviceDesc) -> Option<Self> {
+        let x11 = open("vulkan").and_then(|_| Xvfb::start()).filter(|_| is_alone())?;
         // SAFETY: the test is alone in its process, and no driver is running.
         unsafe { env::set_var("DISPLAY", x11.display()) };
         let events = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
@@ -73,8 +74,7 @@ impl Game {
 
 #[test]
 fn it_shows_frames_after_a_fault_at_each_call_of_a_frame_or_a_switch() {
-    let test = "window::it_shows_frames_after_a_fault_at_each_call_of_a_frame_or_a_switch";
-    let Some(mut game) = Game::start(test, setup::desc("vulkan")) else { return };
+    let Some(mut game) = Game::start(setup::desc("vulkan")) else { return };
     for (from, to) in BACKENDS.iter().zip(BACKENDS.iter().cycle().skip(1)) {
         for fault in [Fault::OutOfMemory, Fault::DeviceLost] {
             assert!(game.sweep(fault, from, Game::frame) >= 3);
@@ -86,8 +86,7 @@ fn it_shows_frames_after_a_fault_at_each_call_of_a_frame_or_a_switch() {
 
 #[test]
 fn warm_and_cold_switches_leave_memory_threads_and_descriptors_flat() {
-    let test = "window::warm_and_cold_switches_leave_memory_threads_and_descriptors_flat";
-    let Some(mut game) = Game::start(test, DeviceDesc::new().backend("vulkan")) else { return };
+    let Some(mut game) = Game::start(DeviceDesc::new().backend("vulkan")) else { return };
     let mut run = |rounds| {
         for keep_warm in [true, false].repeat(rounds) {
             for backend in BACKENDS {

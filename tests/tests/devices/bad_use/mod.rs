@@ -14,7 +14,8 @@ type Case = (&'static str, fn(&Scene) -> Result<()>);
 #[track_caller]
 fn refused(rule: Rule, cases: &[Case]) {
     let mut first: Option<Vec<String>> = None;
-    for backend in BACKENDS.iter().chain(&["null"]) {
+    let real = if std::env::var_os(rhi_testing::NULL_ONLY).is_some() { &[] } else { BACKENDS };
+    for backend in real.iter().chain(&["null"]) {
         let root = setup::root();
         if let Err(error) = root.adapters(backend) {
             return rhi_testing::skip(error);
@@ -64,7 +65,10 @@ fn range() {
             ("buffer \"cells\"", |s| s.device.write_buffer(&s.cells, u64::MAX - 3, &[0u32; 2])),
             ("buffer \"cells\"", |s| s.device.read_buffer(s.cells.slice(..=u64::MAX)).map(drop)),
             ("buffer \"corners\"", |s| s.list(|list| list.copy_buffer(&s.cells, &s.corners, 0))),
-            ("texture \"skin\"", |s| s.device.write_texture(&s.skin, &[0u8; 63])),
+            ("take 64 bytes, but there are 63", |s| s.device.write_texture(&s.skin, &[0u8; 63])),
+            ("Rgba8Unorm, take 64 bytes, but there are 256", |s| s.device.write_texture(&s.skin, &[[0f32; 4]; 16])),
+            ("take 64 bytes, but there are 65", |s| s.device.write_texture_rows(&s.skin, &[0u8; 65], Rows::TIGHT)),
+            ("past the 16 bytes", |s| with_transient(s, 32, |pass| pass.push_uniform(&[0f32; 4]))),
             ("texture \"skin\"", |s| s.device.write_texture(s.skin.mip(u32::MAX), &[0u8; 64])),
             ("texture \"skin\"", |s| s.device.read_texture(s.skin.mip(0).rect([u32::MAX, 0], [2, 1])).map(drop)),
             ("texture \"skin\"", |s| {
@@ -351,6 +355,62 @@ fn query() {
             }),
             ("inside another", |s| {
                 s.pass(|pass| pass.occlusion_query(&s.queries, 0, |pass| pass.occlusion_query(&s.queries, 1, |_| ())))
+            }),
+        ],
+    );
+}
+
+/// Sets a group that binds `size` bytes of transient data, at the offset that `offset` gives.
+fn with_transient(scene: &Scene, size: usize, offset: impl FnOnce(&mut RenderPass) -> u32) -> Result<()> {
+    let layout = scene.paint.bind_group_layout(0)?;
+    let group = BindGroupDesc::new(&layout).label("passing").transient(0, size).texture(1, &scene.skin);
+    let group = scene.device.create_bind_group(&group)?;
+    scene.draw(|pass| {
+        let offset = offset(pass);
+        pass.set_bind_group(0, &group, &[offset]);
+    })
+}
+
+#[test]
+fn foreign_offset() {
+    fn of_another_list(scene: &Scene) -> u32 {
+        scene.device.record("other").push_uniform(&[1f32; 4])
+    }
+    refused(
+        Rule::ForeignOffset,
+        &[
+            ("bind group \"passing\"", |s| {
+                with_transient(s, 16, |pass| {
+                    pass.push_uniform(&[0f32; 4]);
+                    of_another_list(s)
+                })
+            }),
+            ("bind group \"passing\"", |s| with_transient(s, 16, |pass| pass.push_uniform(&[0f32; 128]) + 16)),
+            // The last frame's offset, once the group is in use and a draw takes the short way.
+            ("bind group \"passing\"", |s| {
+                let layout = s.paint.bind_group_layout(0)?;
+                let group = BindGroupDesc::new(&layout).label("passing").transient(0, 16).texture(1, &s.skin);
+                let (group, mut last) = (s.device.create_bind_group(&group)?, None);
+                let mut frame = || {
+                    s.draw(|pass| {
+                        let own = pass.push_uniform(&[0f32; 4]);
+                        for offset in [own, last.replace(own).unwrap_or(own)] {
+                            pass.set_bind_group(0, &group, &[offset]);
+                            pass.draw(0..3, 0..1);
+                        }
+                    })
+                };
+                frame().expect("a list's own offset");
+                frame()
+            }),
+            ("bind group \"blocks\"", |s| {
+                let layout = s.device.create_bind_group_layout(&[Binding::uniform(0).dynamic()])?;
+                let group =
+                    s.device.create_bind_group(&BindGroupDesc::new(&layout).label("blocks").transient(0, 16))?;
+                s.list(|list| {
+                    list.push_uniform(&[0f32; 4]);
+                    list.compute(|pass| pass.set_bind_group(0, &group, &[of_another_list(s)]));
+                })
             }),
         ],
     );
