@@ -4,7 +4,8 @@ use crate::{
     context::{Context, Display},
     convert,
     device::Device,
-    resource::Names,
+    gpu::Garbage,
+    resource::{Buffer, Image, Spares},
     worker::Worker,
 };
 use glow::HasContext;
@@ -59,15 +60,11 @@ unsafe impl RenderSystem for System {
         // SAFETY: a device is dropped before its system.
         let worker = probe.map_or_else(|| unsafe { Worker::start(display, &self.startup) }, Ok)?;
         let abilities = worker.call(|gpu| Ok(gpu.context.abilities))?;
-        if !abilities.robust_access {
-            let message = "the driver has no robust access: an index past a vertex buffer may read other memory";
-            self.startup.log.write(LogKind::Warning, message);
-        }
         // SAFETY: the description is the host's, and only the device's own calls use the cache.
         let cache = unsafe { Cache::of(desc) };
-        let (buffer_names, texture_names) =
-            (Names::new(HasContext::create_buffer), Names::new(HasContext::create_texture));
-        Ok(Device { worker, abilities, cache, display: display.clone(), buffer_names, texture_names })
+        let buffers = Spares::new(|buffer: Buffer| Garbage::Buffer(buffer.name));
+        let images = Spares::new(|image: Image| Garbage::Texture(image.name));
+        Ok(Device { worker, abilities, cache, display: display.clone(), buffers, images })
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     context::{Abilities, Display},
     gpu::Garbage,
     pipeline::{Program, RenderPipeline},
-    resource::{Buffer, Names, QuerySet, Sampler, Texture, View},
+    resource::{Buffer, BufferShape, Image, ImageShape, QuerySet, Sampler, Spares, Texture, View},
     surface::Surface,
     worker::{Work, Worker},
 };
@@ -20,8 +20,8 @@ pub(crate) struct Device {
     pub abilities: Abilities,
     pub cache: Option<Cache>,
     pub display: Display,
-    pub buffer_names: Names<glow::Buffer>,
-    pub texture_names: Names<glow::Texture>,
+    pub buffers: Spares<BufferShape, Buffer>,
+    pub images: Spares<ImageShape, Image>,
 }
 
 // SAFETY: a mappable buffer has initialised memory of its whole size, and a serial completes only after the thread has

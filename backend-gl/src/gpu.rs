@@ -2,7 +2,7 @@
 
 use crate::{
     binding::INDIRECT_SLOT,
-    command::StencilWriter,
+    command::{IndexGuard, StencilWriter},
     context::{Context, Display},
     framebuffer::Framebuffers,
     state::State,
@@ -18,6 +18,8 @@ pub(crate) struct Gpu {
     pub state: State,
     pub framebuffers: Framebuffers,
     pub stencil_writer: Option<StencilWriter>,
+    /// Only where the context is not robust.
+    pub index_guard: Option<IndexGuard>,
     /// One indirect record. Its first word is what shaders read at [`INDIRECT_SLOT`].
     pub scratch: glow::Buffer,
     /// The debug groups that are open, including any past the driver's limit.
@@ -47,7 +49,8 @@ impl Gpu {
             context.gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &[0; 32], glow::DYNAMIC_COPY);
             context.check()?;
             let (state, framebuffers, fences) = Default::default();
-            Ok(Self { state, framebuffers, stencil_writer: None, scratch, groups: 0, fences, context })
+            let index_guard = (!context.abilities.robust_access).then(IndexGuard::default);
+            Ok(Self { state, framebuffers, stencil_writer: None, index_guard, scratch, groups: 0, fences, context })
         }
     }
 
@@ -56,7 +59,10 @@ impl Gpu {
         // SAFETY: the context is current, and the host uses neither the object nor its mapping again.
         unsafe {
             match garbage {
-                Garbage::Buffer(buffer) => gl.delete_buffer(buffer),
+                Garbage::Buffer(buffer) => {
+                    self.index_guard.iter_mut().for_each(|guard| guard.forget(buffer));
+                    gl.delete_buffer(buffer);
+                }
                 Garbage::Texture(texture) => {
                     self.framebuffers.forget(&self.context, texture);
                     gl.delete_texture(texture);

@@ -127,6 +127,7 @@ impl RenderPipeline {
                     location: attribute.location,
                     slot,
                     offset: attribute.offset,
+                    bytes: attribute.format.bytes(),
                     size,
                     component,
                     integer: matches!(encoding, Encoding::Uint | Encoding::Sint),

@@ -69,6 +69,7 @@ pub(crate) struct Attribute {
     pub location: u32,
     pub slot: u32,
     pub offset: u32,
+    pub bytes: u32,
     pub size: i32,
     pub component: u32,
     pub integer: bool,
@@ -226,7 +227,7 @@ impl State {
             for old in self.attributes.iter().filter(|old| new.iter().all(|kept| kept.location != old.location)) {
                 gl.disable_vertex_attrib_array(old.location);
             }
-            for &Attribute { location, slot, offset, size, component, integer, normalized, per_instance } in
+            for &Attribute { location, slot, offset, size, component, integer, normalized, per_instance, .. } in
                 new.iter().filter(|attribute| !self.attributes.contains(attribute))
             {
                 gl.enable_vertex_attrib_array(location);

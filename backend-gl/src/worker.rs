@@ -14,6 +14,7 @@ use rhi_abi::{
 use std::{
     collections::VecDeque,
     iter,
+    num::NonZeroU32,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -33,13 +34,14 @@ const EAGERNESS: Duration = Duration::from_micros(100);
 
 type Call<'a> = Box<dyn FnOnce(&mut Gpu) + Send + 'a>;
 
-type Deferred = Box<dyn FnOnce(&mut Gpu) -> Result<()> + Send>;
+/// A kind of object, its name, and what debuggers shall call it.
+type Label = (u32, NonZeroU32, String);
 
 /// What depends on no queued work, and so need not wait behind it.
 enum Errand {
     Call(Call<'static>),
     Delete(Garbage),
-    Deferred(Vec<Deferred>),
+    Label(Vec<Label>),
 }
 
 pub(crate) enum Work {
@@ -52,7 +54,7 @@ pub(crate) enum Work {
 
 #[derive(Default)]
 struct Mailbox {
-    deferred: Vec<Deferred>,
+    labels: Vec<Label>,
     errands: VecDeque<Errand>,
     work: VecDeque<Work>,
     completed: u64,
@@ -129,9 +131,11 @@ impl Worker {
         spin(|| answered.try_recv().ok()).map_or_else(|| answered.recv().map_err(unanswered), Ok)?
     }
 
-    /// Has `work` run before anything that is posted later, and does not wake the thread. Its failure loses the device.
-    pub fn defer(&self, work: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
-        self.shared.mailbox.lock().deferred.push(Box::new(work));
+    /// Names an object before anything that is posted later, and does not wake the thread for that.
+    pub fn label(&self, kind: u32, object: NonZeroU32, label: &str) {
+        if !label.is_empty() {
+            self.shared.mailbox.lock().labels.push((kind, object, label.into()));
+        }
     }
 
     pub fn delete(&self, garbage: Garbage) {
@@ -193,9 +197,9 @@ impl Shared {
                 self.has_mail.store(false, Relaxed);
                 MutexGuard::unlocked(&mut mailbox, || spin(|| self.has_mail.load(Relaxed).then_some(())));
             }
-            let (errand, work) = match mailbox.deferred.is_empty() {
+            let (errand, work) = match mailbox.labels.is_empty() {
                 true => (mailbox.errands.pop_front(), mailbox.work.pop_front()),
-                false => (Some(Errand::Deferred(std::mem::take(&mut mailbox.deferred))), None),
+                false => (Some(Errand::Label(std::mem::take(&mut mailbox.labels))), None),
             };
             has_answered = matches!(errand, Some(Errand::Call(_)));
             let mut patience = Duration::ZERO;
@@ -232,11 +236,11 @@ fn step(gpu: &mut Gpu, errand: Option<Errand>, work: Option<Work>, patience: Dur
     match errand {
         Some(Errand::Call(call)) => call(gpu),
         Some(Errand::Delete(garbage)) => gpu.delete(garbage),
-        Some(Errand::Deferred(all)) => all.into_iter().try_for_each(|work| work(gpu))?,
+        Some(Errand::Label(all)) => all.iter().for_each(|(kind, name, label)| gpu.context.label(*kind, *name, label)),
         None => {}
     }
     match work {
-        Some(Work::Run(list)) => gpu.run(list)?,
+        Some(Work::Run(list)) => gpu.run(&list)?,
         Some(Work::Present(frame)) => gpu.present(frame)?,
         Some(Work::Call(call)) => call(gpu),
         Some(Work::Signal(serial)) => gpu.signal(serial)?,

@@ -3,21 +3,23 @@
 mod bindings;
 mod compute;
 mod copy;
+mod index_guard;
 mod render;
 mod stencil;
 mod transfer;
 
+pub(crate) use index_guard::IndexGuard;
 pub(crate) use stencil::StencilWriter;
 
 use crate::{device::Device, gpu::Gpu};
 use glow::HasContext;
 use rhi_abi::{
-    Command,
+    Command, ObjectKind,
     command::{ResolveQueries, State},
     sdk::{Error, Result},
 };
 
-type List<'a> = rhi_abi::sdk::List<'a, Device>;
+type List<'a> = &'a rhi_abi::sdk::List<'a, Device>;
 
 impl Gpu {
     pub fn run(&mut self, list: List) -> Result<()> {
@@ -63,6 +65,11 @@ impl Gpu {
                 if bits != 0 {
                     // SAFETY: the context is current.
                     unsafe { self.context.gl.memory_barrier(bits) }
+                }
+                if let Some(guard) = &mut self.index_guard {
+                    let writes =
+                        list.barriers(barriers).filter(|it| it.kind == ObjectKind::Buffer && it.after.writes());
+                    writes.for_each(|barrier| guard.forget(list.buffer(barrier.object).name));
                 }
             }
             Command::PushDebugGroup(_, name) => self.push_group(text(name)),

@@ -1,6 +1,10 @@
 //! Render passes.
 
-use super::{List, bindings::Bindings};
+use super::{
+    List,
+    bindings::Bindings,
+    index_guard::{self, Span},
+};
 use crate::{
     context::Context,
     convert,
@@ -50,6 +54,10 @@ pub(super) fn run<'a>(
         *commands = pass.frequent(gpu, list, commands.clone())?;
         match commands.next() {
             Some(Command::SetRenderPipeline(set)) => pass.set_pipeline(gpu, list.render_pipeline(set.pipeline)),
+            Some(Command::DrawIndexed(draw)) => pass.draw_guarded(gpu, draw, pass.index_offset)?,
+            Some(Command::DrawIndirect(draw)) if draw.indexed != 0 && gpu.index_guard.is_some() => {
+                pass.draw_indirect_guarded(gpu, list.buffer(draw.buffer).name, draw)?;
+            }
             Some(Command::DrawIndirect(draw)) => pass.draw_indirect(gpu, list.buffer(draw.buffer).name, draw),
             Some(Command::EndRenderPass(_)) | None => break,
             Some(other) => set_dynamic(gpu, list, begin, other)?,
@@ -162,12 +170,15 @@ type Stream = (Option<glow::Buffer>, i32);
 
 struct Pass<'a> {
     bindings: Bindings<'a>,
+    pipeline: Option<&'a RenderPipeline>,
     topology: u32,
     /// A vertex buffer is bound along with its stride, which is the pipeline's, so it waits for the draw.
     strides: &'a [(usize, i32)],
     streams: [Stream; MAX_STREAMS],
+    stream_sizes: [u64; MAX_STREAMS],
     bound_streams: [Option<(Stream, i32)>; MAX_STREAMS],
     stale_streams: bool,
+    index_buffer: Option<glow::Buffer>,
     index_type: u32,
     index_bytes: u32,
     index_offset: u32,
@@ -179,11 +190,14 @@ impl<'a> Pass<'a> {
     fn new() -> Self {
         Self {
             bindings: Bindings::new(),
+            pipeline: None,
             topology: glow::TRIANGLES,
             strides: &[],
             streams: [(None, 0); MAX_STREAMS],
+            stream_sizes: [0; MAX_STREAMS],
             bound_streams: [None; MAX_STREAMS],
             stale_streams: false,
+            index_buffer: None,
             index_type: glow::UNSIGNED_INT,
             index_bytes: 4,
             index_offset: 0,
@@ -194,18 +208,19 @@ impl<'a> Pass<'a> {
     /// Runs the commands that may come with every draw, up to any other.
     #[inline(never)]
     fn frequent(&mut self, gpu: &Gpu, list: List<'a>, mut commands: Commands<'a>) -> Result<Commands<'a>> {
+        let is_robust = gpu.index_guard.is_none();
         loop {
             if let Some((set, offsets)) = commands.next_if::<SetBindGroup>() {
                 self.bindings.set_group(&gpu.context, set.index, list.bind_group(set.group), offsets);
             } else if let Some((draw, _)) = commands.next_if() {
                 self.draw(gpu, draw);
-            } else if let Some((draw, _)) = commands.next_if() {
-                self.draw_indexed(&gpu.context, draw);
+            } else if is_robust && let Some((draw, _)) = commands.next_if() {
+                self.draw_indexed(&gpu.context, draw, self.index_type, self.index_offset);
             } else if let Some((_, words)) = commands.next_if::<SetImmediates>() {
                 self.bindings.set_immediates(words);
             } else if let Some((set, _)) = commands.next_if::<SetVertexBuffer>() {
                 self.streams[set.slot as usize] = (Some(list.buffer(set.buffer).name), set.offset as i32);
-                self.stale_streams = true;
+                (self.stream_sizes[set.slot as usize], self.stale_streams) = (set.size, true);
             } else if let Some((set, _)) = commands.next_if() {
                 self.set_indices(&gpu.context, list, set)?;
             } else {
@@ -219,14 +234,16 @@ impl<'a> Pass<'a> {
         gpu.state.set(&gpu.context, &pipeline.fixed);
         gpu.state.set_attributes(&gpu.context, &pipeline.attributes);
         (self.topology, self.strides, self.stale_streams) = (pipeline.topology, &pipeline.streams, true);
+        self.pipeline = Some(pipeline);
         self.first_instance = pipeline.program.first_instance.as_ref().map(|location| (location, None));
     }
 
     fn set_indices(&mut self, context: &Context, list: List, set: &SetIndexBuffer) -> Result<(), Error> {
         self.index_type = convert::index_type(set.format)?;
         (self.index_bytes, self.index_offset) = (set.format.bytes(), set.offset as u32);
+        self.index_buffer = Some(list.buffer(set.buffer).name);
         // SAFETY: the context is current.
-        unsafe { context.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(list.buffer(set.buffer).name)) }
+        unsafe { context.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, self.index_buffer) }
         Ok(())
     }
 
@@ -281,20 +298,78 @@ impl<'a> Pass<'a> {
     }
 
     #[inline(always)]
-    fn draw_indexed(&mut self, context: &Context, draw: &DrawIndexed) {
+    fn draw_indexed(&mut self, context: &Context, draw: &DrawIndexed, index_type: u32, index_offset: u32) {
         self.flush(context, [draw.first_instance, 0]);
         // SAFETY: the context is current, and the host has checked that an index buffer holds the range.
         unsafe {
             context.gl.draw_elements_instanced_base_vertex_base_instance(
                 self.topology,
                 draw.indices as i32,
-                self.index_type,
-                (self.index_offset + draw.first_index * self.index_bytes) as i32,
+                index_type,
+                (index_offset + draw.first_index * self.index_bytes) as i32,
                 draw.instances as i32,
                 draw.base_vertex,
                 draw.first_instance,
             )
         }
+    }
+
+    /// How many vertices the buffers hold, if the pipeline steps through any.
+    fn vertex_limit(&self, pipeline: &RenderPipeline) -> Option<u32> {
+        let limits = pipeline.attributes.iter().filter(|attribute| !attribute.per_instance).filter_map(|attribute| {
+            let &(slot, stride) = pipeline.streams.iter().find(|(slot, _)| *slot == attribute.slot as usize)?;
+            match self.stream_sizes[slot].checked_sub((attribute.offset + attribute.bytes).into()) {
+                Some(rest) => Some(rest.checked_div(stride as u64)? as u32 + 1),
+                None => Some(0),
+            }
+        });
+        limits.min()
+    }
+
+    /// An indexed draw where the context is not robust. Its first index counts from `index_offset`.
+    fn draw_guarded(&mut self, gpu: &mut Gpu, draw: &DrawIndexed, index_offset: u32) -> Result<()> {
+        let Gpu { context, index_guard, .. } = gpu;
+        let (Some(guard), Some(pipeline), Some(buffer)) = (index_guard, self.pipeline, self.index_buffer) else {
+            return Ok(());
+        };
+        let (count, index_bytes, restarts) = (draw.indices, self.index_bytes, pipeline.fixed.raster.restart);
+        let span = Span { offset: index_offset + draw.first_index * index_bytes, count, index_bytes, restarts };
+        let replacement = match self.vertex_limit(pipeline) {
+            Some(0) => return Ok(()),
+            Some(vertices) => guard.replacement(context, buffer, span, draw.base_vertex, vertices)?,
+            None => None,
+        };
+        let Some(indices) = replacement else {
+            self.draw_indexed(context, draw, self.index_type, index_offset);
+            return Ok(());
+        };
+        let draw = DrawIndexed { first_index: 0, base_vertex: 0, ..*draw };
+        index_guard::with_indices(context, buffer, &indices, || {
+            self.draw_indexed(context, &draw, glow::UNSIGNED_INT, 0)
+        })
+    }
+
+    fn draw_indirect_guarded(&mut self, gpu: &mut Gpu, buffer: glow::Buffer, draw: &DrawIndirect) -> Result<()> {
+        const STRIDE: usize = INDIRECT_STRIDE as usize;
+        // SAFETY: the context is current.
+        unsafe { gpu.context.gl.bind_buffer(glow::DRAW_INDIRECT_BUFFER, Some(buffer)) }
+        let size = draw.draws as usize * STRIDE;
+        let records = index_guard::read_bound(&gpu.context, glow::DRAW_INDIRECT_BUFFER, draw.offset as u32, size)?;
+        for record in records.as_chunks::<STRIDE>().0 {
+            let words = record[INDIRECT_ARGUMENTS as usize..].as_chunks().0;
+            let [indices, instances, first_index, base_vertex, first_instance] =
+                std::array::from_fn(|word| u32::from_ne_bytes(words[word]));
+            let base_vertex = base_vertex.cast_signed();
+            if indices > 0 {
+                // A record's first index counts from the start of the buffer.
+                self.draw_guarded(
+                    gpu,
+                    &DrawIndexed { indices, instances, first_index, base_vertex, first_instance },
+                    0,
+                )?;
+            }
+        }
+        Ok(())
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! Buffers and their mappings.
 
-use crate::{context::Context, device::Device, gpu::Gpu};
+use crate::{context::Context, device::Device};
 use glow::HasContext;
 use rhi_abi::{
     BufferDesc, BufferUsage, Handle, Memory, Status,
@@ -8,8 +8,8 @@ use rhi_abi::{
 };
 use std::{ptr, slice};
 
-/// Up to this size, making a buffer does not wait to hear whether the driver has the memory.
-const SMALL_BYTES: u64 = 1 << 20;
+/// The size, and whether it is for storage.
+pub(crate) type BufferShape = (u64, bool);
 
 pub(crate) struct Buffer {
     pub name: glow::Buffer,
@@ -26,25 +26,23 @@ enum Mapping {
 impl Buffer {
     pub fn new(device: &Device, desc: &BufferDesc) -> Result<Self> {
         let BufferDesc { size, usage, memory, .. } = *desc;
-        let (name, label) = (device.buffer_names.take(&device.worker)?, desc.label.get().to_owned());
-        let allocate = move |Gpu { context, .. }: &mut Gpu| {
-            Self::allocate(context, name, size, usage, memory).inspect(|_| context.label(glow::BUFFER, name.0, &label))
+        let make = |context: &Context| Self::allocate(context, size, usage, memory);
+        let buffer = match memory {
+            Memory::Device => {
+                device.buffers.take(&device.worker, (size, usage.contains(BufferUsage::STORAGE)), size, make)?
+            }
+            _ => device.worker.call(|gpu| make(&gpu.context))?,
         };
-        if memory != Memory::Device || size > SMALL_BYTES {
-            return device.worker.call(allocate);
-        }
-        device.worker.defer(move |gpu| allocate(gpu).map(drop));
-        Ok(Self { name, mapping: Mapping::None })
+        device.worker.label(glow::BUFFER, buffer.name.0, desc.label.get());
+        Ok(buffer)
     }
 
     /// For the backend's own use, on the context's thread.
     pub fn scratch(context: &Context, size: u64) -> Result<Self> {
-        // SAFETY: the context is current.
-        let name = unsafe { context.gl.create_buffer() }.map_err(Error::failed)?;
-        Self::allocate(context, name, size, BufferUsage::empty(), Memory::Device)
+        Self::allocate(context, size, BufferUsage::empty(), Memory::Device)
     }
 
-    fn allocate(context: &Context, name: glow::Buffer, bytes: u64, usage: BufferUsage, memory: Memory) -> Result<Self> {
+    fn allocate(context: &Context, bytes: u64, usage: BufferUsage, memory: Memory) -> Result<Self> {
         const ACCESS: u32 =
             glow::MAP_READ_BIT | glow::MAP_WRITE_BIT | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
         let size = i32::try_from(bytes)
@@ -63,6 +61,7 @@ impl Buffer {
         let flags = if abilities.query_buffer { flags } else { flags | glow::DYNAMIC_STORAGE_BIT };
         // SAFETY: the context is current, and a mapping is `size` bytes long.
         unsafe {
+            let name = gl.create_buffer().map_err(Error::failed)?;
             gl.bind_buffer(target, Some(name));
             let allocated = context.allocating(|| match abilities.buffer_storage {
                 true => gl.buffer_storage(target, size, None, flags),

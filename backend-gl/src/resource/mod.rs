@@ -1,12 +1,12 @@
 //! Buffers, textures, views, samplers and query sets.
 
 mod buffer;
-mod names;
+mod spares;
 mod texture;
 
-pub(crate) use buffer::Buffer;
-pub(crate) use names::Names;
-pub(crate) use texture::{Image, Texture, View};
+pub(crate) use buffer::{Buffer, BufferShape};
+pub(crate) use spares::Spares;
+pub(crate) use texture::{Image, ImageShape, Texture, View};
 
 use crate::{context::Context, convert};
 use glow::HasContext;

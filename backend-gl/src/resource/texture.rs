@@ -7,7 +7,7 @@ use crate::{
     convert::{self, Texel},
     device::Device,
     framebuffer::Attachment,
-    gpu::{Garbage, Gpu},
+    gpu::Garbage,
     worker::Worker,
 };
 use glow::HasContext;
@@ -16,8 +16,8 @@ use rhi_abi::{
     sdk::{Error, Result},
 };
 
-/// Up to this size, making a 2D texture does not wait to hear whether the driver has the memory.
-const SMALL_TEXELS: u64 = 256 * 256;
+/// The arguments of [`Image::new`].
+pub(crate) type ImageShape = (u32, Format, [u32; 3], u32, u32);
 
 /// An OpenGL texture with storage of its own.
 #[derive(Clone, Copy)]
@@ -99,28 +99,20 @@ pub(crate) struct Texture {
 impl Texture {
     pub fn new(device: &Device, desc: &TextureDesc) -> Result<Self> {
         let (target, TextureDesc { size, mips, samples, .. }) = (storage_target(desc)?, *desc);
-        let named = |format| -> Result<_> {
-            let texel = convert::texel(format)?;
-            Ok(Image { name: device.texture_names.take(&device.worker)?, target, format, texel })
+        // With mips, this is at most twice the real size.
+        let blocks = size.into_iter().zip(desc.format.block_size().into_iter().chain([1])).map(|(a, b)| a.div_ceil(b));
+        let bytes = blocks.chain([desc.format.block_bytes(), samples, mips.min(2)]).map(u64::from).product();
+        let take = |format| -> Result<_> {
+            let make = |context: &Context| Image::new(context, target, format, size, mips, samples);
+            let image = device.images.take(&device.worker, (target, format, size, mips, samples), bytes, make)?;
+            device.worker.label(glow::TEXTURE, image.name.0, desc.label.get());
+            Ok(image)
         };
         let both_ways = desc.usage.contains(TextureUsage::REINTERPRET_SRGB);
-        let image = named(if both_ways { desc.format.linear() } else { desc.format })?;
-        let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| named(desc.format.srgb())).transpose()?;
-        let (texture, label) = (Self { image, twin, size, whole: whole(desc), samples }, desc.label.get().to_owned());
-        let allocate = move |Gpu { context, .. }: &mut Gpu| {
-            std::iter::once(image).chain(twin).try_for_each(|image| {
-                image
-                    .allocate(context, size, mips, samples)
-                    .map(|()| context.label(glow::TEXTURE, image.name.0, &label))
-            })
-        };
-        // A driver may refuse other kinds for reasons that the host cannot foresee.
-        if target == glow::TEXTURE_2D && u64::from(size[0]) * u64::from(size[1]) <= SMALL_TEXELS {
-            device.worker.defer(allocate);
-        } else {
-            device.worker.call(allocate).inspect_err(|_| texture.delete(&device.worker))?;
-        }
-        Ok(texture)
+        let image = take(if both_ways { desc.format.linear() } else { desc.format })?;
+        let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| take(desc.format.srgb())).transpose();
+        let twin = twin.inspect_err(|_| device.worker.delete(Garbage::Texture(image.name)))?;
+        Ok(Self { image, twin, size, whole: whole(desc), samples })
     }
 
     pub fn delete(&self, worker: &Worker) {
