@@ -9,6 +9,7 @@ use wgpu::Features as Wgpu;
 
 /// What the contract cannot do without. wgpu offers all of it over Metal and over any desktop Vulkan driver.
 const REQUIRED: Wgpu = Wgpu::IMMEDIATES
+    .union(Wgpu::CLEAR_TEXTURE)
     .union(Wgpu::INDIRECT_FIRST_INSTANCE)
     .union(Wgpu::UNRESTRICTED_BYTES_PER_ROW)
     .union(Wgpu::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
@@ -75,8 +76,17 @@ unsafe impl RenderSystem for System {
             _ => 2,
         });
 
+        let described = adapters.iter().map(|adapter| describe(adapter, startup.display));
+        #[cfg(any(windows, target_os = "linux"))]
+        let layer = startup.debug.then(|| crate::vulkan::layer_version(&instance)).flatten();
+        #[cfg(any(windows, target_os = "linux"))]
+        let described = described.map(|mut adapter| {
+            adapter.api.extend(layer.iter().map(|version| format!(" under validation layer {version}")));
+            adapter
+        });
+
         Ok(Self {
-            described: adapters.iter().map(|adapter| describe(adapter, startup.display)).collect(),
+            described: described.collect(),
             adapters,
             display: startup.display,
             log: startup.log,

@@ -2,8 +2,9 @@
 
 use crate::{
     binding::{self, Group, GroupLayout},
-    command,
+    budget::Budget,
     error::Errors,
+    list::Encoded,
     pipeline,
     queue::Queue,
     resource::{self, Buffer, QuerySet, View},
@@ -17,6 +18,7 @@ use std::{ptr, time::Duration};
 
 pub(crate) struct Device {
     pub queue: Queue,
+    pub budget: Budget,
     pub errors: Errors,
     pub raw: wgpu::Device,
     pub adapter: wgpu::Adapter,
@@ -41,6 +43,7 @@ impl Device {
         let is_lavapipe = adapter.get_info().driver == "llvmpipe";
         Ok(Self {
             queue,
+            budget: Budget::default(),
             errors,
             raw,
             adapter: adapter.clone(),
@@ -56,7 +59,7 @@ impl Device {
     fn allocate<T>(&self, create: impl Fn() -> Result<T>) -> Result<T> {
         match self.errors.capture(&create) {
             Err(error) if error.status == Status::OutOfMemory => {
-                self.submit_buffers([])?;
+                self.submit_buffers([], 0)?;
                 self.queue.wait_for_all()?;
                 self.errors.capture(create)
             }
@@ -65,16 +68,18 @@ impl Device {
     }
 
     /// wgpu consumes the buffers even if it fails, so a lack of memory here cannot be tried again.
-    pub fn submit_buffers(&self, buffers: impl IntoIterator<Item = wgpu::CommandBuffer>) -> Result<()> {
-        let submitted = self.errors.capture(|| {
-            self.queue.submit(&self.raw, buffers);
-            Ok(())
-        });
+    /// `command_buffers` is the most that wgpu has made of them.
+    pub fn submit_buffers(
+        &self,
+        buffers: impl IntoIterator<Item = wgpu::CommandBuffer>,
+        command_buffers: u32,
+    ) -> Result<()> {
+        let submitted = self.errors.capture(|| self.queue.submit(&self.raw, buffers, command_buffers));
         submitted.map_err(|error| sdk::Error::new(Status::DeviceLost, error))
     }
 }
 
-// SAFETY: an upload or readback buffer owns zeroed memory of its whole size, and no list is read after `encode`.
+// SAFETY: an upload or readback buffer owns zeroed memory of its whole size, and no list is read after `submit`.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = WGSL;
 
@@ -89,7 +94,7 @@ unsafe impl sdk::Device for Device {
     type RenderPipeline = wgpu::RenderPipeline;
     type ComputePipeline = wgpu::ComputePipeline;
     type Surface = Surface;
-    type List = Option<wgpu::CommandBuffer>;
+    type List = Option<Encoded>;
 
     fn create_buffer(&self, desc: &BufferDesc) -> Result<Buffer> {
         self.allocate(|| Buffer::new(&self.raw, desc))
@@ -179,12 +184,12 @@ unsafe impl sdk::Device for Device {
 
     fn encode(&self, target: &mut Self::List, list: List<Self>) -> Result<()> {
         *target = None;
-        *target = Some(self.errors.capture(|| command::encode(self, list))?);
+        *target = Some(Encoded::new(self, list)?);
         Ok(())
     }
 
     fn submit(&self, lists: &mut [&mut Self::List], serial: u64) -> Result<()> {
-        self.submit_buffers(lists.iter_mut().filter_map(|list| list.take()))?;
+        self.submit_lists(lists.iter_mut().filter_map(|list| list.take()))?;
         self.queue.signal(serial);
         Ok(())
     }

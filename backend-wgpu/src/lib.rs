@@ -5,6 +5,7 @@
 //! - **It tracks resources itself**, so barriers are dropped.
 //! - **It keeps no buffer mapped while the GPU uses it.** Upload and readback buffers have a shadow in host memory,
 //!   which is copied when it is flushed or invalidated.
+//! - **Over Metal it has only so many command buffers**, so a long list is encoded and submitted in parts.
 //! - **It reports errors on the side**, and panics unless someone listens. Every call runs in error scopes. The host
 //!   has validated the call already, so a refusal is also logged as `Validation`.
 //! - **It resolves queries only to multiples of 256**, so results pass through a buffer of the set's own.
@@ -18,11 +19,13 @@
 
 mod adapter;
 mod binding;
+mod budget;
 mod cache;
 mod command;
 mod convert;
 mod device;
 mod error;
+mod list;
 mod pipeline;
 mod queue;
 mod resource;

@@ -1,5 +1,6 @@
 //! Submissions, and which of them are complete.
 
+use crate::budget::MOST_RUNNING;
 use parking_lot::{Mutex, MutexGuard};
 use rhi_abi::{
     Status,
@@ -26,6 +27,7 @@ pub(crate) struct Queue {
     in_flight: Mutex<VecDeque<Submission>>,
     completed: Arc<AtomicU64>,
     submitting: Mutex<()>,
+    running: Mutex<Running>,
     uploads: Mutex<Vec<Upload>>,
 }
 
@@ -34,6 +36,13 @@ pub(crate) struct Upload {
     pub from: wgpu::Buffer,
     pub to: wgpu::Buffer,
     pub offset: u64,
+}
+
+/// The latest submissions, with their command buffers. All before them are complete.
+#[derive(Default)]
+struct Running {
+    submissions: VecDeque<(wgc::SubmissionIndex, u32)>,
+    command_buffers: u32,
 }
 
 struct Submission {
@@ -54,6 +63,7 @@ impl Queue {
             in_flight: Mutex::default(),
             completed: Arc::default(),
             submitting: Mutex::default(),
+            running: Mutex::default(),
             uploads: Mutex::default(),
         })
     }
@@ -62,14 +72,33 @@ impl Queue {
         self.uploads.lock().push(upload);
     }
 
-    pub fn submit(&self, device: &wgpu::Device, buffers: impl IntoIterator<Item = wgpu::CommandBuffer>) {
-        let _submitting = self.submitting.lock();
+    /// Returns once few enough command buffers are running.
+    pub fn submit(
+        &self,
+        device: &wgpu::Device,
+        buffers: impl IntoIterator<Item = wgpu::CommandBuffer>,
+        command_buffers: u32,
+    ) -> Result<()> {
+        let submitting = self.submitting.lock();
         let mut encoder = None;
         for Upload { from, to, offset } in self.uploads.lock().drain(..) {
             let encoder = encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()));
             encoder.copy_buffer_to_buffer(&from, 0, &to, offset, None);
         }
         self.raw.submit(encoder.map(wgpu::CommandEncoder::finish).into_iter().chain(buffers));
+        drop(submitting);
+
+        let Running { submissions, command_buffers: total } = &mut *self.running.lock();
+        if let Some(index) = self.core_queue.on_submitted_work_done(Box::new(|| ())) {
+            // The uploads take two more.
+            submissions.push_back((index, command_buffers + 2));
+            *total += command_buffers + 2;
+        }
+        while let Some((index, command_buffers)) = submissions.pop_front_if(|_| *total > MOST_RUNNING) {
+            *total -= command_buffers;
+            self.reaches(PollType::Wait { submission_index: Some(index), timeout: None })?;
+        }
+        Ok(())
     }
 
     /// Holds back submissions, which wgpu refuses while a buffer of theirs is mapped.

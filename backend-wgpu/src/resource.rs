@@ -37,7 +37,7 @@ impl Buffer {
         let shadow = (desc.memory != Memory::Device).then(|| MappedMemory::zeroed(desc.size)).transpose()?;
         let label = convert::label(desc.label);
         let raw =
-            device.create_buffer(&wgpu::BufferDescriptor { label, size: desc.size, usage, mapped_at_creation: false });
+            create_buffer(device, &wgpu::BufferDescriptor { label, size: desc.size, usage, mapped_at_creation: false });
         Ok(Self { raw, shadow })
     }
 
@@ -53,7 +53,8 @@ impl Buffer {
         // SAFETY: the range is inside the shadow, and the host has finished writing a range that it flushes.
         let bytes = unsafe { slice::from_raw_parts(self.shadow_at(offset, size)?, size as usize) };
         let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
-        let from = device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: true });
+        let from =
+            create_buffer(device, &wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: true });
         from.get_mapped_range_mut(..).map_err(Error::failed)?.copy_from_slice(bytes);
         from.unmap();
         Ok(Upload { from, to: self.raw.clone(), offset })
@@ -86,6 +87,11 @@ impl Buffer {
         self.raw.unmap();
         copied
     }
+}
+
+/// Dropping a buffer makes wgpu go through all that the same `wgpu::Device` value has made, so each gets its own.
+fn create_buffer(device: &wgpu::Device, desc: &wgpu::BufferDescriptor) -> wgpu::Buffer {
+    device.as_core().map_or_else(|| device.clone(), wgpu::Device::from_core).create_buffer(desc)
 }
 
 pub(crate) fn create_texture(device: &wgpu::Device, desc: &TextureDesc) -> Result<wgpu::Texture> {
@@ -187,12 +193,15 @@ impl QuerySet {
     pub fn new(device: &wgpu::Device, desc: &QuerySetDesc) -> Result<Self> {
         let (label, ty) = (convert::label(desc.label), convert::query_type(desc.kind)?);
         let raw = device.create_query_set(&wgpu::wgt::QuerySetDescriptor { label, ty, count: desc.count });
-        let results = device.create_buffer(&wgpu::BufferDescriptor {
-            label,
-            size: u64::from(desc.count) * Self::RESULT_BYTES,
-            usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
-            mapped_at_creation: false,
-        });
+        let results = create_buffer(
+            device,
+            &wgpu::BufferDescriptor {
+                label,
+                size: u64::from(desc.count) * Self::RESULT_BYTES,
+                usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
+                mapped_at_creation: false,
+            },
+        );
         Ok(Self { raw, results })
     }
 

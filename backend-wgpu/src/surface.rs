@@ -87,7 +87,8 @@ impl Surface {
         let shape = Shape { size: [frame.width(), frame.height()], mode: self.mode(vsync) };
         let Some(image) = self.acquire(device, shape)? else { return Ok(()) };
         let copy = device.errors.capture(|| Ok(self.encode_copy(&device.raw, frame, &image.texture)))?;
-        device.submit_buffers([copy])?;
+        // The copy is one pass, and presenting takes a command buffer too.
+        device.submit_buffers([copy], 8)?;
         let presented = device.errors.attempt(|| {
             device.queue.raw.present(image);
             Ok(())
