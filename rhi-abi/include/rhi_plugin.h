@@ -1243,7 +1243,7 @@ typedef struct RhiComputePipelineDesc {
 /** The ABI of this release. A plugin exports it as the data symbol `rhi_abi_version`. */
 #define RHI_ABI_VERSION_MAJOR 1
 /** The ABI of this release. A plugin exports it as the data symbol `rhi_abi_version`. */
-#define RHI_ABI_VERSION_MINOR 0
+#define RHI_ABI_VERSION_MINOR 1
 
 /** A host and a plugin work together when their major versions are equal. The minor version counts additions. */
 typedef struct RhiAbiVersion {
@@ -1470,6 +1470,12 @@ typedef struct RhiDeviceDesc {
     const RhiCacheTable *cache;
 } RhiDeviceDesc;
 
+/**
+ * Fails from the moment that a function of the object which returns no status has failed, as by a panic. The host asks
+ * after such functions, so it must be quick.
+ */
+typedef RhiStatus (*RhiCheckFn)(RhiHandle object, const RhiErrorSink *error);
+
 /** A started driver. It outlives its devices, of which there may be several at once. */
 typedef struct RhiSystemTable {
     uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
@@ -1484,6 +1490,8 @@ typedef struct RhiSystemTable {
     RhiFormatSupport (*format_support)(RhiHandle system, uint32_t adapter, RhiFormat format);
     /** Opens a device, whose table is a `DeviceTable`. */
     RhiStatus (*open)(RhiHandle system, const RhiDeviceDesc *desc, RhiInstance *out, const RhiErrorSink *error);
+    /** Since ABI 1.1. If it fails once the adapters have been described, the driver has failed to start. */
+    RhiCheckFn check;
 } RhiSystemTable;
 
 /** Acts on `size` bytes of a mapped buffer from `offset` on. Both are multiples of 4. */
@@ -1576,6 +1584,7 @@ typedef struct RhiDeviceTable {
     float (*timestamp_period)(RhiHandle device); /**< The nanoseconds in one tick of a timestamp. */
     /** The bytes of GPU memory that the backend holds, used or not; zero if the API does not tell. */
     uint64_t (*reserved_memory)(RhiHandle device);
+    RhiCheckFn check; /**< Since ABI 1.1. If it fails, the device is lost. */
 } RhiDeviceTable;
 
 /* What a plugin exports. */

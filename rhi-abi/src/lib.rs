@@ -38,6 +38,7 @@ mod table;
 mod vertex;
 
 pub use binding::*;
+pub use bytemuck;
 pub use cache::*;
 pub use capability::*;
 pub use command::{Command, CommandSet};

@@ -47,7 +47,9 @@ macro_rules! abi_enum {
         }
 
         // SAFETY: a transparent `u32`, and no method relies on the value being a known one.
-        unsafe impl $crate::Plain for $name {}
+        unsafe impl bytemuck::Pod for $name {}
+        // SAFETY: as for `Pod`.
+        unsafe impl bytemuck::Zeroable for $name {}
     };
 }
 
@@ -89,16 +91,12 @@ macro_rules! abi_struct {
 /// A struct that never changes, has no padding, and so may stand in the command stream.
 macro_rules! plain_struct {
     ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
-        $(#[$meta])*
-        #[repr(C)]
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
-        pub struct $name {
-            $($(#[$field_meta])* pub $field: $type,)*
+        $crate::plain! {
+            $(#[$meta])*
+            #[derive(Debug, Default, PartialEq)]
+            pub struct $name {
+                $($(#[$field_meta])* pub $field: $type,)*
+            }
         }
-
-        const _: () = assert!(size_of::<$name>() == 0 $(+ $crate::memory::plain_size::<$type>())*, "padding");
-
-        // SAFETY: the assertion above shows that every field is `Plain` and that there is no padding.
-        unsafe impl $crate::Plain for $name {}
     };
 }

@@ -2,27 +2,6 @@
 
 use std::{ffi::c_void, fmt, marker::PhantomData, mem::MaybeUninit, ptr, slice};
 
-/// Data that is only its bytes.
-///
-/// # Safety
-/// The type has no padding, is aligned to at most 8, and every bit pattern is a valid value.
-pub unsafe trait Plain: Copy + 'static {}
-
-macro_rules! numbers {
-    ($($type:ty),*) => {$(
-        // SAFETY: a primitive number.
-        unsafe impl Plain for $type {}
-    )*};
-}
-numbers!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64);
-
-// SAFETY: an array adds no padding to its elements.
-unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
-
-pub(crate) const fn plain_size<T: Plain>() -> usize {
-    size_of::<T>()
-}
-
 /// A struct that may be longer or shorter on the other side of the ABI.
 ///
 /// # Safety
@@ -66,7 +45,7 @@ unsafe fn zero_extended<T>(source: *const u8, size: usize) -> T {
 
 /// A plugin's own object. Only that plugin knows what the bits mean; null is no object.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Handle(pub *mut c_void);
 
 // SAFETY: a handle is only passed around; the functions that take one are `unsafe` and accept any thread.

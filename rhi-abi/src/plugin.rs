@@ -4,7 +4,7 @@ use crate::{ErrorSink, Handle, LogSink, Slice, Status, Str};
 use std::ffi::c_void;
 
 /// The ABI of this release. A plugin exports it as the data symbol `rhi_abi_version`.
-pub const ABI_VERSION: AbiVersion = AbiVersion { major: 1, minor: 0 };
+pub const ABI_VERSION: AbiVersion = AbiVersion { major: 1, minor: 1 };
 
 /// A host and a plugin work together when their major versions are equal. The minor version counts additions.
 #[repr(C)]

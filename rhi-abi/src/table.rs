@@ -29,6 +29,10 @@ abi_struct! {
     }
 }
 
+/// Fails from the moment that a function of the object which returns no status has failed, as by a panic. The host asks
+/// after such functions, so it must be quick.
+pub type CheckFn = unsafe extern "C" fn(object: Handle, error: &ErrorSink) -> Status;
+
 abi_struct! {
     /// A started driver. It outlives its devices, of which there may be several at once.
     SystemTable {
@@ -48,6 +52,8 @@ abi_struct! {
         open: Option<
             unsafe extern "C" fn(system: Handle, desc: *const DeviceDesc, out: *mut Instance, error: &ErrorSink) -> Status,
         >,
+        /// Since ABI 1.1. If it fails once the adapters have been described, the driver has failed to start.
+        check: Option<CheckFn>,
     }
 }
 
@@ -170,5 +176,7 @@ abi_struct! {
         timestamp_period: Option<unsafe extern "C" fn(device: Handle) -> f32>,
         /// The bytes of GPU memory that the backend holds, used or not; zero if the API does not tell.
         reserved_memory: Option<unsafe extern "C" fn(device: Handle) -> u64>,
+        /// Since ABI 1.1. If it fails, the device is lost.
+        check: Option<CheckFn>,
     }
 }

@@ -53,7 +53,7 @@ impl List {
             out.set_heaps(&self.views, &device.samplers.heap);
             let mut encoder = Encoder {
                 device,
-                list,
+                list: &list,
                 out,
                 views: &self.views,
                 scratch: &mut self.scratch,
@@ -69,7 +69,7 @@ impl List {
 
 struct Encoder<'a> {
     device: &'a Device,
-    list: sdk::List<'a, Device>,
+    list: &'a sdk::List<'a, Device>,
     out: &'a mut Recorder,
     views: &'a Heap,
     scratch: &'a mut copy::Scratch,

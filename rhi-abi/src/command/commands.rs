@@ -27,7 +27,7 @@ macro_rules! commands {
             #[inline(always)]
             pub(super) fn decode(opcode: u16, body: Body<'a>) -> Option<Self> {
                 Some(match opcode {
-                    $($opcode => Self::$name(body.payload()? $(, body.tail::<$name, $tail>()?)?),)*
+                    $($opcode => Self::$name(body.payload()? $(, commands!(@read body $name $tail))?),)*
                     _ => return None,
                 })
             }
@@ -51,6 +51,7 @@ macro_rules! commands {
             }
         }
     };
+    (@read $body:ident $name:ident $tail:ty) => { $body.tail::<$name>()? };
     (@tail) => { [u8; 0] };
     (@tail $tail:ty) => { $tail };
     (@pattern $name:ident $payload:ident $binding:ident) => { Self::$name($payload) };

@@ -8,7 +8,9 @@ use crate::{Array, Aspect, Handle, ObjectKind, Slice, Str, Subresources};
 pub struct ObjectId(pub u32);
 
 // SAFETY: a transparent `u32`.
-unsafe impl crate::Plain for ObjectId {}
+unsafe impl bytemuck::Pod for ObjectId {}
+// SAFETY: as for `Pod`.
+unsafe impl bytemuck::Zeroable for ObjectId {}
 
 impl ObjectId {
     /// No object.

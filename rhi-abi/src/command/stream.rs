@@ -1,7 +1,7 @@
 //! Writing and reading the words of a stream.
 
 use super::Command;
-use crate::Plain;
+use bytemuck::Pod;
 use std::{ptr, slice};
 
 plain_struct! {
@@ -16,12 +16,24 @@ plain_struct! {
     }
 }
 
-/// The struct of a command.
-pub trait Payload: Plain {
+/// The struct of a command. A stream does not compile with one that is aligned to more than a word, nor with such a tail.
+///
+/// ```compile_fail,E0080
+/// # use rhi_abi::command::{Payload, Stream};
+/// rhi_abi::plain! { struct Wide { value: u128 } }
+/// # impl Payload for Wide { const OPCODE: u16 = 63; type Tail = u8; }
+/// Stream::default().push(Wide { value: 1 });
+/// ```
+pub trait Payload: Pod {
     /// The command's number.
     const OPCODE: u16;
     /// An element of its tail.
-    type Tail: Plain;
+    type Tail: Pod;
+}
+
+#[inline(always)]
+const fn assert_fits_words<C: Payload>() {
+    const { assert!(align_of::<C>() <= 8 && align_of::<C::Tail>() <= 8, "a command is aligned to at most 8") }
 }
 
 /// A set of commands: bit N stands for opcode N.
@@ -72,6 +84,7 @@ impl Stream {
     /// function.
     #[inline(always)]
     pub fn try_push<C: Payload>(&mut self, command: C, tail: &[C::Tail]) -> bool {
+        assert_fits_words::<C>();
         let payload_words = size_of::<C>().div_ceil(8);
         let tail_bytes = size_of_val(tail).min(u32::MAX as usize);
         let (len, total) = (self.words.len(), 1 + payload_words + tail_bytes.div_ceil(8));
@@ -80,7 +93,7 @@ impl Stream {
         }
         let header = Header { opcode: C::OPCODE, payload_words: payload_words as u16, tail_bytes: tail_bytes as u32 };
         // SAFETY: `total` words are reserved. A word that the payload or tail half fills is zeroed first, and
-        // `Plain` types have no padding and fit a word's alignment, so every byte of them ends up initialised.
+        // both have no padding and fit a word's alignment, so every byte of them ends up initialised.
         unsafe {
             let start = self.words.as_mut_ptr().add(len);
             fetch_ahead(start, total);
@@ -104,8 +117,7 @@ impl Stream {
     /// If the stream ends before that struct does.
     pub fn replace<C: Payload>(&mut self, position: usize, command: C) {
         let payload = &mut self.words[position + 1..][..size_of::<C>().div_ceil(8)];
-        // SAFETY: the slice is large enough and aligned for `C`, which has no padding to leave uninitialised.
-        unsafe { payload.as_mut_ptr().cast::<C>().write(command) }
+        bytemuck::cast_slice_mut(payload)[..size_of::<C>()].copy_from_slice(bytemuck::bytes_of(&command));
     }
 
     /// Moves the commands from `later` on so that they come before those from `earlier` on.
@@ -155,15 +167,17 @@ pub(super) struct Body<'a> {
 impl<'a> Body<'a> {
     #[inline(always)]
     pub fn payload<C: Payload>(self) -> Option<&'a C> {
+        assert_fits_words::<C>();
         // SAFETY: the words are enough for a `C`, which is aligned to at most 8 and valid with any bits.
         (size_of_val(self.words) >= size_of::<C>()).then(|| unsafe { &*self.words.as_ptr().cast() })
     }
 
     #[inline(always)]
-    pub fn tail<C: Payload, T: Plain>(self) -> Option<&'a [T]> {
+    pub fn tail<C: Payload>(self) -> Option<&'a [C::Tail]> {
+        assert_fits_words::<C>();
         let words = self.words.get(size_of::<C>().div_ceil(8)..)?;
-        let len = self.tail_bytes / size_of::<T>();
-        // SAFETY: the words are enough for `len` of `T`, which is aligned to at most 8 and valid with any bits.
+        let len = self.tail_bytes / size_of::<C::Tail>();
+        // SAFETY: the words are enough for `len` elements, which are aligned to at most 8 and valid with any bits.
         (size_of_val(words) >= self.tail_bytes).then(|| unsafe { slice::from_raw_parts(words.as_ptr().cast(), len) })
     }
 }
@@ -182,6 +196,7 @@ impl<'a> Commands<'a> {
     /// [`Iterator::next`], halves the time of reading them.
     #[inline(always)]
     pub fn next_if<C: Payload>(&mut self) -> Option<(&'a C, &'a [C::Tail])> {
+        assert_fits_words::<C>();
         let (header, rest) = self.header()?;
         let payload_words = size_of::<C>().div_ceil(8);
         if [header.opcode, header.payload_words] != [C::OPCODE, payload_words as u16] {

@@ -4,8 +4,10 @@
 //! type that its place calls for, and every pointer is valid.
 
 use super::{
-    Binding, Bound, Device, Error, List, Result, guard,
-    system_table::{destroy, quietly},
+    Binding, Bound, Device, Error, List, Result,
+    checked::{Checked, check, noting_panic},
+    guard,
+    system_table::destroy,
 };
 use crate::{command::ListDesc, *};
 use smallvec::SmallVec;
@@ -15,7 +17,7 @@ pub(super) fn table<D: Device>() -> &'static DeviceTable {
     const {
         &DeviceTable {
             struct_size: size_of::<DeviceTable>() as u32,
-            destroy: Some(destroy::<D>),
+            destroy: Some(destroy::<Checked<D>>),
             query: Some(query::<D>),
             commands: D::COMMANDS,
             shader_language: D::SHADER_LANGUAGE,
@@ -41,6 +43,7 @@ pub(super) fn table<D: Device>() -> &'static DeviceTable {
             wait: Some(wait::<D>),
             timestamp_period: Some(timestamp_period::<D>),
             reserved_memory: Some(reserved_memory::<D>),
+            check: Some(check::<D>),
         }
     }
 }
@@ -139,10 +142,10 @@ unsafe extern "C" fn create_list<D: Device>(device: Handle, out: *mut Handle, er
 }
 
 unsafe extern "C" fn destroy_object<D: Device>(device: Handle, kind: ObjectKind, object: Handle) {
-    // SAFETY: `kind` tells the type of the box, which the host destroys once and uses no more.
-    quietly(|| unsafe {
-        let (device, object) = (borrow::<D>(device), object.0);
-        match kind {
+    let object = object.0;
+    // SAFETY: the device is live, and `kind` tells the type of the box, which the host destroys once and uses no more.
+    unsafe {
+        noting_panic(device, |device: &D| match kind {
             ObjectKind::Buffer => device.destroy_buffer(*Box::from_raw(object.cast())),
             ObjectKind::Texture => device.destroy_texture(*Box::from_raw(object.cast())),
             ObjectKind::View => device.destroy_view(*Box::from_raw(object.cast())),
@@ -156,13 +159,13 @@ unsafe extern "C" fn destroy_object<D: Device>(device: Handle, kind: ObjectKind,
             ObjectKind::Surface => device.destroy_surface(*Box::from_raw(object.cast())),
             ObjectKind::List => device.destroy_list(*Box::from_raw(object.cast())),
             _ => {}
-        }
-    })
+        })
+    }
 }
 
 unsafe extern "C" fn mapped_memory<D: Device>(device: Handle, buffer: Handle) -> *mut u8 {
     // SAFETY: the handles are live.
-    quietly(|| unsafe { borrow::<D>(device).mapped_memory(borrow(buffer)) })
+    unsafe { noting_panic(device, |device: &D| device.mapped_memory(borrow(buffer))) }
 }
 
 unsafe extern "C" fn flush_mapped<D: Device>(
@@ -231,15 +234,15 @@ unsafe extern "C" fn wait<D: Device>(
 
 unsafe extern "C" fn timestamp_period<D: Device>(device: Handle) -> f32 {
     // SAFETY: the handle is live.
-    quietly(|| unsafe { borrow::<D>(device) }.timestamp_period())
+    unsafe { noting_panic(device, D::timestamp_period) }
 }
 
 unsafe extern "C" fn reserved_memory<D: Device>(device: Handle) -> u64 {
     // SAFETY: the handle is live.
-    quietly(|| unsafe { borrow::<D>(device) }.reserved_memory())
+    unsafe { noting_panic(device, D::reserved_memory) }
 }
 
 unsafe extern "C" fn query<D: Device>(device: Handle, interface: InterfaceId) -> Instance {
     // SAFETY: the handle is live.
-    quietly(|| unsafe { borrow::<D>(device) }.query(interface))
+    unsafe { noting_panic(device, |device: &D| device.query(interface)) }
 }

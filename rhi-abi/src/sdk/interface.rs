@@ -45,6 +45,21 @@ use std::ptr;
 ///
 /// rhi_abi::export_plugin!(Plugin::component::<Counter>(), on_demand: [dyn Namer]);
 /// ```
+///
+/// An argument is borrowed for the call alone, so a method cannot ask for longer, under any name:
+///
+/// ```compile_fail,E0716
+/// rhi_abi::interface! { trait Keeper = "game.keeper/1" { fn keep(&self, text: &'static str); } }
+/// ```
+///
+/// ```compile_fail,E0716
+/// type Forever = &'static mut [u32];
+/// rhi_abi::interface! { trait Keeper = "game.keeper/1" { fn keep(&self, numbers: Forever); } }
+/// ```
+///
+/// ```
+/// rhi_abi::interface! { trait Keeper = "game.keeper/1" { fn keep(&self, text: &str, numbers: &mut [u32]); } }
+/// ```
 #[macro_export]
 macro_rules! interface {
     ($(#[$meta:meta])* $vis:vis trait $name:ident = $id:literal {$(
@@ -76,7 +91,8 @@ macro_rules! interface {
                 }
             )+}
 
-            impl $crate::sdk::Interface for dyn $name {
+            // SAFETY: the id is a component's, and the shapes are those of the methods above.
+            unsafe impl $crate::sdk::Interface for dyn $name {
                 const NAME: &'static str = $id;
                 const SHAPES: &'static [u64] = &[$($crate::sdk::digest(&[$(<$type as $crate::sdk::Argument>::SHAPE),*])),+];
 
@@ -99,8 +115,8 @@ macro_rules! interface {
                                 // SAFETY: the object is a live `T`, and all else is the caller's for this call.
                                 unsafe {
                                     $crate::sdk::respond(&*answer, &*error, || {
-                                        let object = &*object.0.cast::<T>();
-                                        $name::$method(object $(, <$type as $crate::sdk::Argument>::from_raw($argument))*)
+                                        let (object, _call @ ()) = (&*object.0.cast::<T>(), ());
+                                        $name::$method(object $(, <$type as $crate::sdk::Argument>::from_raw($argument, &_call))*)
                                     })
                                 }
                             }
@@ -132,7 +148,10 @@ macro_rules! interface {
 }
 
 /// The `dyn` type of a trait that [`interface!`](crate::interface) declared.
-pub trait Interface: 'static {
+///
+/// # Safety
+/// Only that macro implements this.
+pub unsafe trait Interface: 'static {
     /// Its `name/revision`.
     const NAME: &'static str;
     /// The hash of that.
@@ -169,13 +188,13 @@ impl<I: Interface + ?Sized> Remote<I> {
     }
 
     /// Calls the method in `slot`, if the plugin's table reaches that far.
-    pub fn call<A: Answer>(
+    pub fn call<K, A: Answer<K>>(
         &self,
         slot: usize,
         name: &str,
         invoke: impl FnOnce(Method, Handle, *const AnswerSink, *const ErrorSink) -> Status,
     ) -> Result<A> {
-        unsafe extern "C" fn take_answer<A: Answer>(context: Handle, bytes: Slice<'_, u8>) {
+        unsafe extern "C" fn take_answer<K, A: Answer<K>>(context: Handle, bytes: Slice<'_, u8>) {
             // SAFETY: the context is the answer below, which nothing else uses until the call has returned.
             unsafe { *context.0.cast::<Option<A>>() = A::from_bytes(bytes.get()) };
         }
@@ -201,7 +220,7 @@ impl<I: Interface + ?Sized> Remote<I> {
             Error::unsupported(format_args!("this plugin's {} has no `{name}`; update the plugin", I::NAME))
         })?;
         let (mut answer, mut message) = (A::from_bytes(&[]), String::new());
-        let answers = AnswerSink { context: Handle(ptr::from_mut(&mut answer).cast()), write: take_answer::<A> };
+        let answers = AnswerSink { context: Handle(ptr::from_mut(&mut answer).cast()), write: take_answer::<K, A> };
         let errors = ErrorSink { context: Handle(ptr::from_mut(&mut message).cast()), write: take_error };
         match invoke(method, object, &answers, &errors) {
             Status::Ok => answer
@@ -217,7 +236,11 @@ impl<I: Interface + ?Sized> Remote<I> {
 /// # Safety
 /// The sinks are those of this call.
 #[doc(hidden)]
-pub unsafe fn respond<A: Answer>(answer: &AnswerSink, error: &ErrorSink, body: impl FnOnce() -> Result<A>) -> Status {
+pub unsafe fn respond<K, A: Answer<K>>(
+    answer: &AnswerSink,
+    error: &ErrorSink,
+    body: impl FnOnce() -> Result<A>,
+) -> Status {
     // SAFETY: the caller's promise.
     unsafe { guard(error, || body().map(|value| (answer.write)(answer.context, value.as_bytes().into()))) }
 }

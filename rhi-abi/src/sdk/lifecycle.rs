@@ -1,10 +1,12 @@
 //! The entry points of a plugin that is written in Rust.
 
 use super::{
-    Component, Error, Log, RenderSystem, Result, component,
+    Component, Error, Log, RenderSystem, Result,
+    checked::quietly,
+    component,
     device_table::boxed,
     guard,
-    system_table::{self, destroy, quietly},
+    system_table::{self, destroy},
 };
 use crate::{ErrorSink, Factory, Growable, Handle, HostTable, Plugin, Status};
 use std::marker::PhantomData;
@@ -19,13 +21,19 @@ pub trait Lifecycle: Send + Sync + Sized + 'static {
 }
 
 /// What a starting plugin registers things with.
-pub struct Host {
+///
+/// ```compile_fail
+/// fn trade(outer: &mut rhi_abi::sdk::Host, inner: &mut rhi_abi::sdk::Host) {
+///     std::mem::swap(outer, inner);
+/// }
+/// ```
+pub struct Host<'start> {
     table: HostTable,
-    /// The ABI allows registering only on the thread of the start.
-    thread: PhantomData<*const ()>,
+    /// The ABI allows registering only during the start and on its thread, so no other start's host can take its place.
+    start: PhantomData<*mut &'start ()>,
 }
 
-impl Host {
+impl Host<'_> {
     /// Registers a backend.
     pub fn render_system<S: RenderSystem>(&mut self) -> Result<()> {
         // SAFETY: the tables keep the contract for any sound implementation of the traits.
@@ -94,7 +102,7 @@ unsafe extern "C" fn start<L: Lifecycle>(host: *const HostTable, state: *mut Han
     // SAFETY: the pointers are the host's for this call.
     unsafe {
         guard(error, || {
-            let mut host = Host { table: HostTable::read_from(host), thread: PhantomData };
+            let mut host = Host { table: HostTable::read_from(host), start: PhantomData };
             L::start(&mut host).map(|started| state.write(boxed(started)))
         })
     }

@@ -7,16 +7,22 @@ use crate::{
 };
 use std::marker::PhantomData;
 
-/// What [`Device::encode`] translates.
+/// What [`Device::encode`] translates. All that it gives is borrowed from it.
 ///
 /// The lookups panic when given an id of another kind, which the host never records.
 pub struct List<'a, D> {
-    label: &'a str,
-    words: &'a [u64],
-    objects: &'a [ObjectRef],
+    // Not references, since a list that was kept may still be moved or dropped when its memory is gone.
+    label: *const str,
+    words: *const [u64],
+    objects: *const [ObjectRef],
     barriers: Array<'a, Barrier>,
-    device: PhantomData<fn() -> D>,
+    device: PhantomData<fn(D) -> D>,
 }
+
+// SAFETY: it stands for shared borrows of plain data and of the backend's objects, which are `Sync`.
+unsafe impl<D> Send for List<'_, D> {}
+// SAFETY: as for `Send`.
+unsafe impl<D> Sync for List<'_, D> {}
 
 impl<D> Clone for List<'_, D> {
     fn clone(&self) -> Self {
@@ -30,8 +36,9 @@ macro_rules! lookups {
     ($($method:ident -> $kind:ident;)*) => {$(
         #[doc = concat!("The `", stringify!($kind), "` with this id.")]
         #[inline(always)]
-        pub fn $method(&self, id: ObjectId) -> &'a D::$kind {
-            let object = self.objects[id.0 as usize];
+        pub fn $method(&self, id: ObjectId) -> &D::$kind {
+            // SAFETY: the memory is valid whenever the list is read, as `new`'s and `keep`'s callers promise.
+            let object = unsafe { &*self.objects }[id.0 as usize];
             assert!(object.kind == ObjectKind::$kind, concat!("not a ", stringify!($kind)));
             // SAFETY: `new`'s caller vouches that an entry of this kind is a live box of this type.
             unsafe { &*object.handle.0.cast() }
@@ -54,25 +61,53 @@ impl<'a, D: Device> List<'a, D> {
 
     /// Lets a backend keep the list and read it when it runs, instead of translating it now.
     ///
+    /// What the result gives is borrowed from it, and so is not `'static`:
+    ///
+    /// ```
+    /// # use rhi_abi::sdk::{Device, List};
+    /// fn name<'a, D: Device>(kept: &'a List<'static, D>) -> &'a str { kept.label() }
+    /// ```
+    ///
+    /// ```compile_fail
+    /// # use rhi_abi::sdk::{Device, List};
+    /// fn name<D: Device>(kept: &List<'static, D>) -> &'static str { kept.label() }
+    /// ```
+    ///
+    /// ```compile_fail
+    /// # use rhi_abi::{command::Commands, sdk::{Device, List}};
+    /// fn all<D: Device>(kept: &List<'static, D>) -> Commands<'static> { kept.commands() }
+    /// ```
+    ///
+    /// ```compile_fail
+    /// # use rhi_abi::{command::ObjectId, sdk::{Device, List}};
+    /// fn first<D: Device>(kept: &List<'static, D>) -> &'static D::Buffer { kept.buffer(ObjectId(1)) }
+    /// ```
+    ///
     /// # Safety
-    /// The result is read only between the list's submission and the backend's report that it is complete.
+    /// The result, or a copy of it, is borrowed by its methods only between the list's submission and the backend's
+    /// report that it is complete.
     pub unsafe fn keep(self) -> List<'static, D> {
         // SAFETY: only a lifetime changes, and the host keeps the memory and the objects for the time stated above.
         unsafe { std::mem::transmute::<List<'a, D>, List<'static, D>>(self) }
     }
 
     /// The list's name for debuggers.
-    pub fn label(&self) -> &'a str {
-        self.label
+    pub fn label(&self) -> &str {
+        // SAFETY: the memory is valid whenever the list is read, as `new`'s and `keep`'s callers promise.
+        unsafe { &*self.label }
     }
 
     /// The commands, in order.
-    pub fn commands(&self) -> Commands<'a> {
-        Commands::new(self.words)
+    pub fn commands(&self) -> Commands<'_> {
+        // SAFETY: as for the label.
+        Commands::new(unsafe { &*self.words })
     }
 
     /// The barriers that a command runs.
-    pub fn barriers(&self, command: &Barriers) -> impl ExactSizeIterator<Item = Barrier> + Clone + use<'a, D> {
+    pub fn barriers<'s>(
+        &'s self,
+        command: &Barriers,
+    ) -> impl ExactSizeIterator<Item = Barrier> + Clone + use<'s, 'a, D> {
         self.barriers.part(command.first as usize, command.count as usize).iter()
     }
 

@@ -7,6 +7,7 @@
 //! [`Plugin::render_system`]: crate::Plugin::render_system
 
 mod cache;
+mod checked;
 mod component;
 mod device_table;
 mod error;
@@ -30,4 +31,4 @@ pub use list::List;
 pub use mapped::MappedMemory;
 pub use source::SOURCE;
 pub use traits::{Adapter, Binding, Bound, Device, RenderSystem, Startup};
-pub use value::{Answer, Argument, digest};
+pub use value::{Answer, Argument, PodKind, digest, pod_field_size};

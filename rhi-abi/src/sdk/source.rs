@@ -26,6 +26,7 @@ pub const SOURCE: &[(&str, &str)] = files![
     "plugin.rs",
     "resource.rs",
     "sdk/cache.rs",
+    "sdk/checked.rs",
     "sdk/component.rs",
     "sdk/device_table.rs",
     "sdk/error.rs",

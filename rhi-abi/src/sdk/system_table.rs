@@ -3,7 +3,11 @@
 //! Each function here is called only by a host that keeps the table's contract, so `system` is the box that `create`
 //! made and every pointer is valid.
 
-use super::{Error, Log, RenderSystem, Startup, device_table, guard};
+use super::{
+    Log, RenderSystem, Startup,
+    checked::{Checked, check, noting_panic, quietly},
+    device_table, guard,
+};
 use crate::*;
 use std::{ffi::c_void, ptr};
 
@@ -26,13 +30,14 @@ unsafe extern "C" fn create<S: RenderSystem>(
     let table = const {
         &SystemTable {
             struct_size: size_of::<SystemTable>() as u32,
-            destroy: Some(destroy::<S>),
+            destroy: Some(destroy::<Checked<S>>),
             query: None,
             adapter_count: Some(adapter_count::<S>),
             adapter_info: Some(adapter_info::<S>),
             adapter_limits: Some(adapter_limits::<S>),
             format_support: Some(format_support::<S>),
             open: Some(open::<S>),
+            check: Some(check::<S>),
         }
     };
     // SAFETY: this interface's arguments are a `SystemDesc`, and `RenderSystem` promises to stop logging in time.
@@ -40,7 +45,10 @@ unsafe extern "C" fn create<S: RenderSystem>(
         guard(error, || {
             let desc = SystemDesc::read_from(arguments.cast());
             let system = S::start(&Startup { debug: desc.debug, display: desc.display, log: Log::new(desc.log) })?;
-            out.write(Instance { object: device_table::boxed(system), table: ptr::from_ref(table).cast() });
+            out.write(Instance {
+                object: device_table::boxed(Checked::new(system)),
+                table: ptr::from_ref(table).cast(),
+            });
             Ok(())
         })
     }
@@ -52,20 +60,14 @@ pub(super) unsafe extern "C" fn destroy<T>(object: Handle) {
     quietly(|| drop(unsafe { Box::from_raw(object.0.cast::<T>()) }));
 }
 
-/// Runs a function that has no way to fail. After a panic, which the panic hook has printed, it gives the default.
-pub(super) fn quietly<T: Default>(body: impl FnOnce() -> T) -> T {
-    Error::catch(|| Ok(body())).unwrap_or_default()
-}
-
 unsafe extern "C" fn adapter_count<S: RenderSystem>(system: Handle) -> u32 {
     // SAFETY: `system` is a live `S`.
-    quietly(|| unsafe { &*system.0.cast::<S>() }.adapters().len() as u32)
+    unsafe { noting_panic(system, |system: &S| system.adapters().len() as u32) }
 }
 
 unsafe extern "C" fn adapter_info<S: RenderSystem>(system: Handle, adapter: u32, out: *mut AdapterInfo<'_>) {
-    // SAFETY: `system` is a live `S`, which owns the text, and `out` is writable for its stated size.
-    quietly(|| unsafe {
-        let adapter = &(*system.0.cast::<S>()).adapters()[adapter as usize];
+    let describe = |system: &S| {
+        let adapter = &system.adapters()[adapter as usize];
         let info = AdapterInfo {
             kind: adapter.kind,
             name: adapter.name.as_str().into(),
@@ -77,18 +79,21 @@ unsafe extern "C" fn adapter_info<S: RenderSystem>(system: Handle, adapter: u32,
             emulated: adapter.emulated,
             ..AdapterInfo::default()
         };
-        info.write_to(out);
-    })
+        // SAFETY: the system owns the text, and `out` is writable for its stated size.
+        unsafe { info.write_to(out.cast()) }
+    };
+    // SAFETY: `system` is a live `S`.
+    unsafe { noting_panic(system, describe) }
 }
 
 unsafe extern "C" fn adapter_limits<S: RenderSystem>(system: Handle, adapter: u32, out: *mut Limits) {
     // SAFETY: `system` is a live `S`, and `out` is writable for its stated size.
-    quietly(|| unsafe { (*system.0.cast::<S>()).adapters()[adapter as usize].limits.write_to(out) })
+    unsafe { noting_panic(system, |system: &S| system.adapters()[adapter as usize].limits.write_to(out)) }
 }
 
 unsafe extern "C" fn format_support<S: RenderSystem>(system: Handle, adapter: u32, format: Format) -> FormatSupport {
     // SAFETY: `system` is a live `S`.
-    quietly(|| unsafe { &*system.0.cast::<S>() }.format_support(adapter as usize, format))
+    unsafe { noting_panic(system, |system: &S| system.format_support(adapter as usize, format)) }
 }
 
 unsafe extern "C" fn open<S: RenderSystem>(
@@ -102,7 +107,7 @@ unsafe extern "C" fn open<S: RenderSystem>(
         guard(error, || {
             let device = (*system.0.cast::<S>()).open(&DeviceDesc::read_from(desc))?;
             let table = ptr::from_ref(device_table::table::<S::Device>()).cast();
-            out.write(Instance { object: device_table::boxed(device), table });
+            out.write(Instance { object: device_table::boxed(Checked::new(device)), table });
             Ok(())
         })
     }

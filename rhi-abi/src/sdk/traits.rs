@@ -102,8 +102,9 @@ pub enum Bound<'a, D: Device> {
 /// are required; the methods for other objects answer `Unsupported` until the backend has them.
 ///
 /// # Safety
-/// [`Device::mapped_memory`] returns memory as the table describes it, and [`Device::wait`] reports a serial as
-/// complete only when the backend has finished with its lists and their objects.
+/// [`Device::mapped_memory`] returns memory as the table describes it, [`Device::wait`] reports a serial as complete
+/// only when the backend has finished with its lists and their objects, and an extension that [`Device::query`] gives
+/// keeps its interface's contract for as long as the device lives.
 #[allow(unused_variables)]
 pub unsafe trait Device: Send + Sync + Sized + 'static {
     /// [`WGSL`] or [`SPIRV`].

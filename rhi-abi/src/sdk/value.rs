@@ -1,26 +1,29 @@
 //! What the methods of an [`interface!`](crate::interface) may take and return.
 
-use crate::{Plain, Slice};
-use std::{ffi::c_void, ptr, slice};
+use crate::Slice;
+use bytemuck::Pod;
+use std::{ffi::c_void, ptr};
 
-/// A method's argument: a number, `bool`, `&str`, or a shared or mutable borrow of [`Plain`] data or of a slice of it.
+/// A method's argument: a number, `bool`, `&str`, or a shared or mutable borrow of [`Pod`] data or of a slice of it.
 ///
 /// # Safety
 /// `Raw` has a C layout, `from_raw` undoes `into_raw`, and a type with the same `SHAPE` can stand in for this one.
 pub unsafe trait Argument {
     /// The form in which it crosses the ABI.
     type Raw;
+    /// What the callee gets: this type, borrowed for no longer than the call.
+    type During<'call>;
     /// Tells apart the types that cannot be passed for one another.
     const SHAPE: u64;
 
     /// The caller's side.
     fn into_raw(self) -> Self::Raw;
 
-    /// The callee's side.
+    /// The callee's side, which cannot outlive `call`.
     ///
     /// # Safety
-    /// `raw` stands for a value of this type, which is not used after the call.
-    unsafe fn from_raw(raw: Self::Raw) -> Self;
+    /// `raw` stands for a value of this type that is valid for as long as `call` is borrowed.
+    unsafe fn from_raw(raw: Self::Raw, call: &()) -> Self::During<'_>;
 }
 
 /// Elements and their number, laid out as a [`Slice`].
@@ -49,10 +52,11 @@ pub const fn digest(shapes: &[u64]) -> u64 {
 }
 
 macro_rules! arguments {
-    ($($kind:literal <$($generic:ident)?> $type:ty as $raw:ty: |$value:ident| $lower:expr, $lift:expr;)*) => {$(
+    ($($kind:literal <$($generic:ident)?> $type:ty, $during:ty as $raw:ty: |$value:ident| $lower:expr, $lift:expr;)*) => {$(
         // SAFETY: a number or a pointer, with a length where it needs one, that is turned back into the same type.
-        unsafe impl<$($generic: Plain)?> Argument for $type {
+        unsafe impl<$($generic: Pod)?> Argument for $type {
             type Raw = $raw;
+            type During<'call> = $during;
             const SHAPE: u64 = digest(&[
                 $kind,
                 $(size_of::<$generic>() as u64, align_of::<$generic>() as u64)?
@@ -64,27 +68,29 @@ macro_rules! arguments {
             }
 
             #[allow(unused_unsafe)]
-            unsafe fn from_raw($value: $raw) -> Self {
+            unsafe fn from_raw($value: $raw, _: &()) -> Self::During<'_> {
                 // SAFETY: the caller's promise.
                 unsafe { $lift }
             }
         }
     )*};
-    ($($kind:literal: $type:ty),*) => { arguments!($($kind <> $type as $type: |value| value, value;)*); };
+    ($($kind:literal: $type:ty),*) => { arguments!($($kind <> $type, $type as $type: |value| value, value;)*); };
 }
 
 // The numbers go into shapes, which plugins of other releases compare, so they never change.
 arguments!(1: bool, 2: u8, 3: u16, 4: u32, 5: u64, 6: i8, 7: i16, 8: i32, 9: i64, 10: f32, 11: f64);
 arguments! {
-    12 <T> &T as *const T: |value| ptr::from_ref(value), &*value;
-    13 <T> &mut T as *mut T: |value| ptr::from_mut(value), &mut *value;
-    14 <T> &[T] as RawSlice: |value| RawSlice { data: value.as_ptr().cast_mut().cast(), len: value.len() }, &*value.typed();
-    15 <T> &mut [T] as RawSlice: |value| RawSlice { data: value.as_mut_ptr().cast(), len: value.len() }, &mut *value.typed();
-    16 <> &str as RawSlice: |value| value.as_bytes().into_raw(), crate::memory::valid_text(&*value.typed());
+    12 <T> &T, &'call T as *const T: |value| ptr::from_ref(value), &*value;
+    13 <T> &mut T, &'call mut T as *mut T: |value| ptr::from_mut(value), &mut *value;
+    14 <T> &[T], &'call [T] as RawSlice: |value| RawSlice { data: value.as_ptr().cast_mut().cast(), len: value.len() }, &*value.typed();
+    15 <T> &mut [T], &'call mut [T] as RawSlice: |value| RawSlice { data: value.as_mut_ptr().cast(), len: value.len() }, &mut *value.typed();
+    16 <> &str, &'call str as RawSlice: |value| value.as_bytes().into_raw(), crate::memory::valid_text(&*value.typed());
 }
 
-/// A method's result: nothing, `bool`, a `String`, or [`Plain`] data or a `Vec` of it. It crosses the ABI as bytes.
-pub trait Answer: Sized {
+/// A method's result: nothing, `bool`, a `String`, or [`Pod`] data or a `Vec` of it. It crosses the ABI as bytes.
+///
+/// `Kind` is always inferred. It keeps `Pod` data apart from the rest, which the compiler cannot know not to be `Pod`.
+pub trait Answer<Kind = ()>: Sized {
     /// The callee's side.
     fn as_bytes(&self) -> &[u8];
 
@@ -92,25 +98,23 @@ pub trait Answer: Sized {
     fn from_bytes(bytes: &[u8]) -> Option<Self>;
 }
 
-fn bytes_of<T: Plain>(values: &[T]) -> &[u8] {
-    // SAFETY: plain data has no padding.
-    unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
-}
+/// The kind of an [`Answer`] that is [`Pod`].
+pub enum PodKind {}
 
-impl<T: Plain> Answer for T {
+impl<T: Pod> Answer<PodKind> for T {
     fn as_bytes(&self) -> &[u8] {
-        bytes_of(slice::from_ref(self))
+        bytemuck::bytes_of(self)
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        // SAFETY: there are enough bytes, and any are a valid value.
-        (bytes.len() == size_of::<T>()).then(|| unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
+        // A caller that wants no result takes any.
+        if size_of::<T>() == 0 { Some(T::zeroed()) } else { bytemuck::try_pod_read_unaligned(bytes).ok() }
     }
 }
 
-impl<T: Plain> Answer for Vec<T> {
+impl<T: Pod> Answer for Vec<T> {
     fn as_bytes(&self) -> &[u8] {
-        bytes_of(self)
+        bytemuck::cast_slice(self)
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -138,20 +142,36 @@ impl Answer for bool {
     }
 }
 
-impl Answer for () {
-    fn as_bytes(&self) -> &[u8] {
-        &[]
-    }
-
-    fn from_bytes(_: &[u8]) -> Option<Self> {
-        Some(())
-    }
-}
-
 const _: () = assert!(size_of::<RawSlice>() == size_of::<Slice<'_, u8>>());
 
-/// Declares a `repr(C)` struct that an [`interface!`](crate::interface) can pass. It does not compile if a field is
-/// not [`Plain`], or if there is padding.
+/// Declares a `repr(C)` struct that is [`Pod`], so that an [`interface!`](crate::interface) can pass it. It is
+/// `#[derive(Pod)]` without the time that a procedural macro takes to build.
+///
+/// ```
+/// rhi_abi::plain! { struct Pair { small: u8, gap: [u8; 3], large: u32 } }
+/// ```
+///
+/// It does not compile if there is padding, or a field that is not `Pod`:
+///
+/// ```compile_fail,E0080
+/// rhi_abi::plain! { struct Pair { small: u8, large: u32 } }
+/// ```
+///
+/// ```compile_fail,E0277
+/// rhi_abi::plain! { struct Flag { on: bool } }
+/// ```
+///
+/// Nor if an attribute makes the struct other than it is written:
+///
+/// ```compile_fail,E0026
+/// rhi_abi::plain! { struct Pair { small: u8, #[cfg(any())] gap: [u8; 3], large: u32 } }
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(Clone, Copy)]
+/// struct Flag { on: bool }
+/// rhi_abi::plain! { #[cfg(any())] struct Flag { on: u8 } }
+/// ```
 #[macro_export]
 macro_rules! plain {
     ($(#[$meta:meta])* $vis:vis struct $name:ident {
@@ -164,15 +184,21 @@ macro_rules! plain {
             $($(#[$field_meta])* $field_vis $field: $type,)*
         }
 
+        // These look at the struct that came out, since attributes may have changed what went in.
         const _: () = {
-            const fn size<T: $crate::Plain>() -> usize {
-                ::core::mem::size_of::<T>()
-            }
-            ::core::assert!(size::<$name>() == 0 $(+ size::<$type>())*, "a plain struct has no padding");
-            ::core::assert!(::core::mem::align_of::<$name>() <= 8, "a plain struct is aligned to at most 8");
+            let _has_these_fields_and_no_others = |$name { $($field: _),* }| ();
+            let filled = 0 $(+ $crate::sdk::pod_field_size(|value: $name| value.$field))*;
+            ::core::assert!(::core::mem::size_of::<$name>() == filled, "a plain struct has no padding");
         };
 
-        // SAFETY: the assertions above show that every field is `Plain` and that there is no padding.
-        unsafe impl $crate::Plain for $name {}
+        // SAFETY: the checks above show that every field is `Pod` and that there is no padding.
+        unsafe impl $crate::bytemuck::Pod for $name {}
+        // SAFETY: as for `Pod`.
+        unsafe impl $crate::bytemuck::Zeroable for $name {}
     };
+}
+
+#[doc(hidden)]
+pub const fn pod_field_size<Struct, Field: Pod>(_: fn(Struct) -> Field) -> usize {
+    size_of::<Field>()
 }

@@ -18,7 +18,6 @@ pub fn read(call: &syn::Macro) -> Result<Vec<Item>> {
         "limits" => one(limits),
         "interface" => one(interface),
         "commands" => call.parse_body_with(|input: ParseStream| repeated(input, command)),
-        "numbers" => Ok(Vec::new()),
         other => Err(syn::Error::new_spanned(call, format!("the header's generator does not know `{other}!`"))),
     }
 }
