@@ -74,7 +74,10 @@ static void mock_info(RhiHandle system, uint32_t adapter, RhiAdapterInfo *out) {
 /* The last function of the device's table, by which a test sees how far the host reads. */
 static uint64_t mock_reserved(RhiHandle device) { return 777; }
 
+static int mock_open_devices;
+
 static void mock_close(RhiHandle device) {
+    mock_open_devices--;
     ON_CLOSE;
     DEVICE_TABLE.destroy(device);
 }
@@ -83,6 +86,7 @@ static RhiStatus mock_open(RhiHandle system, const RhiDeviceDesc *desc, RhiInsta
     note("open");
     ON_OPEN;
     RhiStatus status = open_device(system, desc, out, error);
+    mock_open_devices += status == RHI_STATUS_OK;
     out->table = &mock_device;
     return status;
 }

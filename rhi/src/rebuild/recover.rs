@@ -62,7 +62,7 @@ impl Device {
     /// Direct3D 12 gives no new device while the removed one is held.
     fn close_lost(&self, active: &mut Arc<Gpu>) {
         active.drain();
-        // A finished list may keep the driver open, and its windows must be free all the same.
+        // Another thread may hold the driver for a moment, and its windows must be free all the same.
         let surfaces = self.0.registry.live().into_iter().filter(|object| object.slot().kind == ObjectKind::Surface);
         surfaces.for_each(|surface| active.driver.release(surface.slot().index));
         *active = active.ghost();

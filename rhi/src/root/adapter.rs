@@ -36,7 +36,8 @@ impl Root {
         let mut reasons = Vec::new();
         for adapter in adapters {
             if let Some(wanted) = desc.adapter.as_deref().filter(|wanted| !matches(adapter, wanted)) {
-                let (kind, hint) = (adapter.kind.name().to_lowercase(), names::hint(names::nearest(wanted, KINDS)));
+                let (kind, hint) =
+                    (adapter.kind.name().to_lowercase(), names::advice(wanted, names::nearest(wanted, KINDS)));
                 reasons.push(format!("{} ({kind}) does not match {wanted:?}{hint}", adapter.name));
             } else if let Some(lack) = desc.lack_of(adapter) {
                 reasons.push(format!("{} lacks {lack}", adapter.name));

@@ -58,7 +58,7 @@ impl Root {
         let (wanted, providers) = (name.trim().to_lowercase(), self.providers(Some(I::ID)));
         let Some(provider) = providers.iter().find(|provider| provider.name == wanted) else {
             let known: Vec<_> = providers.iter().map(|provider| provider.name.as_str()).collect();
-            let hint = names::hint(names::nearest(&wanted, known.iter().copied()));
+            let hint = names::advice(&wanted, names::nearest(&wanted, known.iter().copied()));
             return Err(self.lacking(format_args!("no plugin provides {name:?}{hint}; {} has {known:?}", I::NAME)));
         };
         self.instantiate(provider.clone())

@@ -78,9 +78,9 @@ impl Config {
         for Name { name, offset } in self.backend.iter().chain(self.fallback.iter().flatten()).chain(switches) {
             if name != "auto" && !names::is_usual(name) && !registered.contains(&name.as_str()) {
                 let nearest = names::nearest_backend(name, registered.iter().copied());
-                let mistake = source
-                    .mistake(*offset, format_args!("there is no backend {name:?}{}", names::hint(nearest.as_ref())));
-                if nearest.is_some() {
+                let advice = names::advice(name, nearest.as_ref());
+                let mistake = source.mistake(*offset, format_args!("there is no backend {name:?}{advice}"));
+                if nearest.is_some() || names::stray(name).is_some() {
                     return Err(mistake);
                 }
                 log::warn!("{mistake}");
@@ -94,6 +94,9 @@ impl Source {
     fn parse(&self) -> Result<Config> {
         let table = DeTable::parse(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
+            if let Some(stray) = self.stray_behind(offset) {
+                return self.mistake(offset, format_args!("there is {stray}"));
+            }
             let advice = if self.line(offset).1.contains('\\') { BACKSLASHES } else { "" };
             self.mistake(offset, format_args!("{}{advice}", error.message()))
         })?;
@@ -107,20 +110,34 @@ impl Source {
                 return Err(self.mistake(key.span().start, format_args!("`{name}` is given twice")));
             }
             match name.as_str() {
-                "backend" => config.backend = self.names(value)?,
+                "backend" => config.backend = self.choice(value)?,
                 "fallback" => config.fallback = Some(self.names(value)?),
                 "adapter" => config.adapter = Some(self.adapter(value)?),
                 "plugins" => config.plugins = list(value).iter().map(|item| self.path(item)).collect::<Result<_>>()?,
                 "state" => config.state = Some(self.path(value)?),
                 "backends" => config.switches = self.switches(value)?,
                 other => {
-                    let (hint, keys) = (names::hint(names::nearest(other, KEYS)), KEYS.join(", "));
+                    let (hint, keys) = (names::advice(other, names::nearest(other, KEYS)), KEYS.join(", "));
                     let message = format_args!("there is no key {other:?}{hint}; the keys are {keys}");
                     return Err(self.mistake(key.span().start, message));
                 }
             }
         }
         Ok(config)
+    }
+
+    /// The stray character that spoils the line at `offset`, if the line would parse with plain ones.
+    fn stray_behind(&self, offset: usize) -> Option<String> {
+        let (number, line) = self.line(offset);
+        let lines = self.text.split_inclusive('\n').zip(1..);
+        let text = lines.map(|(line, at)| if at == number { names::plain(line) } else { line.into() }).collect();
+        let mended = Self { text, file: PathBuf::new() };
+        let next_error = DeTable::parse(&mended.text).err().map(|error| error.span().map_or(0, |span| span.start));
+        if next_error.is_some_and(|offset| mended.line(offset).0 == number) {
+            return None;
+        }
+        let rest = self.text.get(offset..).and_then(|rest| rest.lines().next());
+        rest.filter(|rest| !rest.contains('#')).and_then(names::stray).or_else(|| names::stray(line))
     }
 
     fn string<'a>(&self, value: &'a Value) -> Result<&'a str> {
@@ -138,15 +155,23 @@ impl Source {
         Ok(found)
     }
 
-    fn adapter(&self, value: &Value) -> Result<String> {
-        let adapter = self.string(value)?;
-        match names::nearest(adapter, KINDS) {
-            None => Ok(adapter.to_owned()),
-            kind => {
-                let message = format_args!("there is no kind of adapter {adapter:?}{}", names::hint(kind));
-                Err(self.mistake(value.span().start, message))
+    fn choice(&self, value: &Value) -> Result<Vec<Name>> {
+        for item in list(value) {
+            if names::list(self.string(item)?).next().is_none() {
+                return Err(self.mistake(item.span().start, "the backend's name is empty; write one, or \"auto\""));
             }
         }
+        self.names(value)
+    }
+
+    fn adapter(&self, value: &Value) -> Result<String> {
+        let adapter = self.string(value)?;
+        let message = match (names::stray(adapter.trim()), names::nearest(adapter, KINDS)) {
+            (Some(stray), _) => format!("the adapter {adapter:?} has {stray}"),
+            (None, None) => return Ok(adapter.to_owned()),
+            (None, kind) => format!("there is no kind of adapter {adapter:?}{}", names::hint(kind)),
+        };
+        Err(self.mistake(value.span().start, message))
     }
 
     /// Relative to the file, and with either kind of slash, so that one file serves every system.

@@ -1,21 +1,17 @@
 //! From a file to a plugin's entry points.
 //!
 //! A library is never unmapped, which would crash threads and thread-local destructors that still point into it. The
-//! system then answers a path that it has seen with the old code, so new code is loaded from a copy with a new name.
+//! system then answers a path that it has seen with the old code, so new code needs a copy with a new name.
 
-use super::{inspect, refuse};
+use super::{copy::PrivateCopy, inspect, refuse};
 use crate::Result;
 use parking_lot::Mutex;
 use rhi_abi::{InitialiseFn, Plugin, StartFn, StopFn};
 use std::{
-    env, fs,
-    hash::{BuildHasher, RandomState},
-    io::{self, Write},
+    fs,
     path::{Path, PathBuf},
     time::SystemTime,
 };
-
-const COPY_EXTENSION: &str = "rhi-copy";
 
 /// Changes when a file is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,64 +35,61 @@ static MAPPED: Mutex<Vec<(PathBuf, Contents, Plugin)>> = Mutex::new(Vec::new());
 /// The entry points of what the file holds now.
 ///
 /// # Safety
-/// The library at the canonical `path` keeps the ABI's contract and, unless `from_copy`, is not overwritten in place.
+/// As for [`Root::load`](super::Root::load), of the library at the canonical `path`.
 pub(super) unsafe fn load(path: &Path, from_copy: bool) -> Result<Plugin> {
     inspect::file(path)?;
     let mut mapped = MAPPED.lock();
+    let known = |contents: &Contents| {
+        mapped.iter().find(|(file, known, _)| file == path && known == contents).map(|(.., plugin)| *plugin)
+    };
     let stamp = Stamp::of(path);
-    let is_outdated = |contents: &Contents| matches!(contents, Contents::InPlace(old) if *old != stamp);
-    let from_copy = from_copy || mapped.iter().any(|(file, contents, _)| file == path && is_outdated(contents));
-    let bytes = from_copy.then(|| fs::read(path)).transpose().map_err(refuse)?;
-    let contents = match &bytes {
-        Some(bytes) => Contents::Copied { length: bytes.len(), checksum: crc32fast::hash(bytes) },
-        None => Contents::InPlace(stamp),
-    };
-    if let Some((.., plugin)) = mapped.iter().find(|(file, known, _)| file == path && *known == contents) {
-        return Ok(*plugin);
+    let is_outdated = mapped
+        .iter()
+        .any(|(file, contents, _)| file == path && matches!(contents, Contents::InPlace(old) if *old != stamp));
+    if from_copy || is_outdated {
+        let bytes = fs::read(path).map_err(refuse)?;
+        let contents = Contents::Copied { length: bytes.len(), checksum: crc32fast::hash(&bytes) };
+        if let Some(plugin) = known(&contents) {
+            return Ok(plugin);
+        }
+        // The file may have been rewritten since it was first inspected.
+        inspect::contents(&*bytes)?;
+        let (copy, is_beside) = match PrivateCopy::beside(path, &bytes) {
+            Ok(copy) => (Ok(copy), true),
+            Err(_) => (PrivateCopy::in_temporary_folder(path, &bytes), false),
+        };
+        let copy = copy.map_err(|error| refuse(format_args!("no copy of it can be made: {error}")));
+        // SAFETY: the caller's promise, and nobody else knows the copy's name.
+        match copy.and_then(|copy| unsafe { map(&copy.file, path) }) {
+            Ok(plugin) => return Ok(mapped.push_mut((path.to_owned(), contents, plugin)).2),
+            Err(error) if is_beside || is_outdated => return Err(error),
+            Err(error) => log::info!("{} is loaded in place, since a copy fails: {error}", path.display()),
+        }
     }
-    let plugin = match bytes {
-        // SAFETY: the caller's promise.
-        Some(bytes) => unsafe { map_copy(path, &bytes) }?,
-        // SAFETY: the caller's promise.
-        None => unsafe { map(path) }?,
-    };
+    let contents = Contents::InPlace(stamp);
+    if let Some(plugin) = known(&contents) {
+        return Ok(plugin);
+    }
+    // SAFETY: the caller's promise.
+    let plugin = unsafe { map(path, path) }?;
     mapped.push((path.to_owned(), contents, plugin));
     Ok(plugin)
 }
 
 /// # Safety
-/// `bytes` are a library that keeps the ABI's contract, or are cut short.
-unsafe fn map_copy(original: &Path, bytes: &[u8]) -> Result<Plugin> {
-    // The file may have been rewritten since it was first inspected.
-    inspect::contents(bytes)?;
-    // Beside the original, it finds the libraries that were shipped with it.
-    let copy = write_copy(original, bytes)
-        .or_else(|_| write_copy(&env::temp_dir().join(original.file_name().unwrap_or_default()), bytes))
-        .map_err(|error| refuse(format_args!("no copy of it can be made: {error}")))?;
-    // SAFETY: the caller's promise, and nobody else knows the copy's name.
-    let plugin = unsafe { map(&copy) };
-    // Windows refuses while it is mapped, so there a later run removes it.
-    let _ = fs::remove_file(copy);
-    plugin
-}
-
-fn write_copy(beside: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
-    if cfg!(windows) {
-        let siblings = beside.with_file_name("").read_dir()?.flatten().map(|entry| entry.path());
-        siblings.filter(|file| file.extension() == Some(COPY_EXTENSION.as_ref())).for_each(|file| {
-            let _ = fs::remove_file(file);
-        });
-    }
-    let copy = beside.with_added_extension(format!("{:016x}.{COPY_EXTENSION}", RandomState::new().hash_one(())));
-    fs::File::create_new(&copy)?.write_all(bytes).inspect_err(|_| drop(fs::remove_file(&copy)))?;
-    Ok(copy)
-}
-
-/// # Safety
-/// The library at the absolute `path` keeps the ABI's contract, and is not overwritten.
-unsafe fn map(path: &Path) -> Result<Plugin> {
+/// The library at the absolute path `file`, which is `original` or a copy, keeps the ABI's contract and is not overwritten.
+unsafe fn map(file: &Path, original: &Path) -> Result<Plugin> {
+    let cause = |error: &libloading::Error| {
+        let text = std::error::Error::source(error).unwrap_or(error).to_string();
+        text.replace(&*file.to_string_lossy(), &original.to_string_lossy())
+    };
     // SAFETY: the caller trusts the library's initialisers.
-    let library = unsafe { open(path) }.map_err(|error| {
+    let library = unsafe { open(file) }.map_err(|error| {
+        // SAFETY: and those of the libraries that it needs.
+        #[cfg(windows)]
+        if let Some(missing) = unsafe { super::imports::first_missing(file) } {
+            return refuse(format_args!("it needs a library or symbol that is missing: {missing}"));
+        }
         refuse(format_args!(
             "it needs a library or symbol that is missing, or the system refuses it: {}",
             cause(&error)
@@ -112,10 +105,6 @@ unsafe fn map(path: &Path) -> Result<Plugin> {
     }
 }
 
-fn cause(error: &libloading::Error) -> String {
-    std::error::Error::source(error).unwrap_or(error).to_string()
-}
-
 /// Binds every symbol now, so that a missing one is an error here and not a crash later.
 #[cfg(unix)]
 unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
@@ -126,9 +115,10 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
 
 /// Looks for dependencies beside the plugin and in the system's folders, never in the working directory.
 #[cfg(windows)]
-unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+pub(super) unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
     use libloading::os::windows::{LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, Library};
+    // Windows refuses this flag with a bare name.
+    let beside = if path.is_absolute() { LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR } else { 0 };
     // SAFETY: the caller trusts the library.
-    unsafe { Library::load_with_flags(path, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) }
-        .map(Into::into)
+    unsafe { Library::load_with_flags(path, beside | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) }.map(Into::into)
 }

@@ -3,8 +3,11 @@
 mod adapter;
 mod component;
 mod config;
+mod copy;
 mod crash;
 mod discovery;
+#[cfg(windows)]
+mod imports;
 mod inspect;
 mod loader;
 mod names;
@@ -54,7 +57,7 @@ struct State {
     /// The program's own switches, by canonical name.
     allowed: HashMap<String, bool>,
     state_folder: Option<PathBuf>,
-    from_copies: bool,
+    in_place: bool,
     has_opened: bool,
 }
 
@@ -106,8 +109,8 @@ impl Root {
     /// Loads a plugin's library and starts it. Loading a file that is already running does nothing.
     ///
     /// # Safety
-    /// A plugin is native code with all the rights of the program: it must keep the ABI's contract. Unless
-    /// [`Root::load_from_copies`] is on, its file must not be overwritten in place while the program runs.
+    /// A plugin is native code with all the rights of the program: it must keep the ABI's contract. Where it
+    /// [does not run from a copy](Root::load_from_copies), its file must not be overwritten while the program runs.
     pub unsafe fn load(&self, path: impl AsRef<Path>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.load_file(path.as_ref(), false) }
@@ -122,7 +125,7 @@ impl Root {
             if self.has_started(&path) {
                 return Ok(());
             }
-            let from_copy = from_copy || self.0.state.lock().from_copies;
+            let from_copy = from_copy || !self.0.state.lock().in_place;
             // SAFETY: the caller's promise.
             self.start(unsafe { loader::load(&path, from_copy) }?, Some(&path))?;
             self.0.state.lock().found.settle(&path);

@@ -46,3 +46,41 @@ pub(super) fn hint(nearest: Option<impl AsRef<str>>) -> String {
 pub(super) fn list(typed: &str) -> impl Iterator<Item = String> {
     typed.split(',').map(canonical).filter(|name| !name.is_empty())
 }
+
+/// For a character that an input method or a word processor puts in place of a plain one: what it is, and that one.
+fn look_alike(letter: char) -> Option<(&'static str, Option<char>)> {
+    Some(match letter {
+        '\u{ff01}'..='\u{ff5e}' => ("a full-width character", char::from_u32(u32::from(letter) - 0xfee0)),
+        '\u{a0}' | '\u{2007}' | '\u{202f}' => ("a no-break space", Some(' ')),
+        _ if letter.is_whitespace() && !letter.is_ascii() => ("a special space", Some(' ')),
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => ("an invisible character", None),
+        '\u{201c}'..='\u{201e}' => ("a curly quote", Some('"')),
+        '\u{2018}'..='\u{201a}' => ("a curly quote", Some('\'')),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => ("a dash", Some('-')),
+        '\u{3001}' => ("an ideographic comma", Some(',')),
+        _ => return None,
+    })
+}
+
+/// The text with plain characters in place of those that only look like them.
+pub(super) fn plain(typed: &str) -> String {
+    typed.chars().filter_map(|letter| look_alike(letter).map_or(Some(letter), |(_, plain)| plain)).collect()
+}
+
+/// Names the first character that only looks like a plain one.
+pub(super) fn stray(typed: &str) -> Option<String> {
+    typed.chars().find_map(|letter| {
+        let (what, plain) = look_alike(letter)?;
+        let advice = match plain {
+            None => "delete it".into(),
+            Some(' ') => "type a plain space".into(),
+            Some(plain) => format!("type a plain {plain}"),
+        };
+        Some(format!("{what} (U+{:04X}); {advice}", u32::from(letter)))
+    })
+}
+
+/// The end of a message about a name that is not known: its stray character, or else as [`hint`].
+pub(super) fn advice(typed: &str, nearest: Option<impl AsRef<str>>) -> String {
+    stray(typed).map_or_else(|| hint(nearest), |stray| format!(": it has {stray}"))
+}

@@ -65,7 +65,7 @@ impl Root {
         let (wanted, registered) = (names::canonical(name), self.render_systems());
         let Some(provider) = registered.iter().find(|provider| names::canonical(&provider.name) == wanted) else {
             let nearest = names::nearest_backend(&wanted, registered.iter().map(|provider| provider.name.as_str()));
-            let hint = names::hint(nearest.filter(|_| !names::is_usual(&wanted)));
+            let hint = names::advice(&wanted, nearest.filter(|_| !names::is_usual(&wanted)));
             let hint = if wanted == "dx12" && !cfg!(windows) { " (Direct3D 12 needs Windows)".into() } else { hint };
             let message = format_args!("there is no backend {name:?}{hint}; {}", self.inventory());
             return Err(Error::new(ErrorKind::UnknownBackend, message));

@@ -12,11 +12,13 @@ pub(crate) struct Staged {
 }
 
 impl Root {
-    /// Makes later loads run from a private copy of the file, so that overwriting the file is harmless. A program that
-    /// reloads plugins turns this on before it loads any. It is off at first, since a copy takes time, and debuggers
-    /// do not find its symbols.
+    /// Whether later loads run from a private copy of the file, so that overwriting the file is harmless. It is on at
+    /// first. Turn it off for a profiler or a backtrace to find a plugin's symbols.
+    ///
+    /// A plugin in a folder that cannot be written is copied to the temporary folder. If it does not load from there, as
+    /// when it needs the libraries beside it, it runs from its own file.
     pub fn load_from_copies(&self, on: bool) {
-        self.0.state.lock().from_copies = on;
+        self.0.state.lock().in_place = !on;
     }
 
     /// Starts what the file of a running plugin holds now.

@@ -41,7 +41,7 @@ impl Root {
             attempts.iter().for_each(|attempt| log::warn!("{}", attempt.error));
             attempts.extend(outdone);
             self.device_opened();
-            device.trace_as_environment_asks()?;
+            device.trace_as_environment_asks();
             return Ok((device, attempts));
         }
 

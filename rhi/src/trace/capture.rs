@@ -69,6 +69,11 @@ impl Capturing {
         }
     }
 
+    /// Keeps the error for [`Device::finish_capture`].
+    pub fn fail_to_start(&mut self, error: Error) {
+        self.ended = Some(Err(error));
+    }
+
     fn end(&mut self, so_far: Result<()>) {
         let Some(Session { mut recorder, desc, frames_ended, has_started }) = self.session.take() else { return };
         let CaptureDesc { path, frames: Range { start, .. } } = desc;

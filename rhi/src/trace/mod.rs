@@ -26,6 +26,7 @@ use log::Log;
 use parking_lot::Mutex;
 use std::{
     env, fmt,
+    io::{self, Write as _},
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
@@ -47,18 +48,34 @@ fn failure(error: Option<&Error>) -> impl fmt::Display {
     fmt::from_fn(move |f| error.map_or(Ok(()), |error| write!(f, " -> error {:?}", error.to_string())))
 }
 
+/// Whoever sets a variable may be running somebody else's program, which need not have a logger.
+fn tell_user(error: &Error) {
+    if ::log::log_enabled!(::log::Level::Error) {
+        ::log::error!("{error}");
+    } else {
+        let _ = writeln!(io::stderr(), "rhi: {error}");
+    }
+}
+
 /// A pinned device does the host's own work, which is never traced.
 impl Device {
-    pub(crate) fn trace_as_environment_asks(&self) -> Result<()> {
+    /// A failure ends the log or the capture, not the program.
+    pub(crate) fn trace_as_environment_asks(&self) {
         static CAPTURE_IS_TAKEN: AtomicBool = AtomicBool::new(false);
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        variable("RHI_LOG_CALLS").map_or(Ok(()), |target| self.log_as_asked(&target))?;
-        let Some(path) = variable("RHI_CAPTURE").filter(|_| !CAPTURE_IS_TAKEN.load(Relaxed)) else { return Ok(()) };
+        if let Some(Err(error)) = variable("RHI_LOG_CALLS").map(|target| self.log_as_asked(&target)) {
+            tell_user(&error);
+        }
+        let Some(path) = variable("RHI_CAPTURE").filter(|_| !CAPTURE_IS_TAKEN.swap(true, Relaxed)) else { return };
         let frames = variable("RHI_CAPTURE_FRAMES").unwrap_or_else(|| "..".into());
         let desc = CaptureDesc::new(path).parse_frames(&frames.to_string_lossy());
-        self.capture(&desc.map_err(|error| error.during("RHI_CAPTURE_FRAMES"))?)?;
-        CAPTURE_IS_TAKEN.store(true, Relaxed);
-        Ok(())
+        let started = desc
+            .map_err(|error| error.during("RHI_CAPTURE_FRAMES"))
+            .and_then(|desc| self.capture(&desc).map_err(|error| error.during("RHI_CAPTURE")));
+        if let Err(error) = started {
+            tell_user(&error);
+            self.0.tracer.capturing.lock().fail_to_start(error);
+        }
     }
 
     #[inline]

@@ -36,7 +36,6 @@ pub fn main(samples: &[Sample]) -> Result<()> {
     wine::check(&options)?;
 
     let root = Root::new();
-    root.load_from_copies(options.watch);
     // SAFETY: plugins are those installed with this program, or in the folder that the user named.
     unsafe { rhi_bundle::load(&root, options.plugins.as_deref()) }?;
     if options.headless {

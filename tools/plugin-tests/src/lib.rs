@@ -168,6 +168,18 @@ unsafe impl sdk::Device for Device {
         enter("submit").map(|()| self.0.store(serial, Ordering::Release))
     }
 
+    fn timestamp_period(&self) -> f32 {
+        enter("timestamp_period").map(|()| 1.0).unwrap()
+    }
+
+    fn reserved_memory(&self) -> u64 {
+        enter("reserved_memory").map(|()| 0).unwrap()
+    }
+
+    fn query(&self, _: InterfaceId) -> Instance {
+        enter("query").map(|()| Instance::default()).unwrap()
+    }
+
     fn wait(&self, _: u64, _: Option<Duration>) -> Result<u64> {
         enter("wait").map(|()| self.0.load(Ordering::Acquire))
     }

@@ -1,22 +1,8 @@
 //! Environments that make a driver stricter or weaker. Drivers read them once, so give them to a child process.
 
-/// Turns on Vulkan's validation layer with its synchronisation checks. Use it with `Command::envs`.
-///
-/// The layer writes to the standard output unless the program has a debug messenger; see [`vulkan_complaints`].
-pub const VULKAN_VALIDATION: [(&str, &str); 3] = [
-    ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
-    // Layers before 1.4 read this one, and later layers the next.
-    (
-        "VK_LAYER_ENABLES",
-        "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:\
-         VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
-    ),
-    ("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true"),
-];
-
 /// Whether the validation layer is installed. If not, this has called [`skip`](crate::skip).
 ///
-/// Ask before trusting silence: the loader ignores a layer in `VK_INSTANCE_LAYERS` that it cannot find.
+/// Ask before trusting silence: a device that is opened with `debug` works without the layer too.
 #[track_caller]
 pub fn have_vulkan_validation() -> bool {
     let listed = ["VK_LAYER_PATH", "VK_ADD_LAYER_PATH"].into_iter().filter_map(std::env::var_os);
@@ -29,6 +15,10 @@ pub fn have_vulkan_validation() -> bool {
     }
     found
 }
+
+/// The id under which layer 1.4 reports the SPIR-V that wgpu writes for a variable that is an array or a struct. The
+/// conformance kit declares it case by case. Other tests overlook it where they use the wgpu backend.
+pub const WGPU_SPIRV_FAULT: &str = "VUID-StandaloneSpirv-None-10684";
 
 /// The lines of a program's output in which the validation layer reports an error, a warning or a hazard.
 pub fn vulkan_complaints(output: &str) -> Vec<&str> {

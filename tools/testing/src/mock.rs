@@ -36,6 +36,12 @@ impl Mock {
         self.flag(format!("-D{name}={value}"))
     }
 
+    /// Makes it a plugin of a later minor version: with all that this release's structs have, and garbage after that.
+    pub fn of_a_later_release(self) -> Self {
+        let header = concat!(env!("CARGO_MANIFEST_DIR"), "/../../rhi-abi/include/rhi_plugin.h");
+        self.flag("-include").flag(header).define("LATER_BYTES", "64").define("VERSION", "1, 999")
+    }
+
     /// Passes an argument to gcc.
     pub fn flag(mut self, flag: impl Into<OsString>) -> Self {
         self.flags.push(flag.into());

@@ -27,5 +27,8 @@ fn main() -> Result<()> {
         println!("passed over: {}", attempt.error);
     }
     println!("backend: {}\nadapter: {}", device.adapter().backend, device.adapter().name);
+    if let Err(error) = device.finish_capture() {
+        println!("capture: {error}");
+    }
     Ok(())
 }

@@ -24,6 +24,7 @@ fn main() -> Result<()> {
     // SAFETY: the file is the same trusted plugin.
     unsafe { device.reload_plugin() }?;
     for calls in 0..6 {
+        let _outlasts_its_backend = device.record("idle").finish()?;
         device.inject_fault(Fault::DeviceLost, calls);
         assert!(copy_and_clear(&device, 7).is_err());
         device.recover()?;

@@ -26,7 +26,7 @@ fn nothing_past_the_end_of_a_shorter_table_is_called() {
 
 #[test]
 fn a_later_minor_version_with_longer_tables_works() {
-    let device = device_of(Mock::new("new").define("LATER_BYTES", "64").define("VERSION", "1, 999"));
+    let device = device_of(Mock::new("new").of_a_later_release());
     assert_eq!(round_trip(&device).unwrap(), [1, 2, 3]);
     assert_eq!(device.memory_statistics().reserved_bytes, 777);
 }

@@ -72,3 +72,64 @@ fn a_program_with_a_changed_interface_gets_errors() {
         assert_says(error.unwrap_err(), &[cause]);
     }
 }
+
+#[test]
+fn every_kind_of_argument_and_answer_crosses_whole() {
+    use rhi_abi::sdk::{Component, Implementation, Result};
+
+    rhi::plain! {
+        #[derive(Debug, PartialEq)]
+        struct Wide { value: u128 }
+    }
+    rhi::interface! {
+        trait Echo = "rhi.tests.echo/1" {
+            fn numbers(&self, negate: bool, byte: u8, long: i64, real: f64) -> f64;
+            fn text(&self, text: &str) -> String;
+            fn swap(&self, new: &Wide, place: &mut Wide) -> Wide;
+            fn append(&self, head: &[[u8; 3]], tail: &mut [[u8; 3]]) -> Vec<[u8; 3]>;
+            fn is_empty(&self, values: &[Wide]) -> bool;
+        }
+    }
+    struct Mirror;
+    impl Echo for Mirror {
+        fn numbers(&self, negate: bool, byte: u8, long: i64, real: f64) -> Result<f64> {
+            Ok((f64::from(byte) + long as f64 + real) * if negate { -1.0 } else { 1.0 })
+        }
+
+        fn text(&self, text: &str) -> Result<String> {
+            Ok(text.to_uppercase())
+        }
+
+        fn swap(&self, new: &Wide, place: &mut Wide) -> Result<Wide> {
+            Ok(std::mem::replace(place, *new))
+        }
+
+        fn append(&self, head: &[[u8; 3]], tail: &mut [[u8; 3]]) -> Result<Vec<[u8; 3]>> {
+            tail.reverse();
+            Ok([head, tail].concat())
+        }
+
+        fn is_empty(&self, values: &[Wide]) -> Result<bool> {
+            Ok(values.is_empty())
+        }
+    }
+    impl Component for Mirror {
+        const NAME: &str = "mirror";
+        const DESCRIPTION: &str = "Gives its arguments back";
+        const INTERFACES: &[Implementation<Self>] = &[Implementation::of::<dyn Echo>()];
+
+        fn create() -> Result<Self> {
+            Ok(Self)
+        }
+    }
+
+    let root = Root::new();
+    root.link(rhi::Plugin::component::<Mirror>()).unwrap();
+    let echo = root.create::<dyn Echo>().unwrap();
+    assert_eq!(echo.numbers(true, 200, -50, 0.5).unwrap(), -150.5);
+    assert_eq!([echo.text("größe\0").unwrap(), echo.text("").unwrap()], ["GRÖSSE\0", ""]);
+    let (new, mut place, mut tail) = (Wide { value: u128::MAX }, Wide { value: 1 << 100 }, [[2; 3], [3; 3]]);
+    assert_eq!((echo.swap(&new, &mut place).unwrap().value, place), (1 << 100, new));
+    assert_eq!((echo.append(&[[1; 3]], &mut tail).unwrap(), tail[0]), (vec![[1; 3], [3; 3], [2; 3]], [3; 3]));
+    assert_eq!([echo.is_empty(&[]).unwrap(), echo.is_empty(&[new]).unwrap()], [true, false]);
+}

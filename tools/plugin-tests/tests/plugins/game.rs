@@ -51,7 +51,7 @@ impl Game {
 pub struct Launch {
     pub status: ExitStatus,
     output: String,
-    complaint: String,
+    pub complaint: String,
 }
 
 impl Launch {

@@ -1,7 +1,7 @@
 //! Starting, initialising and stopping.
 
 use crate::support::*;
-use rhi::{BufferUsage, Fault, Root};
+use rhi::{BufferDesc, BufferUsage, Fault, Root};
 use rhi_testing::{Journal, Mock};
 
 #[test]
@@ -77,4 +77,32 @@ fn a_lost_device_is_closed_before_its_successor_opens() {
     device.recover().unwrap();
     assert_eq!(journal.take(), ["close a", "open a"]);
     assert_eq!(round_trip(&device).unwrap(), [1, 2, 3]);
+}
+
+#[test]
+fn nothing_that_the_program_holds_keeps_a_lost_device_open() -> rhi::Result<()> {
+    let folder = folder();
+    // As in Direct3D 12, there is no new device until the removed one is released.
+    let refuse = r#"if (mock_open_devices) FAIL("the removed device is still held")"#;
+    Mock::new("a").define("ON_OPEN", refuse).build(&folder);
+    let device = open(&root_of(&folder), "a")?;
+    let [source, target] = [(); 2].map(|()| device.create_buffer(&BufferDesc::new(4, BufferUsage::empty())).unwrap());
+    let record = || {
+        let mut list = device.record("copy");
+        list.copy_buffer(&source, &target, 0);
+        list
+    };
+    let (finished, unfinished, dropped) = (record().finish()?, record(), record().finish()?);
+    let _held = (device.read_buffer(&source)?, device.fence()?);
+    device.inject_fault(Fault::DeviceLost, 0);
+    round_trip(&device).unwrap_err();
+
+    device.recover()?;
+    drop(dropped);
+    for (value, list) in [(7u32, finished), (8, unfinished.finish()?)] {
+        device.write_buffer(&source, 0, &[value])?;
+        device.submit([list])?;
+        assert_eq!(device.read_buffer(&target)?.wait_as::<u32>()?, [value]);
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use panicky::Traps;
-use rhi::{BufferDesc, BufferUsage, Component, Contents, ErrorKind, Root};
+use rhi::{BufferDesc, BufferUsage, Component, Contents, Device, ErrorKind, Root, interop::VulkanDevice};
 use rhi_testing::Mock;
 use std::{env, fs};
 use tempfile::TempDir;
@@ -31,18 +31,28 @@ fn while_the_plugin_starts_it_is_skipped_with_nothing_registered() {
 #[test]
 fn while_the_driver_starts_the_next_backend_is_taken() {
     let (_folder, root, traps) = install();
-    for (function, reason) in [("driver", "a bug in driver"), ("adapters", "no adapter"), ("open", "a bug in open")] {
+    for function in ["driver", "adapters", "format_support", "open"] {
         traps.set(function).unwrap();
         let (device, attempts) = root.open_with_attempts(&rhi::DeviceDesc::new().backend("panicky,spare")).unwrap();
         assert_eq!(device.adapter().backend, "spare");
-        assert_says(&attempts[0].error, &[reason]);
+        assert_says(&attempts[0].error, &[&format!("panicked: a bug in {function}")]);
     }
 }
 
 #[test]
 fn in_a_frame_the_device_is_lost_and_recovers() {
     let (_folder, root, traps) = install();
-    for function in ["create_buffer", "flush_mapped", "create_list", "encode", "submit", "wait", "invalidate_mapped"] {
+    let functions = [
+        "create_buffer",
+        "mapped_memory",
+        "flush_mapped",
+        "create_list",
+        "encode",
+        "submit",
+        "wait",
+        "invalidate_mapped",
+    ];
+    for function in functions {
         let device = open(&root, "panicky").unwrap();
         traps.set(function).unwrap();
         let error = round_trip(&device).expect_err(function);
@@ -80,9 +90,32 @@ fn in_the_target_of_a_switch_the_device_stays_where_it_is() {
 }
 
 #[test]
-fn in_a_function_that_cannot_fail_the_program_goes_on() {
+fn in_a_function_without_a_result_the_device_is_lost_at_once_and_recovers() {
+    let (_folder, root, traps) = install();
+    type Call = fn(&Device);
+    let calls: [(&str, Call); 4] = [
+        ("destroy_buffer", |device| drop(device.create_buffer(&BufferDesc::new(4, BufferUsage::empty())).unwrap())),
+        ("timestamp_period", |device| _ = device.timestamp_period()),
+        ("reserved_memory", |device| _ = device.memory_statistics()),
+        ("query", |device| _ = device.has_native::<VulkanDevice>()),
+    ];
+    for (function, call) in calls {
+        let device = open(&root, "panicky").unwrap();
+        traps.set(function).unwrap();
+        call(&device);
+        assert!(device.is_lost(), "{function}");
+        assert_says(round_trip(&device).unwrap_err(), &["device is lost", &format!("panicked: a bug in {function}")]);
+        device.recover().unwrap();
+        call(&device);
+        assert_eq!((&*device.adapter().backend, device.is_lost()), ("panicky", false));
+        round_trip(&device).unwrap();
+    }
+}
+
+#[test]
+fn where_there_is_no_device_to_lose_the_program_goes_on() {
     let (folder, _root, traps) = install();
-    let functions = ["format_support", "initialise", "destroy_buffer", "close", "stop"];
+    let functions = ["initialise", "close", "stop"];
     functions.into_iter().try_for_each(|function| traps.set(function)).unwrap();
     round_trip(&open(&root_of(&folder), "panicky").unwrap()).unwrap();
     assert_eq!(traps.left().unwrap(), 0);

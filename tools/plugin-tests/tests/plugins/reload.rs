@@ -27,10 +27,13 @@ fn code_of(mock: Mock) -> Vec<u8> {
 }
 
 impl Scene {
-    fn new(from_copies: bool) -> Self {
-        let (folder, journal, root) = (folder(), Journal::default(), Root::new());
+    fn new() -> Self {
+        Self::under(Root::new())
+    }
+
+    fn under(root: Root) -> Self {
+        let (folder, journal) = (folder(), Journal::default());
         let file = build("first").journal(&journal).build(&folder);
-        root.load_from_copies(from_copies);
         load(&root, &file).unwrap();
         let device = open(&root, "hot").unwrap();
         let buffer = device.create_buffer_with("kept", BufferUsage::empty(), &[1u32, 2, 3]).unwrap();
@@ -56,7 +59,7 @@ impl Scene {
 
 #[test]
 fn the_device_moves_to_the_new_code_and_then_the_old_is_stopped() {
-    let scene = Scene::new(true);
+    let scene = Scene::new();
     for name in ["second", "third"] {
         fs::write(&scene.file, code_of(build(name).journal(&scene.journal))).unwrap();
         scene.reload().unwrap();
@@ -73,7 +76,9 @@ fn the_device_moves_to_the_new_code_and_then_the_old_is_stopped() {
 
 #[test]
 fn a_file_that_a_linker_replaces_needs_no_copy_to_start_from() {
-    let scene = Scene::new(false);
+    let root = Root::new();
+    root.load_from_copies(false);
+    let scene = Scene::under(root);
     build("second").build(&scene.folder);
     scene.reload().unwrap();
     scene.assert_runs_on("second");
@@ -81,7 +86,7 @@ fn a_file_that_a_linker_replaces_needs_no_copy_to_start_from() {
 
 #[test]
 fn a_half_written_file_leaves_the_old_code_running() {
-    let (scene, code) = (Scene::new(true), code_of(build("second")));
+    let (scene, code) = (Scene::new(), code_of(build("second")));
     let cut_short = (0..code.len()).step_by(509).map(|length| code[..length].to_vec());
     // Some tools give the file its full size first. The last quarter holds no code.
     let sized = cut_short.clone().map(|start| [&start[..], &vec![0; code.len() - start.len()]].concat());
@@ -98,7 +103,7 @@ fn a_half_written_file_leaves_the_old_code_running() {
 
 #[test]
 fn a_broken_file_leaves_the_old_code_running() {
-    let (scene, journal) = (Scene::new(true), Journal::default());
+    let (scene, journal) = (Scene::new(), Journal::default());
     let broken = |name, value| code_of(build("broken").define(name, value).journal(&journal));
     for (code, reason) in [
         (b"error: linking failed".to_vec(), "not a library"),
@@ -123,7 +128,7 @@ fn a_broken_file_leaves_the_old_code_running() {
 
 #[test]
 fn a_watcher_follows_the_file() {
-    let (scene, code) = (Scene::new(true), code_of(build("second")));
+    let (scene, code) = (Scene::new(), code_of(build("second")));
     // SAFETY: the file is one of this test's.
     let mut watcher = unsafe { Watcher::new(&scene.device).with_plugin() };
     assert!(watcher.poll().is_empty());

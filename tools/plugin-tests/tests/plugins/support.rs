@@ -9,7 +9,7 @@ pub fn folder() -> TempDir {
 }
 
 pub fn load(root: &Root, file: impl AsRef<Path>) -> Result<()> {
-    // SAFETY: the tests made the file, and overwrite only those that run from copies or were refused.
+    // SAFETY: the tests made the file, and overwrite none that runs in place.
     unsafe { root.load(file) }
 }
 

@@ -1,14 +1,13 @@
 //! The host under memcheck, with the null and C plugins.
 
 use crate::support::assert_says;
-use rhi_testing::{Mock, c_backend, have_tools, plugin_folder};
+use rhi_testing::{MEMCHECK, Mock, c_backend, have_tools, plugin_folder};
 use std::{path::Path, process::Command};
 
 /// What valgrind or the workout complains of.
 fn memcheck(plugins: &Path, backend: &str) -> Result<(), String> {
     let output = Command::new("valgrind")
-        .args(["--quiet", "--error-exitcode=9", "--leak-check=full", "--num-callers=20"])
-        .args(["--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"])
+        .args(MEMCHECK)
         .arg(env!("CARGO_BIN_EXE_workout"))
         .args([plugins, backend.as_ref()])
         .output()
