@@ -18,12 +18,15 @@ use std::{
     sync::{Arc, Weak},
 };
 use windows::{
-    Win32::Graphics::{
-        Direct3D::*,
-        Direct3D12::*,
-        Dxgi::{Common::DXGI_FORMAT, *},
+    Win32::{
+        Graphics::{
+            Direct3D::*,
+            Direct3D12::*,
+            Dxgi::{Common::DXGI_FORMAT, *},
+        },
+        System::LibraryLoader::{GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW},
     },
-    core::Interface,
+    core::{Interface, w},
 };
 
 pub(crate) struct System {
@@ -156,7 +159,15 @@ fn create_device(adapter: &IDXGIAdapter1) -> Result<Opened> {
     // SAFETY: the result is written to a local.
     unsafe { D3D12CreateDevice(adapter, D3D_FEATURE_LEVEL_11_0, &mut device) }
         .map_err(|error| Error::unsupported(format_args!("no device of feature level 11_0: {error}")))?;
+    keep_wine_vulkan();
     device.map(Opened::new).ok_or_else(|| Error::failed("Direct3D returned no device"))
+}
+
+/// Wine's Direct3D loads this library, and unloads it as it closes. Wine's `vulkan-1.dll` forwards to it and, if it is
+/// loaded already, takes no share of it. Whoever else uses Vulkan in the process would then call into nothing.
+fn keep_wine_vulkan() {
+    // SAFETY: the name ends in NUL, and the handle is written to a temporary. On Windows there is no such library.
+    let _ = unsafe { GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, w!("winevulkan.dll"), &mut Default::default()) };
 }
 
 /// Fills in `data`, or leaves it as it is if the device cannot answer.

@@ -48,6 +48,11 @@ const SAMPLES: &[Sample] = &[
 ];
 
 fn main() -> ExitCode {
+    // Mesa looks for Wayland even where there is none, and prints an error if this is unset. Nothing is under this path.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none_or(|path| path.is_empty()) {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    }
     // winit's title bar logs an error on every desktop that has no settings portal.
     let filter = env_logger::Env::new().default_filter_or("warn,sctk_adwaita=off");
     env_logger::Builder::from_env(filter).format_target(false).init();

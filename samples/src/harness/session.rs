@@ -46,6 +46,10 @@ impl<'a> Session<'a> {
             desc = desc.window(&event_loop.owned_display_handle());
         }
         let device = root.open(&desc)?;
+        if event_loop.is_some() {
+            let adapter = device.adapter();
+            println!("Running {} on {} ({})", sample.name, adapter.backend, adapter.name);
+        }
         let tracer = Tracer::start(&device, sample.name, options)?;
 
         let mut setup = Setup::new(root, &device, options, event_loop);

@@ -4,7 +4,8 @@ use crate::{
     expected,
     support::{backends, fail, program, refusal, samples, screenshot, succeed, write},
 };
-use rhi_testing::{picture, plugin_folder};
+use rhi_testing::{Xvfb, picture, plugin_folder};
+use std::process::Command;
 
 #[track_caller]
 fn assert_says(message: &str, parts: &[&str]) {
@@ -21,6 +22,21 @@ fn with_no_display_it_writes_a_picture_and_says_where() {
         let path = folder.path().canonicalize().unwrap().join("rhi-triangle.png");
         assert_says(&message, &["no display", backend, path.to_str().unwrap()]);
         expected::triangle(&picture::load(path)).expect(backend);
+    }
+}
+
+#[test]
+fn on_a_bare_machine_it_says_what_runs_on_what_and_nothing_else() {
+    let (Some(x11), folder) = (Xvfb::start(), tempfile::tempdir().unwrap()) else { return };
+    for backend in backends() {
+        let run = |command: &mut Command| {
+            command.args(["triangle", "--size=8x8", "--frames=1", "--backend", backend]).env_remove("XDG_RUNTIME_DIR");
+            let words = succeed(command.current_dir(&folder));
+            assert_says(&words, &[&format!("triangle on {backend} (")]);
+            words.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+        };
+        assert_eq!(run(&mut program()), ["Drew", "Wrote", "There"], "{backend}");
+        assert_eq!(run(x11.attach(&mut program())), ["Running"], "{backend}");
     }
 }
 

@@ -9,6 +9,8 @@ use std::{
     sync::LazyLock,
 };
 
+const OVERLOOK_WGPU: [(&str, &str); 1] = [("VK_LAYER_MESSAGE_ID_FILTER", rhi_testing::WGPU_SPIRV_FAULT)];
+
 /// The program, with no display and none of the caller's settings. It finds the plugins that cargo built.
 pub fn program() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rhi-samples"));
@@ -22,6 +24,16 @@ pub fn program() -> Command {
 pub fn samples(backend: &str) -> Command {
     let mut command = program();
     command.args(["--backend", backend, "--debug"]);
+    if backend == "wgpu" {
+        command.envs(OVERLOOK_WGPU);
+    }
+    command
+}
+
+/// As [`samples`], for a run that goes on to other backends, which may include wgpu.
+pub fn switching_samples(backend: &str) -> Command {
+    let mut command = samples(backend);
+    command.envs(OVERLOOK_WGPU);
     command
 }
 
@@ -85,6 +97,22 @@ pub fn succeed(command: &mut Command) -> String {
     assert!(output.status.success(), "{command:?} ended with {}:\n{words}", output.status);
     assert_eq!(rhi_testing::vulkan_complaints(&words), [""; 0], "from {command:?}");
     words
+}
+
+/// Runs `start`, a program on the backend `from` that has a display, to its exit after switches to each other one.
+#[track_caller]
+pub fn assert_exits_after_each_switch(from: &str, backends: &[&str], start: impl Fn() -> Command) {
+    let folder = tempfile::tempdir().unwrap();
+    for to in backends.iter().filter(|to| **to != from) {
+        // The backend that was left closes last, or while the other runs.
+        for mode in [&["--headless"][..], &["--headless", "--cold"], &[]] {
+            let mut command = start();
+            command.args(["triangle", "--size=32x32", "--frames=4", "--switch", to]).args(mode);
+            let words = succeed(command.current_dir(&folder));
+            assert!(words.contains(&format!("Switched to {to} ")), "{command:?}: {words}");
+            assert!(!words.contains("no display"), "{command:?} has no display: {words}");
+        }
+    }
 }
 
 /// The message of a headless run that must be refused, on the null backend.

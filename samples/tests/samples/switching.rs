@@ -2,7 +2,9 @@
 
 use crate::{
     expected,
-    support::{backends, fail, render, samples, screenshot, succeed},
+    support::{
+        assert_exits_after_each_switch, backends, fail, render, samples, screenshot, succeed, switching_samples,
+    },
     windows::{await_triangle, quit, sized},
 };
 use image::RgbaImage;
@@ -58,6 +60,18 @@ fn a_script_that_begins_with_the_first_backend_switches_before_the_second_frame(
 }
 
 #[test]
+fn the_program_exits_cleanly_after_a_switch_between_any_two_backends() {
+    let (Some(x11), backends) = (Xvfb::start(), backends()) else { return };
+    for from in &backends {
+        assert_exits_after_each_switch(from, &backends, || {
+            let mut command = switching_samples(from);
+            x11.attach(&mut command);
+            command
+        });
+    }
+}
+
+#[test]
 fn a_scripted_switch_that_fails_ends_the_run() {
     let message = fail(samples("null").args(["triangle", "--headless", "--switch=glide"]));
     assert!(message.contains("cannot switch to \"glide\"") && message.contains("null"), "{message}");
@@ -68,7 +82,8 @@ fn tab_takes_an_x11_window_through_every_backend() {
     let (Some(x11), backends) = (Xvfb::start(), backends()) else { return };
     let Some(first) = backends.first() else { return };
     for mode in [None, Some("--cold")] {
-        let program = Running::spawn(x11.attach(&mut samples(first)).args(["triangle", "--size=100x80"]).args(mode));
+        let program =
+            Running::spawn(x11.attach(&mut switching_samples(first)).args(["triangle", "--size=100x80"]).args(mode));
         let window = x11.window(r"^triangle \|");
         for (backend, width) in backends.iter().cycle().skip(1).take(2 * backends.len()).zip((110..).step_by(10)) {
             window.press("Tab");

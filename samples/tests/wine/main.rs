@@ -9,7 +9,9 @@ mod expected;
 #[allow(dead_code, reason = "shared with the other tests")]
 mod support;
 
+mod exits;
 mod pictures;
+mod plugins;
 mod windows;
 
 use rhi_testing::under_wine;

@@ -34,6 +34,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // Mesa looks for Wayland even where there is none, and prints an error if this is unset. Nothing is under this path.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none_or(|path| path.is_empty()) {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    }
     env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off")).init();
     let outcome = match Command::parse() {
         Command::Info(args) => info::run(args).map(|()| ExitCode::SUCCESS),
