@@ -46,7 +46,11 @@ unsafe impl RenderSystem for System {
             return Err(Error::unsupported(format_args!("there is no usable Vulkan adapter: {reasons}")));
         }
         refusals.iter().for_each(|refusal| instance.log.write(LogKind::Info, refusal));
-        Ok(Self { adapters: physicals.iter().map(|physical| describe(physical)).collect(), physicals, instance })
+        Ok(Self {
+            adapters: physicals.iter().map(|physical| describe(&instance, physical)).collect(),
+            physicals,
+            instance,
+        })
     }
 
     fn adapters(&self) -> &[Adapter] {
@@ -63,10 +67,13 @@ unsafe impl RenderSystem for System {
     }
 }
 
-fn describe(physical: &Physical) -> Adapter {
+fn version(packed: u32) -> String {
+    [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|part| part(packed).to_string()).join(".")
+}
+
+fn describe(instance: &Instance, physical: &Physical) -> Adapter {
     let properties = &physical.properties;
-    let [major, minor, patch] =
-        [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|part| part(properties.api_version));
+    let layer = instance.layer_version.map(|layer| format!(" under validation layer {}", version(layer)));
     let mut adapter = Adapter::default();
     adapter.kind = match properties.device_type {
         vk::PhysicalDeviceType::DISCRETE_GPU => AdapterKind::Discrete,
@@ -76,7 +83,7 @@ fn describe(physical: &Physical) -> Adapter {
     };
     adapter.name = physical::name(properties);
     adapter.driver = physical.driver.clone();
-    adapter.api = format!("Vulkan {major}.{minor}.{patch}");
+    adapter.api = format!("Vulkan {}{}", version(properties.api_version), layer.unwrap_or_default());
     adapter.vendor_id = properties.vendor_id;
     adapter.device_id = properties.device_id;
     adapter.native = features(physical);

@@ -42,12 +42,7 @@ unsafe extern "system" fn report(
         && !HARMLESS.iter().any(|harmless| id.contains(harmless))
         && !has_no_target;
     let kind = if is_misuse { LogKind::Validation } else { LogKind::Debug };
-    // Only older layers put the id in the text.
-    if message.contains(&*id) {
-        log.write(kind, message)
-    } else {
-        log.write(kind, format_args!("{id}: {message}"))
-    }
+    log.write(kind, format_args!("{id}: {message}"));
     vk::FALSE
 }
 

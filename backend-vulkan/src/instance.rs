@@ -16,8 +16,8 @@ pub(crate) struct Instance {
     pub surfaces: Option<khr::surface::Instance>,
     pub display: Display,
     pub has_debug_utils: bool,
-    /// Whether the validation layer is on.
-    pub validates: bool,
+    /// The version of the validation layer, if that is on.
+    pub layer_version: Option<u32>,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed because the messengers point to it.
     pub log: Box<Log>,
@@ -48,13 +48,17 @@ impl Instance {
             info = info.push_next(&mut messenger_info);
         }
 
-        let validates = reports && has_validation_layer(&entry)?;
+        let layer_version = if reports { validation_layer_version(&entry)? } else { None };
+        let validates = layer_version.is_some();
         let layers = [VALIDATION_LAYER.as_ptr()];
         let on = vk::TRUE;
-        let settings = [vk::LayerSettingEXT { value_count: 1, p_values: (&raw const on).cast(), ..Default::default() }
-            .layer_name(VALIDATION_LAYER)
-            .setting_name(c"validate_sync")
-            .ty(vk::LayerSettingTypeEXT::BOOL32)];
+        // Without the second, newer layers do not see what shaders read and write.
+        let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(|name| {
+            vk::LayerSettingEXT { value_count: 1, p_values: (&raw const on).cast(), ..Default::default() }
+                .layer_name(VALIDATION_LAYER)
+                .setting_name(name)
+                .ty(vk::LayerSettingTypeEXT::BOOL32)
+        });
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         let features = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&features);
@@ -82,8 +86,16 @@ impl Instance {
             other => other.during("vkCreateInstance"),
         }?;
         let surfaces = window_extension.map(|_| khr::surface::Instance::new(&entry, &raw));
-        let mut instance =
-            Self { raw, surfaces, display: startup.display, has_debug_utils, validates, messenger: None, log, entry };
+        let mut instance = Self {
+            raw,
+            surfaces,
+            display: startup.display,
+            has_debug_utils,
+            layer_version,
+            messenger: None,
+            log,
+            entry,
+        };
         if reports {
             instance.listen()?;
         }
@@ -128,10 +140,10 @@ fn load() -> Result<ash::Entry> {
     Ok(entry)
 }
 
-fn has_validation_layer(entry: &ash::Entry) -> Result<bool> {
+fn validation_layer_version(entry: &ash::Entry) -> Result<Option<u32>> {
     // SAFETY: the function takes no arguments.
     let layers = unsafe { entry.enumerate_instance_layer_properties() }.during("vkEnumerateInstanceLayerProperties")?;
-    Ok(layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)))
+    Ok(layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)).map(|layer| layer.spec_version))
 }
 
 fn extensions(entry: &ash::Entry, layer: Option<&CStr>) -> Result<Vec<vk::ExtensionProperties>> {

@@ -5,7 +5,7 @@ use crate::convert;
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use rhi_abi::{
     BufferUsage, Format, ObjectKind,
-    command::{Barrier, Barriers, ObjectId, State},
+    command::{Barrier, Barriers, State},
     sdk::{Error, Result},
 };
 
@@ -148,32 +148,8 @@ impl Encoder<'_> {
             range.layer_count = vk::REMAINING_ARRAY_LAYERS;
         }
         let [before, after] = [barrier.before, barrier.after].map(|state| Scope::of_texture(texture.format, state));
-        let (mut before, after) = (before?, after?);
-        // The layer blames an image for what an earlier one did with its memory, and a compressed mip for the next.
-        if self.context.instance.validates && (barrier.before == State::Undefined || texture.format.is_compressed()) {
-            (before.stages, before.writes) = (Stage::ALL_COMMANDS, Access::MEMORY_WRITE);
-        }
-        self.batch.images.push(image_barrier(texture.raw(), range, before, after));
+        self.batch.images.push(image_barrier(texture.raw(), range, before?, after?));
         Ok(())
-    }
-
-    /// Keeps a copy of a compressed texture apart from all else, where the layer would take it to spill out of its mip.
-    pub(super) fn apart<T>(&mut self, texture: ObjectId, copy: impl FnOnce(&mut Self) -> T) -> T {
-        if !self.context.instance.validates || !self.list.texture(texture).format.is_compressed() {
-            return copy(self);
-        }
-        let everything = [vk::MemoryBarrier2::default()
-            .src_stage_mask(Stage::ALL_COMMANDS)
-            .src_access_mask(Access::MEMORY_WRITE)
-            .dst_stage_mask(Stage::ALL_COMMANDS)
-            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE)];
-        let (device, raw, info) = (self.device, self.raw, vk::DependencyInfo::default().memory_barriers(&everything));
-        // SAFETY: no render pass is open.
-        let separate = || unsafe { device.cmd_pipeline_barrier2(raw, &info) };
-        separate();
-        let copied = copy(self);
-        separate();
-        copied
     }
 
     /// Waiting for a semaphore does not make the GPU's writes visible to the host. Readback buffers appear in no other

@@ -33,7 +33,7 @@ impl List {
     }
 
     pub fn encode(&mut self, context: &Arc<Context>, list: sdk::List<Device>) -> Result<()> {
-        let batch = &mut self.batch;
+        let (list, batch) = (&list, &mut self.batch);
         let translate = |raw| Encoder { context, device: &context.raw, raw, list, batch, reads_back: false }.run();
         // SAFETY: the host encodes only lists that are not in flight.
         unsafe { self.buffer.record(translate) }
@@ -44,7 +44,7 @@ struct Encoder<'a> {
     context: &'a Arc<Context>,
     device: &'a ash::Device,
     raw: vk::CommandBuffer,
-    list: sdk::List<'a, Device>,
+    list: &'a sdk::List<'a, Device>,
     batch: &'a mut barrier::Batch,
     /// Whether a readback buffer has been written.
     reads_back: bool,
@@ -70,13 +70,9 @@ impl Encoder<'_> {
                 }
                 Command::ClearBuffer(clear) => self.clear_buffer(clear),
                 Command::CopyBuffer(copy) => self.copy_buffer(copy),
-                Command::CopyBufferToTexture(copy) => {
-                    self.apart(copy.destination.texture, |this| this.copy_buffer_to_texture(copy))?
-                }
-                Command::CopyTextureToBuffer(copy) => {
-                    self.apart(copy.source.texture, |this| this.copy_texture_to_buffer(copy))?
-                }
-                Command::CopyTexture(copy) => self.apart(copy.source.texture, |this| this.copy_texture(copy)),
+                Command::CopyBufferToTexture(copy) => self.copy_buffer_to_texture(copy)?,
+                Command::CopyTextureToBuffer(copy) => self.copy_texture_to_buffer(copy)?,
+                Command::CopyTexture(copy) => self.copy_texture(copy),
                 Command::ResolveQueries(resolve) => self.resolve_queries(resolve),
                 Command::WriteTimestamp(write) => {
                     let (stage, pool) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.list.query_set(write.set).raw());

@@ -6,8 +6,8 @@ use crate::{
 };
 use rhi::*;
 
-/// Fails each plugin call of a switch in turn, until the switch has no more.
-fn fail_each_call(from: &str, to: &str, fault: Fault) {
+/// Fails each of these plugin calls of a switch in turn, until the switch has no more.
+fn fail_each_call(from: &str, to: &str, fault: Fault, calls: impl Iterator<Item = u64>) {
     let (Some(_), folder) = (open(from), tempfile::tempdir().unwrap()) else { return };
     // SAFETY: the folder is this test's own. It spares each attempt the translation of every shader.
     let cache = unsafe { Cache::open(&CacheDesc::new(folder.path())) }.unwrap();
@@ -16,7 +16,7 @@ fn fail_each_call(from: &str, to: &str, fault: Fault) {
     (0..3).for_each(|number| world.frame(number).unwrap());
     let expected = world.state().unwrap();
     let mut rollbacks = 0;
-    for call in 0.. {
+    for call in calls {
         device.inject_fault(fault, call);
         let outcome = device.switch_to(to);
         let struck = !device.cancel_fault();
@@ -39,21 +39,20 @@ fn fail_each_call(from: &str, to: &str, fault: Fault) {
 
 #[cfg(windows)]
 #[test]
-#[ignore = "takes minutes under Wine; the next test sweeps a smaller scene"]
 fn a_switch_to_dx12_rolls_back_from_a_failure_at_each_call() {
-    fail_each_call("vulkan", "dx12", Fault::OutOfMemory);
+    fail_each_call("vulkan", "dx12", Fault::OutOfMemory, 0..);
 }
 
 #[cfg(not(windows))]
 #[test]
 fn a_switch_from_vulkan_rolls_back_from_a_failure_at_each_call() {
-    fail_each_call("vulkan", "gl", Fault::OutOfMemory);
+    fail_each_call("vulkan", "gl", Fault::OutOfMemory, 0..);
 }
 
 #[cfg(not(windows))]
 #[test]
 fn a_switch_from_gl_rolls_back_from_a_failure_at_each_call() {
-    fail_each_call("gl", "vulkan", Fault::OutOfMemory);
+    fail_each_call("gl", "vulkan", Fault::OutOfMemory, 0..);
 }
 
 #[test]

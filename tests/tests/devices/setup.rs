@@ -40,6 +40,7 @@ pub fn open(backend: &str) -> Option<Device> {
 
 #[track_caller]
 pub fn assert_silent(device: &Device) {
-    let reports = device.take_debug_reports();
+    let mut reports = device.take_debug_reports();
+    reports.retain(|report| !report.starts_with(&format!("beneath wgpu, {}:", rhi_testing::WGPU_SPIRV_FAULT)));
     assert!(reports.is_empty(), "the debug layers reported:\n{}", reports.join("\n"));
 }

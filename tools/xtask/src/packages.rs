@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rhi_testing::on_path;
 
 use crate::process::Run;
@@ -72,7 +72,11 @@ fn apt_install(packages: &[&str]) -> Result<()> {
     if let Err(error) = apt().arg("update").run() {
         eprintln!("warning: {error:#}");
     }
-    apt().args(["install", "--yes", "--no-install-recommends"]).args(packages).run()
+    // A good install has remarks too, such as debconf's, which read like errors.
+    let install =
+        apt().args(["install", "--yes", "--no-install-recommends"]).args(packages).stdin(Stdio::inherit()).output()?;
+    ensure!(install.status.success(), "apt-get failed: {}", String::from_utf8_lossy(&install.stderr).trim());
+    Ok(())
 }
 
 /// The refusal for a program that the user has to install.

@@ -5,7 +5,7 @@ mod worker;
 
 pub use serve::serve;
 
-use crate::{AdapterSummary, CaseResult, DriverBug, Report, Status, cases};
+use crate::{AdapterSummary, CaseResult, DriverBug, Report, Status, cases, driver_bug::judge};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::{
@@ -25,7 +25,16 @@ const CLOSE: &str = "close";
 enum Reply {
     Ready(AdapterSummary),
     Unavailable(String),
-    Done(CaseResult),
+    Done(Findings),
+}
+
+/// What became of a case, before debug reports and declarations are weighed.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Findings {
+    pub result: CaseResult,
+    /// Whether it failed by a comparison, and not by a call's error, a crash or a hang.
+    pub has_wrong_values: bool,
+    pub reports: Vec<String>,
 }
 
 /// The names of the cases that contain one of `filters`, in which `*` stands for any text; with none, of all cases.
@@ -61,16 +70,20 @@ impl Run {
     /// Runs the cases that [`select`] gave, and passes each result to `progress`. It fails only if no device opens.
     pub fn run(mut self, names: &[String], mut progress: impl FnMut(&CaseResult)) -> Result<Report> {
         self.driver_bugs.extend(DriverBug::built_in()?);
+        // Vulkan's layer would fall silent after ten reports with one id, and later cases would pass.
+        self.worker.env("VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT", "false");
         let (first, adapter) = Worker::start(&mut self.worker, self.timeout)?;
         let mut worker = Some(first);
         let mut results = Vec::new();
         for name in names {
             let start = Instant::now();
-            let mut result = self.run_case(&mut worker, name).unwrap_or_else(|error| failure(name, &error));
-            result.milliseconds = start.elapsed().as_millis() as u64;
-            if let Some(bug) = self.driver_bugs.iter().find(|bug| bug.covers(&adapter, name)) {
-                bug.apply(&mut result);
-            }
+            let findings = self.run_case(&mut worker, name).unwrap_or_else(|error| Findings {
+                result: failure(name, &error),
+                has_wrong_values: false,
+                reports: Vec::new(),
+            });
+            let bugs: Vec<_> = self.driver_bugs.iter().filter(|bug| bug.covers(&adapter, name)).collect();
+            let result = CaseResult { milliseconds: start.elapsed().as_millis() as u64, ..judge(findings, &bugs) };
             progress(results.push_mut(result));
         }
         if let Some(Err(error)) = worker.map(|worker| worker.close(self.timeout)) {
@@ -80,14 +93,14 @@ impl Run {
     }
 
     /// Leaves a worker in `idle` only if it has answered.
-    fn run_case(&mut self, idle: &mut Option<Worker>, name: &str) -> Result<CaseResult> {
+    fn run_case(&mut self, idle: &mut Option<Worker>, name: &str) -> Result<Findings> {
         let mut worker = match idle.take() {
             Some(worker) => worker,
             None => Worker::start(&mut self.worker, self.timeout)?.0,
         };
-        let result = worker.run(name, self.timeout)?;
+        let findings = worker.run(name, self.timeout)?;
         *idle = Some(worker);
-        Ok(result)
+        Ok(findings)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The child process: it keeps its devices open and runs the cases that it is asked for.
 
-use super::{CLOSE, MARK, Reply};
+use super::{CLOSE, Findings, MARK, Reply};
 use crate::{
     AdapterSummary, CaseResult, Status,
     case::{Case, Outcome, Stop},
@@ -78,7 +78,7 @@ impl Devices {
         })
     }
 
-    fn run(&mut self, case: &Case) -> CaseResult {
+    fn run(&mut self, case: &Case) -> Findings {
         let mut reports = Vec::new();
         let outcome = self.with(case.features).and_then(|gpu| {
             let outcome = (case.body)(gpu);
@@ -89,18 +89,14 @@ impl Devices {
         if outcome.as_ref().is_err_and(Stop::lost_the_device) {
             self.open.clear();
         }
+        let has_wrong_values = matches!(outcome, Err(Stop::Wrong(..)));
         let (status, message, pictures) = match outcome {
             Ok(()) => (Status::Passed, String::new(), None),
             Err(Stop::Lacks(what)) => (Status::Skipped, format!("the adapter lacks {what}"), None),
             Err(Stop::Error(error)) => (Status::Failed, error.to_string(), None),
             Err(Stop::Wrong(message, pictures)) => (Status::Failed, message, pictures.map(|pictures| *pictures)),
         };
-        let mut result = CaseResult { pictures, ..CaseResult::new(&case.name, status, message) };
-        if let Some(first) = reports.first() {
-            result.status = Status::Failed;
-            let count = reports.len();
-            result.message = format!("{}\ndebug layer report 1 of {count}: {first}", result.message).trim().into();
-        }
-        result
+        let result = CaseResult { pictures, ..CaseResult::new(&case.name, status, message) };
+        Findings { result, has_wrong_values, reports }
     }
 }

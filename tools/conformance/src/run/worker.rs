@@ -1,7 +1,7 @@
 //! A child process, as its parent sees it.
 
-use super::{CLOSE, MARK, Reply};
-use crate::{AdapterSummary, CaseResult};
+use super::{CLOSE, Findings, MARK, Reply};
+use crate::AdapterSummary;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::{
     io::{BufRead, BufReader, Write},
@@ -35,10 +35,10 @@ impl Worker {
         }
     }
 
-    pub fn run(&mut self, name: &str, timeout: Duration) -> Result<CaseResult> {
+    pub fn run(&mut self, name: &str, timeout: Duration) -> Result<Findings> {
         self.request(name);
-        let Reply::Done(result) = self.reply(timeout)? else { bail!("the worker answered out of turn") };
-        Ok(result)
+        let Reply::Done(findings) = self.reply(timeout)? else { bail!("the worker answered out of turn") };
+        Ok(findings)
     }
 
     pub fn close(mut self, timeout: Duration) -> Result<()> {

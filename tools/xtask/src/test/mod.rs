@@ -3,7 +3,9 @@
 mod background;
 mod dist_check;
 mod lints;
+mod memcheck;
 pub mod reuse;
+mod validation;
 mod windows;
 
 use std::collections::HashMap;
@@ -16,6 +18,7 @@ use clap::ValueEnum;
 
 use self::background::{Background, at_low_priority};
 use self::reuse::Built;
+use self::validation::Layer;
 use crate::cache::Entry;
 use crate::conda;
 use crate::dist::{self, Dist};
@@ -24,6 +27,8 @@ use crate::platform::{Platform, Profile};
 use crate::process::Run;
 use crate::wine::{self, Wine};
 use crate::workspace::{Metadata, cargo};
+
+const IS_LINUX_X64: bool = cfg!(all(target_os = "linux", target_arch = "x86_64"));
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -41,6 +46,7 @@ enum Step {
     Scripts,
     WindowsBuild,
     Tests,
+    Memcheck,
     WindowsTests,
     Dist,
     Clippy,
@@ -57,7 +63,7 @@ impl Step {
     fn applies_here(self) -> bool {
         match self {
             Self::WindowsClippy | Self::WindowsBuild | Self::WindowsTests => wine::SUPPORTED,
-            Self::Scripts | Self::Instructions => cfg!(all(target_os = "linux", target_arch = "x86_64")),
+            Self::Scripts | Self::Instructions | Self::Memcheck => IS_LINUX_X64,
             _ => true,
         }
     }
@@ -162,6 +168,7 @@ impl Checks<'_> {
                 Ok(())
             }
             Step::Tests => self.tests(),
+            Step::Memcheck => memcheck::check(),
             Step::WindowsTests => self.strict(&mut windows::test_command()?).run(),
             Step::Dist => dist_check::check(),
             Step::Clippy => lints::clippy()?.run(),
@@ -189,6 +196,13 @@ impl Checks<'_> {
         self.lent.push(built);
 
         let mut cargo = cargo();
+        match IS_LINUX_X64.then(Layer::prepare) {
+            Some(Err(error)) if error.is::<MissingTool>() && !self.forbid_skips => {
+                eprintln!("note: the tests use the system's validation layer: {}", error.root_cause());
+            }
+            Some(layer) => layer?.attach(&mut cargo)?,
+            None => {}
+        }
         if let Some(dist) = &self.windows_dist {
             cargo.env(rhi_testing::XTASK, env::current_exe()?).env(rhi_testing::WINDOWS_DIST, &dist.folder);
         }

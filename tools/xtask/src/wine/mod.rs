@@ -117,6 +117,9 @@ impl Wine {
             // Otherwise each descriptor heap takes half a gigabyte of lavapipe's memory, and half a second to clear.
             .env("VKD3D_CONFIG", env::var_os("VKD3D_CONFIG").unwrap_or_else(|| "virtual_heaps".into()))
             .env("VK_DRIVER_FILES", self.root.join(debian::VULKAN_DRIVER))
+            // They lead to libraries for the system's C library, not Wine's.
+            .env_remove("LD_LIBRARY_PATH")
+            .env_remove("VK_LAYER_PATH")
             // Wine decodes file names and arguments by the locale.
             .env("LC_ALL", "C.UTF-8")
             .env_remove("WAYLAND_DISPLAY")

@@ -22,12 +22,20 @@ fn conforms(backend: &str, environment: &[(&str, &str)]) -> Option<String> {
     Some(report["adapter"]["api"].as_str().unwrap().into())
 }
 
+#[cfg(any(feature = "vulkan", feature = "wgpu"))]
+#[track_caller]
+fn conforms_under_the_layer(backend: &str) {
+    let Some(api) = conforms(backend, &[]) else { return };
+    assert!(api.starts_with("Vulkan"), "{api}");
+    if !api.contains("under validation layer 1.4") {
+        rhi_testing::skip(format_args!("hazards between submissions need layer 1.4, and this ran on {api}"));
+    }
+}
+
 #[test]
 #[cfg(feature = "vulkan")]
 fn vulkan_conforms() {
-    if rhi_testing::have_vulkan_validation() {
-        conforms("vulkan", &rhi_testing::VULKAN_VALIDATION).inspect(|api| assert!(api.starts_with("Vulkan"), "{api}"));
-    }
+    conforms_under_the_layer("vulkan");
 }
 
 #[test]
@@ -47,5 +55,9 @@ fn gl_conforms_when_held_to_4_3() {
 #[test]
 #[cfg(feature = "wgpu")]
 fn wgpu_conforms() {
-    conforms("wgpu", &[]);
+    if cfg!(target_os = "macos") {
+        conforms("wgpu", &[]);
+    } else {
+        conforms_under_the_layer("wgpu");
+    }
 }

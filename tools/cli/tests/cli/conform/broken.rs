@@ -55,6 +55,17 @@ fn a_report_of_the_debug_layer_fails_a_case_whose_results_are_right() {
 }
 
 #[test]
+fn the_layer_sees_a_missing_barrier_between_shaders() {
+    if rhi_testing::have_vulkan_validation()
+        && let Some(report) = run("no-barriers", &["compute/"])
+    {
+        let is_hazard =
+            |(_, message): &(&str, &str)| message.contains("SYNC-HAZARD") && message.contains("vkCmdDispatch");
+        assert!(cases_with(&report, "failed").iter().any(is_hazard), "{report:#}");
+    }
+}
+
+#[test]
 fn a_crash_a_hang_or_a_panic_fails_one_case_and_the_run_goes_on() {
     for (backend, timeout, sign) in
         [("crashing", "60", "crashed"), ("hanging", "10", "hung"), ("panicking", "60", "a planted <fault>")]

@@ -55,6 +55,28 @@ fn a_declared_bug_excuses_only_its_adapter_and_only_while_its_case_fails() {
 }
 
 #[test]
+fn a_declared_bug_excuses_only_the_failure_that_it_describes() {
+    let (plugins, file) = (broken_plugin_folder(&[]), tempfile::NamedTempFile::new().unwrap());
+    if !has_driver(plugins.path(), "faithful") {
+        return;
+    }
+    for (backend, failure, is_excused) in [
+        ("dropped-scissor", Some("* of 128 texels are wrong*"), true),
+        ("dropped-scissor", Some("1 of 128 texels are wrong*"), false),
+        ("crashing", Some("* of 128 texels are wrong*"), false),
+        ("crashing", None, false),
+        ("panicking", None, false),
+        ("crashing", Some("crashed: *"), true),
+    ] {
+        let mut declaration = declaration("*", CASES[1]);
+        (declaration[0]["backend"], declaration[0]["failure"]) = (backend.into(), failure.into());
+        fs::write(&file, declaration.to_string()).unwrap();
+        let report = report_of(conform(plugins.path(), backend).arg(CASES[1]).arg("--driver-bugs").arg(file.path()));
+        assert_eq!(report[if is_excused { "driver_bugs" } else { "failed" }], 1, "{backend}, {failure:?}: {report:#}");
+    }
+}
+
+#[test]
 fn a_declaration_needs_evidence() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut unproven = declaration("*", CASES[0]);
@@ -62,6 +84,12 @@ fn a_declaration_needs_evidence() {
     fs::write(&file, unproven.to_string()).unwrap();
     let complaint = complaint_of(rhi().args(["conform", "--driver-bugs"]).arg(file.path()));
     assert!(complaint.contains("needs a reason and evidence"), "{complaint}");
+
+    let mut blanket = declaration("*", CASES[0]);
+    blanket[0]["failure"] = "*".into();
+    fs::write(&file, blanket.to_string()).unwrap();
+    let complaint = complaint_of(rhi().args(["conform", "--driver-bugs"]).arg(file.path()));
+    assert!(complaint.contains("would excuse anything"), "{complaint}");
 }
 
 #[test]
