@@ -5,13 +5,25 @@ use rhi_abi::{LogKind, sdk::Log};
 use std::ffi::c_void;
 use wgpu::hal::api::Vulkan;
 
+fn version(packed: u32) -> String {
+    [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|part| part(packed).to_string()).join(".")
+}
+
 /// Such as `Vulkan 1.3.230`, if the adapter is a Vulkan one.
 pub(crate) fn api(adapter: &wgpu::Adapter) -> Option<String> {
     // SAFETY: the adapter is only read.
-    let version = unsafe { adapter.as_hal::<Vulkan>() }?.physical_device_capabilities().properties().api_version;
-    let [major, minor, patch] =
-        [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|part| part(version));
-    Some(format!("Vulkan {major}.{minor}.{patch}"))
+    let packed = unsafe { adapter.as_hal::<Vulkan>() }?.physical_device_capabilities().properties().api_version;
+    Some(format!("Vulkan {}", version(packed)))
+}
+
+/// The version of the validation layer that wgpu turns on for `debug`, if one is installed.
+pub(crate) fn layer_version(instance: &wgpu::Instance) -> Option<String> {
+    // SAFETY: the instance is only read, and the function takes no arguments.
+    let layers =
+        unsafe { instance.as_hal::<Vulkan>()?.shared_instance().entry().enumerate_instance_layer_properties() };
+    let layer =
+        layers.ok()?.into_iter().find(|layer| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"));
+    Some(version(layer?.spec_version))
 }
 
 /// Sends the validation layer's errors to the host. wgpu writes them to the `log` crate, which has no reader in a
@@ -59,12 +71,11 @@ unsafe extern "system" fn report(
     // SAFETY: Vulkan passes valid callback data, and the user data is the messenger's boxed log.
     let (log, id, message) =
         unsafe { (&*log.cast::<Log>(), (*data).message_id_name_as_c_str(), (*data).message_as_c_str()) };
+    let [id, message] = [id, message].map(|text| text.unwrap_or_default().to_string_lossy());
     // A window may be resized between reading its size and making a swapchain, which no caller can prevent.
-    let is_resize_race = matches!(
-        id.unwrap_or_default().to_bytes(),
-        b"VUID-VkSwapchainCreateInfoKHR-imageExtent-01274" | b"VUID-VkSwapchainCreateInfoKHR-pNext-07781"
-    );
+    let is_resize_race =
+        matches!(&*id, "VUID-VkSwapchainCreateInfoKHR-imageExtent-01274" | "VUID-VkSwapchainCreateInfoKHR-pNext-07781");
     let kind = if is_resize_race { LogKind::Debug } else { LogKind::Validation };
-    log.write(kind, message.unwrap_or_default().to_string_lossy());
+    log.write(kind, format_args!("beneath wgpu, {id}: {message}"));
     vk::FALSE
 }
