@@ -1,40 +1,51 @@
 //! Compute passes.
 
-use super::{CommandList, binder::Binder};
+use super::{
+    CommandList,
+    binder::Binder,
+    scope::{Lent, Scope},
+};
 use crate::{
     BindGroup, ComputePipeline, Result, binding::BindGroupObject, pipeline::ComputePipelineObject, trace::Bytes,
 };
 use bytemuck::NoUninit;
 use rhi_abi::command::{self as abi, ObjectId, Payload};
-use std::fmt;
+use std::{fmt, marker::PhantomData};
 
 /// Dispatches. Each sees what the ones before it wrote. What is set stays set until the pass ends.
+///
+/// It holds its list, as a [`RenderPass`](super::RenderPass) does.
+#[must_use = "dropping a pass drops its list"]
 pub struct ComputePass<'a> {
-    pub(super) list: &'a mut CommandList,
+    pub(super) list: CommandList,
     binder: Binder,
     pipeline: ObjectId,
     /// The pipeline of the backend's pass, if one is open. That is begun at a dispatch, and is ended early for copies.
     open_with: Option<ObjectId>,
+    lent: Lent<'a>,
 }
 
 impl CommandList {
-    /// Records a compute pass.
-    pub fn compute<R>(&mut self, record: impl FnOnce(&mut ComputePass) -> R) -> R {
+    /// Begins a compute pass, which holds the list until [`ComputePass::end`].
+    pub fn begin_compute(mut self) -> ComputePass<'static> {
         note!(self, compute {});
-        self.open_in_passes += 1;
+        self.open.push(Scope::Pass);
         self.recording.statistics.passes += 1;
         self.recording.settle();
         let binder = Binder::new(self.device.limits(), false);
-        let mut pass = ComputePass { list: self, binder, pipeline: ObjectId::NONE, open_with: None };
-        let result = record(&mut pass);
-        pass.suspend();
-        self.open_in_passes -= 1;
-        note!(self, end {});
-        result
+        ComputePass { list: self, binder, pipeline: ObjectId::NONE, open_with: None, lent: PhantomData }
     }
 }
 
 impl ComputePass<'_> {
+    /// Ends the pass, and gives back its list.
+    #[must_use = "the list is still to be finished"]
+    pub fn end(mut self) -> CommandList {
+        self.suspend();
+        self.list.attempt("ending a compute pass", |list| list.end_scope(Scope::Pass));
+        self.list
+    }
+
     /// Sets the pipeline.
     pub fn set_pipeline(&mut self, pipeline: &ComputePipeline) {
         let successor = pipeline.0.successor.get();
@@ -121,16 +132,16 @@ impl ComputePass<'_> {
         }
     }
 
-    /// As [`CommandList::debug_group`].
-    pub fn debug_group<R>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> R) -> R {
+    /// As [`CommandList::begin_debug_group`].
+    pub fn begin_debug_group(&mut self, name: &str) {
         self.suspend();
-        self.list.open_in_passes += 1;
-        self.list.push_debug_group(name);
-        let result = record(self);
+        self.list.begin_debug_group(name);
+    }
+
+    /// As [`CommandList::end_debug_group`].
+    pub fn end_debug_group(&mut self) {
         self.suspend();
-        self.list.pop_debug_group();
-        self.list.open_in_passes -= 1;
-        result
+        self.list.end_debug_group();
     }
 
     /// As [`CommandList::debug_marker`].

@@ -258,8 +258,12 @@ impl RenderPass<'_> {
 
     fn push_indirect(&mut self, call: Indirect, kind: Kind, limit: u32, index_offset: u32) -> Result<()> {
         let instance_limit = self.vertices.instance_limit;
-        let offset =
-            self.indirect.add(self.list, call, kind, Job { limit, instance_limit, index_offset, ..Job::default() })?;
+        let offset = self.indirect.add(
+            &mut self.list,
+            call,
+            kind,
+            Job { limit, instance_limit, index_offset, ..Job::default() },
+        )?;
         // An empty buffer is never sent to the backend, so neither is a draw that would use one.
         let Some(offset) = offset.filter(|_| limit.min(instance_limit).min(self.vertices.vertex_limit) > 0) else {
             return Ok(());
@@ -289,7 +293,12 @@ impl ComputePass<'_> {
             let (mut batch, limit) =
                 (Batch::default(), self.list.device.limits().max_workgroups.try_into().unwrap_or(u32::MAX));
             self.list.recording.begin_scope();
-            batch.add(self.list, Indirect::new(buffer, offset), Kind::Dispatch, Job { limit, ..Job::default() })?;
+            batch.add(
+                &mut self.list,
+                Indirect::new(buffer, offset),
+                Kind::Dispatch,
+                Job { limit, ..Job::default() },
+            )?;
             self.list.recording.emit_barriers();
             self.list.check_indirect(&batch)?;
             self.run(Some(abi::DispatchIndirect { offset: 0, buffer: batch.output, reserved: 0 }))

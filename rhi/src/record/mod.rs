@@ -9,6 +9,7 @@ mod mips;
 mod query;
 mod recording;
 mod render;
+mod scope;
 mod target;
 mod tracker;
 mod transient;

@@ -1,6 +1,6 @@
 //! Writing queries, and resolving them into their set's results.
 
-use super::{CommandList, RenderPass, Use, tracker::WHOLE_BUFFER};
+use super::{CommandList, RenderPass, Use, scope::Scope, tracker::WHOLE_BUFFER};
 use crate::{QuerySet, Result, resource::QuerySetObject};
 use rhi_abi::{
     QueryKind,
@@ -59,25 +59,27 @@ impl CommandList {
 }
 
 impl RenderPass<'_> {
-    /// Finds whether any sample of what `record` draws passes the depth and stencil tests: the query's result is zero
-    /// if none does. A pass uses one set, and each of its queries once.
-    pub fn occlusion_query<R>(&mut self, set: &QuerySet, query: u32, record: impl FnOnce(&mut Self) -> R) -> R {
+    /// Finds whether any sample that is drawn before [`Self::end_occlusion_query`] passes the depth and stencil tests:
+    /// the query's result is zero if none does. A pass uses one set, and each of its queries once.
+    pub fn begin_occlusion_query(&mut self, set: &QuerySet, query: u32) {
         note!(self.list, occlusion_query { set, query });
         let result = self.begin_query(set, query);
         self.list.check("occlusion_query", result);
-        self.list.open_in_passes += 1;
-        self.querying = true;
-        let result = record(self);
-        note!(self.list, end {});
-        self.querying = false;
-        self.list.open_in_passes -= 1;
-        self.list.recording.stream.push(EndOcclusionQuery { query });
-        result
+        self.list.open.push(Scope::Query);
+        self.query = Some(query);
+    }
+
+    /// Ends the query, after every debug group that was begun in it.
+    pub fn end_occlusion_query(&mut self) {
+        self.list.attempt("end_occlusion_query", |list| list.end_scope(Scope::Query));
+        if let Some(query) = self.query.take() {
+            self.list.recording.stream.push(EndOcclusionQuery { query });
+        }
     }
 
     fn begin_query(&mut self, set: &QuerySet, query: u32) -> Result<()> {
         let id = self.list.retain_query(set, QueryKind::Occlusion, query)?;
-        ensure!(!self.querying, Query, "one occlusion query is inside another");
+        ensure!(self.query.is_none(), Query, "one occlusion query is inside another");
         ensure!(
             self.queries.present().is_none_or(|other| other == id),
             Query,

@@ -1,6 +1,13 @@
 //! Render passes.
 
-use super::{Color, CommandList, Target, binder::Binder, indirect::Batch, target::Attachments, vertices::Vertices};
+use super::{
+    Color, CommandList, Target,
+    binder::Binder,
+    indirect::Batch,
+    scope::{Lent, Scope},
+    target::Attachments,
+    vertices::Vertices,
+};
 use crate::{
     BindGroup, RenderPipeline, Result,
     pipeline::{RenderPipelineObject, Signature},
@@ -8,14 +15,19 @@ use crate::{
 };
 use bytemuck::NoUninit;
 use rhi_abi::command::{self as abi, ObjectId, SetIndexBuffer};
-use std::{fmt, ops::Range, ptr::NonNull};
+use std::{fmt, marker::PhantomData, ops::Range, ptr::NonNull};
 
 /// Draws into one set of targets. What is set stays set until the pass ends, and may be set in any order.
+///
+/// It holds its list. [`CommandList::render`] lends one to a closure; one from [`CommandList::begin_render`] can be
+/// stored and moved, to other threads too.
+#[must_use = "dropping a pass drops its list"]
 pub struct RenderPass<'a> {
-    pub(super) list: &'a mut CommandList,
+    pub(super) list: CommandList,
+    start: Start,
     binder: Binder,
     pub(super) vertices: Vertices,
-    /// Retained by the list, which outlives the pass.
+    /// Retained by the list.
     pipeline: Option<NonNull<RenderPipelineObject>>,
     pipeline_id: ObjectId,
     /// The pipeline takes only one format of indices.
@@ -24,21 +36,16 @@ pub struct RenderPass<'a> {
     size: [u32; 2],
     read_only_depth: bool,
     pub(super) queries: ObjectId,
-    pub(super) querying: bool,
+    /// The occlusion query that is open.
+    pub(super) query: Option<u32>,
     pub(super) indirect: Batch,
+    lent: Lent<'a>,
 }
 
-impl CommandList {
-    /// Records a render pass. Its viewport and scissor start as all of the targets.
-    pub fn render<R>(&mut self, targets: &[Target], record: impl FnOnce(&mut RenderPass) -> R) -> R {
-        note!(self, render { targets: targets.into() });
-        let (mut pass, start) = RenderPass::begin(self, targets);
-        let result = record(&mut pass);
-        note!(pass.list, end {});
-        pass.end(start);
-        result
-    }
-}
+// SAFETY: the pointer stands for a share of a pipeline, which any thread may use.
+unsafe impl Send for RenderPass<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for RenderPass<'_> {}
 
 /// The commands at the start of a pass, which are completed at its end.
 struct Start {
@@ -47,9 +54,13 @@ struct Start {
     begin: abi::BeginRenderPass,
 }
 
-impl<'a> RenderPass<'a> {
-    fn begin(list: &'a mut CommandList, targets: &[Target]) -> (Self, Start) {
-        list.open_in_passes += 1;
+impl CommandList {
+    /// Begins a render pass, which holds the list until [`RenderPass::end`]. Its viewport and scissor start as all of
+    /// the targets.
+    pub fn begin_render(self, targets: &[Target]) -> RenderPass<'static> {
+        let mut list = self;
+        note!(list, render { targets: targets.into() });
+        list.open.push(Scope::Pass);
         list.recording.statistics.passes += 1;
         list.recording.settle();
         let barriers = list.recording.reserve_barriers();
@@ -57,9 +68,10 @@ impl<'a> RenderPass<'a> {
         list.attempt("render", |list| attachments.add_all(&mut list.recording, targets, &list.device));
         let (position, begin) = (list.recording.stream.words().len(), attachments.begin);
         list.recording.stream.push_with(begin, attachments.colors());
-        let pass = Self {
+        RenderPass {
             binder: Binder::new(list.device.limits(), true),
             list,
+            start: Start { barriers, position, begin },
             vertices: Vertices::default(),
             pipeline: None,
             pipeline_id: ObjectId::NONE,
@@ -68,14 +80,19 @@ impl<'a> RenderPass<'a> {
             size: begin.size,
             read_only_depth: begin.depth.read_only != 0,
             queries: ObjectId::NONE,
-            querying: false,
+            query: None,
             indirect: Batch::default(),
-        };
-        (pass, Start { barriers, position, begin })
+            lent: PhantomData,
+        }
     }
+}
 
-    fn end(&mut self, Start { barriers, position, begin }: Start) {
-        let recording = &mut self.list.recording;
+impl<'a> RenderPass<'a> {
+    /// Ends the pass, and gives back its list.
+    #[must_use = "the list is still to be finished"]
+    pub fn end(mut self) -> CommandList {
+        self.list.attempt("ending a render pass", |list| list.end_scope(Scope::Pass));
+        let (recording, Start { barriers, position, begin }) = (&mut self.list.recording, self.start);
         recording.stream.push(abi::EndRenderPass {});
         recording.fill_barriers(barriers);
         recording.stream.replace(position, abi::BeginRenderPass { occlusion_queries: self.queries, ..begin });
@@ -88,12 +105,13 @@ impl<'a> RenderPass<'a> {
         if self.queries != ObjectId::NONE {
             self.list.attempt("occlusion_query", CommandList::resolve_queries);
         }
-        self.list.open_in_passes -= 1;
+        self.list
     }
 
     #[inline(always)]
     fn pipeline(&self) -> Option<&'a RenderPipelineObject> {
-        // SAFETY: the list retains the pipeline, and releases nothing while this pass borrows it.
+        // SAFETY: the list retains the pipeline, and releases nothing while this pass holds it. No caller keeps
+        // the result past its own borrow of the pass.
         self.pipeline.map(|pipeline| unsafe { pipeline.as_ref() })
     }
 
@@ -353,14 +371,14 @@ impl<'a> RenderPass<'a> {
         Ok(indices)
     }
 
-    /// As [`CommandList::debug_group`].
-    pub fn debug_group<R>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> R) -> R {
-        self.list.open_in_passes += 1;
-        self.list.push_debug_group(name);
-        let result = record(self);
-        self.list.pop_debug_group();
-        self.list.open_in_passes -= 1;
-        result
+    /// As [`CommandList::begin_debug_group`].
+    pub fn begin_debug_group(&mut self, name: &str) {
+        self.list.begin_debug_group(name);
+    }
+
+    /// As [`CommandList::end_debug_group`].
+    pub fn end_debug_group(&mut self) {
+        self.list.end_debug_group();
     }
 
     /// As [`CommandList::debug_marker`].

@@ -8,6 +8,7 @@ mod capture;
 mod churn;
 mod damaged_captures;
 mod decoding;
+mod held_passes;
 mod interop;
 mod native_shaders;
 mod out_of_memory;
