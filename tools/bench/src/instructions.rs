@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use std::{env, fs, process::Command};
 
 const DRAWS: usize = 10_000;
-/// On x86-64, about a tenth above the counts, which leaves room for other compilers and C libraries.
+/// On x86-64, 5 to 12% above the counts, which leaves room for other compilers and C libraries.
 const BUDGETS: [(Workload, f64); 4] = [
     (Workload::DynamicOffset, 170.0),
     (Workload::Immediates, 135.0),
