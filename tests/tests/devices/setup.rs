@@ -12,9 +12,15 @@ pub const BACKENDS: &[&str] = &[
     "wgpu",
 ];
 
+/// Those and `null`, or under memcheck only `null`.
+pub fn all_backends() -> impl Iterator<Item = &'static str> {
+    let real = if std::env::var_os(rhi_testing::NULL_ONLY).is_some() { &[] } else { BACKENDS };
+    real.iter().copied().chain(["null"])
+}
+
 pub fn root() -> Root {
     let root = Root::new();
-    for backend in BACKENDS.iter().chain(&["null"]) {
+    for backend in all_backends() {
         // SAFETY: the workspace's own plugins.
         unsafe { root.load(rhi_testing::plugin(backend)) }.unwrap();
     }

@@ -13,6 +13,7 @@ use crate::workspace::Metadata;
 use crate::{conda, packages, workspace};
 
 pub const TARGET: &str = "x86_64-pc-windows-gnu";
+const POSIX_CXX: &str = "x86_64-w64-mingw32-g++-posix";
 
 /// A linker and a standard library for Windows.
 pub struct Toolchain {
@@ -42,6 +43,10 @@ impl Toolchain {
     pub fn cargo(&self, subcommand: impl AsRef<OsStr>) -> Result<Command> {
         let mut cargo = workspace::cargo();
         cargo.arg(subcommand).args(["--target", TARGET]);
+        // The compiler for the other threading model may be installed too, and be the default.
+        if rhi_testing::on_path(POSIX_CXX) {
+            cargo.env(format!("CXX_{TARGET}"), POSIX_CXX);
+        }
         let mut configure = |key: &str, words: serde_json::Value| {
             // A JSON list of strings is also TOML, and unlike an environment variable it keeps spaces in paths.
             cargo.arg("--config").arg(format!("target.{TARGET}.{key}={words}"));

@@ -7,8 +7,9 @@ use rhi_testing::on_path;
 
 use crate::process::Run;
 
-/// Drivers, and the libraries that winit loads at run time.
+/// Drivers, and the libraries that winit loads at run time, and the compiler for glslang.
 pub const RUN: &[&str] = &[
+    "g++",
     "libegl1",
     "libegl-mesa0",
     "libgl1-mesa-dri",
@@ -21,10 +22,19 @@ pub const RUN: &[&str] = &[
     "libxkbcommon-x11-0",
 ];
 /// Validation, display servers, the tools that drive them, the linter for `.ci/run`, and what checks C plugins.
-pub const TEST: &[&str] =
-    &["vulkan-validationlayers", "xvfb", "xdotool", "x11-apps", "weston", "shellcheck", "g++", "valgrind"];
-/// The linker for Windows programs.
-pub const CROSS: &[&str] = &["gcc-mingw-w64-x86-64-win32"];
+pub const TEST: &[&str] = &[
+    "vulkan-validationlayers",
+    "xvfb",
+    "xdotool",
+    "x11-apps",
+    "weston",
+    "shellcheck",
+    "g++",
+    "valgrind",
+    "spirv-tools",
+];
+/// The linker for Windows programs, and a C++ compiler that has `std::mutex`, for glslang.
+pub const CROSS: &[&str] = &["gcc-mingw-w64-x86-64-win32", "g++-mingw-w64-x86-64-posix"];
 /// Even offscreen Direct3D needs a display under Wine.
 pub const WINE: &[&str] = &["xvfb"];
 

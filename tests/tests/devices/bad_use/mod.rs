@@ -4,7 +4,7 @@ mod scene;
 
 pub use scene::Scene;
 
-use crate::setup::{self, BACKENDS, assert_silent};
+use crate::setup::{self, assert_silent};
 use rhi::*;
 use scene::COLOR;
 
@@ -14,13 +14,12 @@ type Case = (&'static str, fn(&Scene) -> Result<()>);
 #[track_caller]
 fn refused(rule: Rule, cases: &[Case]) {
     let mut first: Option<Vec<String>> = None;
-    let real = if std::env::var_os(rhi_testing::NULL_ONLY).is_some() { &[] } else { BACKENDS };
-    for backend in real.iter().chain(&["null"]) {
+    for backend in setup::all_backends() {
         let root = setup::root();
         if let Err(error) = root.adapters(backend) {
             return rhi_testing::skip(error);
         }
-        let device = root.open(&DeviceDesc::new().backend(*backend).debug(true)).unwrap();
+        let device = root.open(&DeviceDesc::new().backend(backend).debug(true)).unwrap();
         let scene = Scene::new(&device).unwrap();
         let mut messages = Vec::new();
         for (number, (words, mistake)) in cases.iter().enumerate() {

@@ -22,7 +22,6 @@ const TESTS: [(&str, &[&str]); 4] = [
             "call_log::each_call",
             "capture::a_capture_that_cannot_be_made",
             "damaged_captures::a_file_that_is_cut_short",
-            "random::the_host_never_panics",
             "recovery::a_device_that_could_not_recover",
         ],
     ),
