@@ -5,13 +5,13 @@ use crate::{
     convert,
     debug::{self, Opened},
     device::Device,
-    shader::registers::MAX_GROUPS,
 };
 use parking_lot::Mutex;
 use rhi_abi::{
     sdk::{Adapter, Cache, Error, Log, RenderSystem, Result, Startup},
     *,
 };
+use rhi_shader::hlsl::MAX_GROUPS;
 use std::{
     collections::HashMap,
     mem, ptr,

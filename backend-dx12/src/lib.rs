@@ -12,7 +12,7 @@
 //! - **Buffers decay to `COMMON` between submissions.** `Read` is every read state at once, to which they are promoted.
 //! - **A placed render target holds garbage metadata**, so its first barrier also discards it.
 //! - **Only array views can start past the first layer**, so every 2D or cube view is an array, in shaders too.
-//! - **Its compiler refuses some ordinary shaders**, which `shader` rewrites.
+//! - **Its compiler refuses some ordinary shaders**, which `rhi-shader` rewrites.
 //! - **Clear colours are floats**, so integers that a float cannot hold are drawn.
 //!
 //! Wine, where this is tested, has no debug layer. With the debug flag, a checker of our own follows every call.

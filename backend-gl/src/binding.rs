@@ -11,7 +11,7 @@ pub(crate) const MAX_GROUPS: usize = 8;
 /// The most binding points that are used of each kind.
 pub(crate) const MAX_SLOTS: usize = 128;
 /// The uniform binding point that carries an indirect draw's first instance, where shaders cannot ask for it.
-pub(crate) const INDIRECT_SLOT: u32 = 0;
+pub(crate) const INDIRECT_SLOT: u32 = rhi_shader::glsl::INDIRECT_SLOT;
 
 /// The lists that bindings are numbered in.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,29 +1,25 @@
 //! Translated shaders and linked programs in the host's cache. The disk is never waited for on the device's thread.
 
-use crate::{
-    binding::Address,
-    context::Context,
-    device::Device,
-    shader::{Translator, Unit},
-};
+use crate::{context::Context, device::Device, shader::Translator};
 use glow::{HasContext, ProgramBinary};
 use rhi_abi::{
-    ShaderStage,
+    ShaderStage, Stages,
     sdk::{Cache, CacheKey, Result},
 };
+use rhi_shader::glsl::{Binding, Unit};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const NO_SAMPLER: Address = Address { group: usize::MAX, index: 0 };
+const NO_SAMPLER: Binding = (u32::MAX, 0);
 
 /// As [`Translator::translate`]. An entry is a line with five numbers for each texture unit so far, then the GLSL.
 pub(crate) fn translate(
     device: &Device,
     translator: &mut Translator,
-    stage: naga::ShaderStage,
+    stage: Stages,
     shader: &ShaderStage,
 ) -> Result<String> {
     let Some(cache) = &device.cache else { return translator.translate(stage, shader) };
-    let key = CacheKey::new("glsl", VERSION).value((&*translator, stage)).stage(shader);
+    let key = CacheKey::new("glsl", rhi_shader::REVISION).value((&*translator, stage)).stage(shader);
     if let Some((units, glsl)) = cache.get(&key).and_then(|entry| decode(&entry)) {
         translator.units = units;
         return Ok(glsl);
@@ -31,7 +27,7 @@ pub(crate) fn translate(
     let glsl = translator.translate(stage, shader)?;
     let numbers = translator.units.iter().flat_map(|&Unit { texture, sampler, first_mip }| {
         let sampler = sampler.unwrap_or(NO_SAMPLER);
-        [texture.group, texture.index, sampler.group, sampler.index, first_mip.into()]
+        [texture.0, texture.1, sampler.0, sampler.1, first_mip.into()]
     });
     let numbers: String = numbers.map(|number| format!("{number} ")).collect();
     cache.put(&key, format!("{numbers}\n{glsl}").as_bytes());
@@ -40,10 +36,10 @@ pub(crate) fn translate(
 
 fn decode(entry: &[u8]) -> Option<(Vec<Unit>, String)> {
     let (numbers, glsl) = str::from_utf8(entry).ok()?.split_once('\n')?;
-    let numbers: Vec<usize> = numbers.split_whitespace().map(|number| number.parse().ok()).collect::<Option<_>>()?;
-    let unit = |&[group, index, sampler_group, sampler_index, first_mip]: &[usize; 5]| Unit {
-        texture: Address { group, index },
-        sampler: Some(Address { group: sampler_group, index: sampler_index }).filter(|&at| at != NO_SAMPLER),
+    let numbers: Vec<u32> = numbers.split_whitespace().map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    let unit = |&[group, binding, sampler_group, sampler_binding, first_mip]: &[u32; 5]| Unit {
+        texture: (group, binding),
+        sampler: Some((sampler_group, sampler_binding)).filter(|&at| at != NO_SAMPLER),
         first_mip: first_mip != 0,
     };
     Some((numbers.as_chunks().0.iter().map(unit).collect(), glsl.into()))

@@ -9,7 +9,7 @@
 //!   flips it back.
 //! - **There are no bind groups.** A layout gives each buffer and storage texture a binding point, and a program takes
 //!   a texture unit for each pairing of a texture with a sampler.
-//! - **GLSL leaves undefined much that WGSL defines,** and lays out buffers differently: see `shader`.
+//! - **GLSL leaves undefined much that WGSL defines,** and lays out buffers differently: `rhi-shader` makes up for that.
 //! - **Only shader writes need barriers.** The host's other barriers are dropped.
 
 mod adapter;

@@ -10,10 +10,9 @@ use crate::{
     state::{Attribute, Blend, Color, Depth, Face, Fixed, Raster, Stencil},
 };
 use glow::{HasContext, UniformLocation};
-use naga::ShaderStage;
 use rhi_abi::{
     BlendEquation, ColorTarget, Compare, ComputePipelineDesc, Cull, DepthBias, Encoding, FrontFace, RenderPipelineDesc,
-    StencilFace,
+    Stages, StencilFace,
     sdk::{Error, Result},
 };
 
@@ -31,7 +30,7 @@ pub(crate) struct Program {
 impl Program {
     pub fn compute(device: &Device, layout: &PipelineLayout, desc: &ComputePipelineDesc) -> Result<Self> {
         let mut translator = Translator::new(&device.abilities, layout);
-        let compute = cache::translate(device, &mut translator, ShaderStage::Compute, &desc.compute)?;
+        let compute = cache::translate(device, &mut translator, Stages::COMPUTE, &desc.compute)?;
         Self::new(device, &translator, &[(glow::COMPUTE_SHADER, &compute)], desc.label.get())
     }
 
@@ -48,11 +47,11 @@ impl Program {
             gpu.context.label(glow::PROGRAM, name.0, label);
             // SAFETY: the context is current.
             let find = |uniform: &str| unsafe { gpu.context.gl.get_uniform_location(name, uniform) };
-            let units = translator.units.iter().enumerate();
+            let units = translator.addressed_units()?.into_iter().enumerate();
             Ok(Self {
                 name,
                 bases: translator.layout.bases,
-                units: units.map(|(index, &unit)| (unit, find(&shader::samples_uniform(index)))).collect(),
+                units: units.map(|(index, unit)| (unit, find(&shader::samples_uniform(index)))).collect(),
                 immediates: find(shader::IMMEDIATES),
                 first_instance: find(shader::FIRST_INSTANCE),
             })
@@ -109,13 +108,13 @@ pub(crate) struct RenderPipeline {
 impl RenderPipeline {
     pub fn new(device: &Device, layout: &PipelineLayout, desc: &RenderPipelineDesc) -> Result<Self> {
         let mut translator = Translator::new(&device.abilities, layout);
-        translator.multisampled = desc.samples > 1;
+        translator.target.multisampled = desc.samples > 1;
         let mut fixed = fixed_state(desc)?;
         if desc.depth_bias.clamp != 0.0 && !device.abilities.bias_clamp {
-            translator.depth_bias = Some((std::mem::take(&mut fixed.depth.bias), desc.depth_format));
+            translator.target.depth_bias = Some((std::mem::take(&mut fixed.depth.bias), desc.depth_format));
         }
-        let vertex = cache::translate(device, &mut translator, ShaderStage::Vertex, &desc.vertex)?;
-        let fragment = cache::translate(device, &mut translator, ShaderStage::Fragment, &desc.fragment)?;
+        let vertex = cache::translate(device, &mut translator, Stages::VERTEX, &desc.vertex)?;
+        let fragment = cache::translate(device, &mut translator, Stages::FRAGMENT, &desc.fragment)?;
 
         let (mut attributes, mut streams) = (Vec::new(), Vec::new());
         for (slot, stream) in (0..).zip(desc.streams.iter()) {

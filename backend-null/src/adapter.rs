@@ -6,12 +6,12 @@ use rhi_abi::{
     sdk::{Adapter, RenderSystem, Result, Startup},
 };
 
-pub(crate) struct System {
+pub(crate) struct System<const HIGH_LIMITS: bool> {
     adapters: [Adapter; 1],
 }
 
 // SAFETY: it keeps neither the log nor the display.
-unsafe impl RenderSystem for System {
+unsafe impl<const HIGH_LIMITS: bool> RenderSystem for System<HIGH_LIMITS> {
     const NAME: &str = "null";
     const DESCRIPTION: &str = "Accepts everything and draws nothing";
 
@@ -23,6 +23,16 @@ unsafe impl RenderSystem for System {
         adapter.name = "Null adapter".into();
         adapter.api = "none".into();
         adapter.native = Features::all();
+        if HIGH_LIMITS {
+            let limits = &mut adapter.limits;
+            (limits.max_bind_groups, limits.max_immediate_size) = (8, 256);
+            (limits.max_sampled_textures, limits.max_samplers, limits.max_uniform_buffers) = (128, 128, 64);
+            (limits.max_storage_buffers, limits.max_storage_textures) = (64, 64);
+            (limits.max_vertex_attributes, limits.max_inter_stage_variables) = (32, 31);
+            (limits.max_workgroup_size_x, limits.max_workgroup_size_y) = (1024, 1024);
+            (limits.max_workgroup_invocations, limits.max_workgroup_storage_size) = (1024, 32 << 10);
+            limits.max_storage_binding_size = 1 << 30;
+        }
         Ok(Self { adapters: [adapter] })
     }
 

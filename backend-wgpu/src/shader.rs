@@ -7,10 +7,17 @@ use rhi_abi::{
 use std::borrow::Cow;
 
 pub(crate) fn compile(device: &wgpu::Device, label: wgpu::Label, source: &str) -> Result<wgpu::ShaderModule> {
+    let is_trusted = rhi_shader::is_trusted(source);
     // Given text, a debug device marks its SPIR-V as from WGSL, which older validation layers reject.
     let module = wgpu::naga::front::wgsl::parse_str(source).map_err(Error::failed)?;
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-    Ok(device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }))
+    let desc = wgpu::ShaderModuleDescriptor { label, source };
+    if !is_trusted {
+        return Ok(device.create_shader_module(desc));
+    }
+    let checks = wgpu::ShaderRuntimeChecks { bounds_checks: false, force_loop_bounding: false, ..Default::default() };
+    // SAFETY: the host marks only a shader for which the program has promised this.
+    Ok(unsafe { device.create_shader_module_trusted(desc, checks) })
 }
 
 pub(crate) fn source<'a>(stage: &ShaderStage<'a>) -> Result<&'a str> {

@@ -72,7 +72,7 @@ pub use resource::{
     ViewDesc,
 };
 pub use root::*;
-pub use shader::{EntryPoint, Shader, ShaderDesc};
+pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderDesc, reflect};
 pub use surface::{Frame, Surface};
 pub use trace::{CaptureDesc, Captured};
 

@@ -6,17 +6,12 @@ mod sampler;
 pub(crate) use heap::{Descriptor, Heap, Table, ViewHeap};
 pub(crate) use sampler::{HEAP_SIZE as SAMPLER_HEAP_SIZE, MAX_SAMPLERS, Sampler, SamplerHeap};
 
-use crate::{
-    adapter, convert,
-    device::Device,
-    gpu::Gpu,
-    resource::Buffer,
-    shader::registers::{Register, is_dynamic_storage},
-};
+use crate::{adapter, convert, device::Device, gpu::Gpu, resource::Buffer};
 use rhi_abi::{
     sdk::{Binding, Bound, Error, Result},
     *,
 };
+use rhi_shader::hlsl::{Register, is_dynamic_storage};
 use sampler::SamplerList;
 use smallvec::SmallVec;
 use windows::Win32::Graphics::{Direct3D12::*, Dxgi::Common::DXGI_FORMAT_R32_TYPELESS};

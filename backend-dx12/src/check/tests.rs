@@ -10,7 +10,6 @@ use crate::{
     device::Device,
     pipeline::root::{Parameters, range},
     resource::{Buffer, SHADER_RESOURCE, Texture},
-    shader::registers::Register,
     view::View,
 };
 use parking_lot::Mutex;
@@ -18,6 +17,7 @@ use rhi_abi::{
     sdk::{Log, RenderSystem},
     *,
 };
+use rhi_shader::hlsl::Register;
 use std::iter;
 use windows::Win32::Graphics::Direct3D12::*;
 

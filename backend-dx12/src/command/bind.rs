@@ -5,12 +5,12 @@ use crate::{
     binding::{BindGroup, Dynamic},
     convert,
     pipeline::{Pipeline, RenderPipeline, VERTEX_SLOTS},
-    shader::registers::MAX_GROUPS,
 };
 use rhi_abi::{
     command::{SetIndexBuffer, SetVertexBuffer},
     sdk::Result,
 };
+use rhi_shader::hlsl::MAX_GROUPS;
 use windows::Win32::Graphics::{Direct3D::D3D_PRIMITIVE_TOPOLOGY, Direct3D12::*};
 
 /// What is set in the current pass.

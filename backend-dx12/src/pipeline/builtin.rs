@@ -4,12 +4,10 @@ use super::{
     graphics_state,
     root::{Parameters, range},
 };
-use crate::{
-    gpu::Gpu,
-    shader::{compiler::compile, registers::Register},
-};
+use crate::{gpu::Gpu, shader::compiler::compile};
 use parking_lot::Mutex;
 use rhi_abi::{sdk::Result, *};
+use rhi_shader::hlsl::Register;
 use std::collections::HashMap;
 use windows::Win32::Graphics::Direct3D12::*;
 

@@ -8,13 +8,14 @@ use crate::{
     convert,
     device::Device,
     gpu::{Gpu, lend, set_name},
-    shader::{self, EntryPoint, compiler},
+    shader::{compiler, native},
 };
 use cache::with_cache;
 use rhi_abi::{
     sdk::{CacheKey, Error, Result},
     *,
 };
+use rhi_shader::{Program, hlsl};
 use root::{PipelineLayout, Root};
 use std::sync::Arc;
 use windows::{
@@ -45,8 +46,8 @@ struct Compiled {
     reads_base: bool,
 }
 
-fn entry_point<'a>(stage: &ShaderStage<'a>) -> Result<EntryPoint<'a>> {
-    Ok(EntryPoint { wgsl: str::from_utf8(stage.code.get()).map_err(Error::failed)?, name: stage.entry_point.get() })
+fn text<'a>(stage: &ShaderStage<'a>) -> Result<&'a str> {
+    str::from_utf8(stage.code.get()).map_err(Error::failed)
 }
 
 /// An entry of the cache is `reads_base` as a byte, then the bytecode, which stays valid whatever compiler is installed.
@@ -54,11 +55,11 @@ fn compile(
     device: &Device,
     layout: &PipelineLayout,
     stage: (Stages, &ShaderStage),
-    fragment: Option<EntryPoint>,
+    fragment: Option<&ShaderStage>,
 ) -> Result<Compiled> {
     let Some(cache) = &device.gpu.cache else { return translate_and_compile(device, layout, stage, fragment) };
-    let key = CacheKey::new("bytecode", env!("CARGO_PKG_VERSION")).value((&layout.groups, stage.0)).stage(stage.1);
-    let key = fragment.iter().fold(key, |key, fragment| key.bytes(fragment.name).bytes(fragment.wgsl));
+    let key = CacheKey::new("bytecode", rhi_shader::REVISION).value((&layout.groups, stage.0)).stage(stage.1);
+    let key = fragment.iter().fold(key, |key, fragment| key.stage(fragment));
     if let Some([reads_base, bytecode @ ..]) = cache.get(&key).as_deref() {
         return Ok(Compiled { bytecode: bytecode.into(), reads_base: *reads_base != 0 });
     }
@@ -71,17 +72,24 @@ fn translate_and_compile(
     device: &Device,
     layout: &PipelineLayout,
     (stage, code): (Stages, &ShaderStage),
-    fragment: Option<EntryPoint>,
+    fragment: Option<&ShaderStage>,
 ) -> Result<Compiled> {
     let groups: Vec<_> = layout.groups.iter().map(Vec::as_slice).collect();
-    let hlsl = match code.language {
-        shader::native::LANGUAGE => shader::native::wrap(entry_point(code)?, stage, &groups),
-        _ => shader::translate(entry_point(code)?, fragment, &groups)?,
+    if code.language == native::LANGUAGE {
+        let hlsl = hlsl::wrap(text(code)?, stage, code.entry_point.get(), &groups);
+        return Ok(Compiled { bytecode: device.compiler.bytecode(&hlsl)?, reads_base: false });
+    }
+    let program = |stage, code: &ShaderStage| {
+        Program::from_host(text(code)?, stage, code.entry_point.get()).map_err(rhi_shader::Error::for_host)
     };
+    let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
+    let write = |has_races| {
+        let target = hlsl::Target { groups: &groups, fragment: fragment.as_ref(), has_races };
+        hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)
+    };
+    let hlsl = write(false)?;
     let bytecode = match device.compiler.bytecode(&hlsl) {
-        Err(error) if compiler::saw_a_race(&error) && code.language == WGSL => {
-            device.compiler.bytecode(&shader::translate_with_races(entry_point(code)?, &groups)?)
-        }
+        Err(error) if compiler::saw_a_race(&error) => device.compiler.bytecode(&write(true)?),
         outcome => outcome,
     };
     Ok(Compiled { bytecode: bytecode?, reads_base: hlsl.reads_base })
@@ -119,7 +127,7 @@ impl RenderPipeline {
         if desc.fragment.is_present() && desc.fragment.language != desc.vertex.language {
             return Err(Error::unsupported("Direct3D matches stages by position, so both are HLSL or neither is"));
         }
-        let paired = desc.fragment.is_present().then(|| entry_point(&desc.fragment)).transpose()?;
+        let paired = desc.fragment.is_present().then_some(&desc.fragment);
         let vertex = compile(device, layout, (Stages::VERTEX, &desc.vertex), paired)?;
         let fragment = paired.map(|_| compile(device, layout, (Stages::FRAGMENT, &desc.fragment), None)).transpose()?;
         let fragment = fragment.as_ref().map_or(&[][..], |shader| &shader.bytecode);

@@ -3,15 +3,13 @@
 use crate::{
     binding::{BindGroupLayout, SAMPLER_HEAP_SIZE},
     gpu::Gpu,
-    shader::{
-        compiler,
-        registers::{MAX_GROUPS, Register, is_dynamic_storage},
-    },
+    shader::compiler,
 };
 use rhi_abi::{
     sdk::{Error, Result},
     *,
 };
+use rhi_shader::hlsl::{MAX_GROUPS, Register, is_dynamic_storage};
 use std::marker::PhantomData;
 use windows::Win32::Graphics::Direct3D12::*;
 

@@ -1,11 +1,11 @@
 //! From HLSL to bytecode.
 
-use super::Hlsl;
 use parking_lot::Mutex;
 use rhi_abi::{
     Stages,
     sdk::{Error, Result},
 };
+use rhi_shader::hlsl::Hlsl;
 use std::{collections::HashMap, ffi::CString, slice, sync::Arc};
 use windows::{
     Win32::Graphics::Direct3D::{Fxc, ID3DBlob},

@@ -1,17 +1,18 @@
 //! Translations, run by a real driver. Each is tried for this driver and for one with nothing beyond OpenGL 4.3.
 
-use super::{Translator, parse, standalone::layout_of, to_glsl};
+use super::{target, to_glsl};
 use crate::{
     context::{Abilities, Context},
     pipeline::link,
     worker::Worker,
 };
 use glow::HasContext;
-use naga::ShaderStage;
+
 use rhi_abi::{Stages, sdk::Startup};
+use rhi_shader::{Module, Source, glsl};
 
 /// Calls `check` with each translation of the entry point `main`.
-fn with_glsl(wgsl: &str, stage: ShaderStage, check: impl Fn(&Context, &str) + Sync) {
+fn with_glsl(wgsl: &str, stage: Stages, check: impl Fn(&Context, &str) + Sync) {
     let startup = Startup::default();
     // SAFETY: the default startup refers to nothing.
     let worker = unsafe {
@@ -19,10 +20,11 @@ fn with_glsl(wgsl: &str, stage: ShaderStage, check: impl Fn(&Context, &str) + Sy
         displays.iter().flatten().find_map(|display| Worker::start(display, &startup).ok())
     };
     let Some(worker) = worker else { return rhi_testing::skip("there is no OpenGL 4.3 driver") };
-    let module = parse(wgsl, stage, "main").unwrap_or_else(|error| panic!("{error}"));
+    let stage = Module::new(&Source::wgsl(wgsl)).and_then(|module| module.stage_alone(stage, "main")).unwrap();
     let checked = worker.call(|gpu| {
         for abilities in [gpu.context.abilities, Abilities::default()] {
-            check(&gpu.context, &Translator::new(&abilities, &layout_of(&module)?).write(&module)?);
+            let target = target(&abilities, glsl::Target::for_stage(&stage));
+            check(&gpu.context, &glsl::write(stage.program().unwrap(), &target, &mut Vec::new()).unwrap());
         }
         gpu.context.check()
     });
@@ -38,7 +40,7 @@ fn linked(context: &Context, stage: u32, glsl: &str) -> glow::Program {
 fn assert_computes(wgsl: &str, input: &[u32], expected: &[u32]) {
     let wgsl = format!("@group(0) @binding(0) var<storage, read_write> out: array<u32>;\n{wgsl}");
     let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>();
-    with_glsl(&wgsl, ShaderStage::Compute, |context, glsl| {
+    with_glsl(&wgsl, Stages::COMPUTE, |context, glsl| {
         let (gl, mut found) = (&context.gl, vec![0xee; size_of_val(expected)]);
         // SAFETY: the context is current.
         unsafe {
@@ -212,7 +214,7 @@ fn the_driver_compiles_every_use_of_a_texture() {
             textureStore(both, textureDimensions(both), textureLoad(both, i));
             return Out(c, d, n & mask);
         }";
-    with_glsl(wgsl, ShaderStage::Fragment, |context, glsl| _ = linked(context, glow::FRAGMENT_SHADER, glsl));
+    with_glsl(wgsl, Stages::FRAGMENT, |context, glsl| _ = linked(context, glow::FRAGMENT_SHADER, glsl));
 }
 
 #[test]
@@ -224,7 +226,7 @@ fn the_driver_compiles_immediates_instances_and_names_that_glsl_keeps() {
         @vertex fn main(@builtin(instance_index) sampler2D: u32, @builtin(vertex_index) uint: u32) -> @builtin(position) vec4f {
             return vec4(push.m[sampler2D], push.last * verbatim, f32(uint) + gl_Position);
         }";
-    with_glsl(wgsl, ShaderStage::Vertex, |context, glsl| _ = linked(context, glow::VERTEX_SHADER, glsl));
+    with_glsl(wgsl, Stages::VERTEX, |context, glsl| _ = linked(context, glow::VERTEX_SHADER, glsl));
 }
 
 #[test]
@@ -235,6 +237,6 @@ fn translating_alone_takes_overrides_and_names_what_is_wrong() {
     let glsl = to_glsl(overridden, Stages::COMPUTE, "main").unwrap();
     assert!(glsl.contains("local_size_x = 1,") && glsl.contains("2.5"), "{glsl}");
     let error = |wgsl, name| to_glsl(wgsl, Stages::COMPUTE, name).unwrap_err().message;
-    assert!(error(overridden, "other").contains("no Compute entry point `other`"));
+    assert!(error(overridden, "other").contains("no compute entry point \"other\""));
     assert!(error("fn main( {}", "main").contains("wgsl:1:"));
 }

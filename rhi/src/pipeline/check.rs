@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Device, EntryPoint, Result, Shader,
-    shader::{Stage, Varyings, on_deep_stack},
+    shader::{Stage, Varying, on_deep_stack},
 };
 use rhi_abi::{SPIRV, Stages, WGSL};
 
@@ -24,12 +24,8 @@ impl Device {
     /// Checks an entry point against this device's limits and formats, and translates it as for every backend. An
     /// `override` with no default is 1. It is for tools: making a pipeline does all of this too.
     pub fn check_entry_point(&self, shader: &Shader, entry: &EntryPoint) -> Result<CheckedEntryPoint> {
-        let constants: Vec<_> = shader.open_constants().map(|key| (key, 1.0)).collect();
-        let stage = Stage::new(shader, entry.stage, Some(&entry.name), &constants)?;
-        let locations = |varyings: Varyings| {
-            varyings.located.iter().map(|varying| u64::from(varying.location) + 1).max().unwrap_or(0)
-        };
-        let (limits, inputs, outputs) = (self.limits(), locations(stage.inputs()), locations(stage.outputs()));
+        let stage = Stage::alone(shader, entry)?;
+        let (limits, inputs, outputs) = (self.limits(), locations(&stage.inputs), locations(&stage.outputs));
         match entry.stage {
             Stages::VERTEX => {
                 ensure_limit!(limits, max_vertex_attributes, inputs, "the number of attribute locations");
@@ -48,4 +44,9 @@ impl Device {
             Ok(CheckedEntryPoint { wgsl: code.text.into(), name: code.entry_point.into() })
         })
     }
+}
+
+/// The number of locations up to the last that is used.
+pub(super) fn locations(varyings: &[Varying]) -> u64 {
+    varyings.iter().map(|varying| u64::from(varying.location) + 1).max().unwrap_or(0)
 }

@@ -8,7 +8,7 @@ use crate::{
     Adapter, BindGroupLayout, Device, Result, Shader,
     backend::Driver,
     object::{Named, Object, Slot},
-    shader::{Stage, on_deep_stack},
+    shader::{Reflection, Stage, on_deep_stack},
     trace::Call,
 };
 use rhi_abi::{self as abi, Features, Handle, Limits, ObjectKind, Stages};
@@ -52,8 +52,8 @@ impl ComputePipelineDesc {
 
     fn resolve(&self, device: &Device) -> Result<(Stage, Bindings)> {
         self.options.check_constants(&[&self.shader])?;
-        let constants = self.options.constants_of(Stages::COMPUTE);
-        let stage = Stage::new(&self.shader, Stages::COMPUTE, self.entry.as_deref(), &constants)?;
+
+        let stage = Stage::new(&self.shader, Stages::COMPUTE, self.entry.as_deref(), self.options.of(Stages::COMPUTE))?;
         check_workgroup(device.limits(), &stage)?;
         let bindings = Bindings::new(device, &[&stage], &self.options)?;
         Ok((stage, bindings))
@@ -61,13 +61,13 @@ impl ComputePipelineDesc {
 }
 
 pub(super) fn check_workgroup(limits: &Limits, stage: &Stage) -> Result<()> {
-    let [x, y, z] = stage.workgroup_size().map(u64::from);
+    let [x, y, z] = stage.workgroup_size.map(u64::from);
     ensure!(x.min(y).min(z) > 0, Interface, "the workgroup of {stage} is empty");
     ensure_limit!(limits, max_workgroup_size_x, x, "the workgroup's size");
     ensure_limit!(limits, max_workgroup_size_y, y, "the workgroup's size");
     ensure_limit!(limits, max_workgroup_size_z, z, "the workgroup's size");
     ensure_limit!(limits, max_workgroup_invocations, (x * y).saturating_mul(z), "the workgroup's size");
-    ensure_limit!(limits, max_workgroup_storage_size, stage.workgroup_bytes(), "the size of the workgroup variables");
+    ensure_limit!(limits, max_workgroup_storage_size, stage.workgroup_bytes, "the size of the workgroup variables");
     Ok(())
 }
 
@@ -120,9 +120,14 @@ impl ComputePipeline {
         self.0.bindings.group_layout(&self.0.slot, group)
     }
 
+    /// What its shader reads, writes and binds, after any reload.
+    pub fn reflection(&self) -> Reflection {
+        self.0.successor.get().as_ref().unwrap_or(self).0.stage.clone()
+    }
+
     /// The invocations of one workgroup, in X, Y and Z.
     pub fn workgroup_size(&self) -> [u32; 3] {
-        self.0.successor.get().as_ref().unwrap_or(self).0.stage.workgroup_size()
+        self.0.successor.get().as_ref().unwrap_or(self).0.stage.workgroup_size
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{
     shader::Stage,
 };
 use rhi_abi::{self as abi, Access, BindingKind, Handle, LayoutEntry, ObjectKind, SampleType, SamplerKind, Stages};
+use rhi_shader::StageOptions;
 use std::sync::Arc;
 
 /// What both kinds of pipeline descriptor say about their shaders.
@@ -31,15 +32,19 @@ impl ShaderOptions {
         options
     }
 
-    pub fn constants_of(&self, stage: Stages) -> Vec<(String, f64)> {
+    pub fn of(&self, stage: Stages) -> StageOptions {
         let given = self.constants.iter().filter(|(.., stages)| stages.contains(stage));
-        given.map(|(key, value, _)| (key.clone(), *value)).collect()
+        let layouts = self.layouts.iter().rev();
+        StageOptions {
+            constants: given.map(|(key, value, _)| (key.clone(), *value)).collect(),
+            layout: layouts.flat_map(|(group, layout)| layout.0.entries.iter().map(|entry| (*group, *entry))).collect(),
+        }
     }
 
     pub fn check_constants(&self, shaders: &[&Shader]) -> Result<()> {
         for (key, ..) in &self.constants {
             ensure!(
-                shaders.iter().any(|shader| shader.has_constant(key)),
+                shaders.iter().flat_map(|shader| shader.overrides()).any(|constant| constant.answers_to(key)),
                 Interface,
                 "no shader has the override {key:?}"
             );
@@ -51,7 +56,7 @@ impl ShaderOptions {
 /// The setters of a descriptor's `options`.
 macro_rules! shader_setters {
     () => {
-        /// Sets an `override` by its name or, if it has one, its `@id`. A `bool` is 0 or 1.
+        /// Sets an `override` or a specialisation constant, by its name or its id. A `bool` is 0 or 1.
         #[must_use]
         pub fn constant(mut self, name: impl Into<String>, value: impl Into<f64>) -> Self {
             self.options.constants.push((name.into(), value.into(), $crate::Stages::all()));
@@ -106,7 +111,7 @@ impl Bindings {
     pub(super) fn new(device: &Device, stages: &[&Stage], options: &ShaderOptions) -> Result<Self> {
         let mut used = Vec::new();
         for stage in stages {
-            used.extend(stage.bindings()?.into_iter().map(|(group, entry)| (*stage, group, entry)));
+            used.extend(stage.resources.iter().map(|resource| (*stage, resource.group, resource.entry)));
         }
         let numbers = used.iter().map(|(_, group, _)| *group).chain(options.layouts.iter().map(|(group, _)| *group));
         let count = numbers.max().map_or(0, |last| u64::from(last) + 1);
@@ -149,7 +154,7 @@ impl Bindings {
                 late_sizes.push(LateSize { group: *group as usize, position, size: needed.min_size });
             }
         }
-        for [texture, sampler] in stages.iter().flat_map(|stage| stage.sampling_pairs()) {
+        for &[texture, sampler] in stages.iter().flat_map(|stage| &stage.sampling) {
             let filters = find(sampler).is_some_and(|(_, entry)| entry.sampler_kind == SamplerKind::Filtering);
             let filterable = find(texture).is_some_and(|(_, entry)| entry.sample_type == SampleType::Float);
             let (group, binding) = texture;
@@ -160,11 +165,11 @@ impl Bindings {
             );
         }
 
-        let immediate_size = stages.iter().map(|stage| stage.immediate_bytes()).max().unwrap_or(0);
+        let immediate_size = stages.iter().map(|stage| stage.immediate_bytes).max().unwrap_or(0);
         ensure_limit!(device.limits(), max_immediate_size, immediate_size, "the size of the immediates");
         let computes = stages.iter().any(|stage| stage.stage == Stages::COMPUTE);
         let stages = if computes { Stages::COMPUTE } else { Stages::VERTEX | Stages::FRAGMENT };
-        Ok(Self { layout: intern(device, groups, immediate_size as u32, stages)?, late_sizes })
+        Ok(Self { layout: intern(device, groups, immediate_size, stages)?, late_sizes })
     }
 
     pub(super) fn group_layout(&self, owner: &Slot, group: u32) -> Result<BindGroupLayout> {

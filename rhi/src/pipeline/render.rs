@@ -1,11 +1,11 @@
 //! Render pipelines.
 
-use super::{Bindings, RenderPipelineDesc, Signature, Successor, vertex::VertexInput};
+use super::{Bindings, RenderPipelineDesc, Signature, Successor, check::locations, vertex::VertexInput};
 use crate::{
     Adapter, BindGroupLayout, Device, Result, Shader,
     backend::Driver,
     object::{Named, Object, Slot},
-    shader::{Stage, on_deep_stack},
+    shader::{Reflection, Stage, on_deep_stack},
     trace::Call,
 };
 use rhi_abi::{
@@ -61,25 +61,35 @@ impl Device {
         let RenderPipelineDesc { options, samples, .. } = desc;
         options.check_constants(&desc.shaders().collect::<Vec<_>>())?;
         let stage = |(shader, entry): &(_, Option<String>), stage| {
-            Stage::new(shader, stage, entry.as_deref(), &options.constants_of(stage))
+            Stage::new(shader, stage, entry.as_deref(), options.of(stage))
         };
         let vertex = stage(&desc.vertex, Stages::VERTEX)?;
-        let fragment = desc.fragment.as_ref().map(|fragment| stage(fragment, Stages::FRAGMENT)).transpose()?;
+        let (vertex, fragment) = match &desc.fragment {
+            Some(fragment) => {
+                Stage::link(vertex, stage(fragment, Stages::FRAGMENT)?).map(|(vertex, it)| (vertex, Some(it)))?
+            }
+            None => (vertex, None),
+        };
+        ensure!(
+            desc.topology != Topology::Points || !vertex.sizes_points,
+            Interface,
+            "{vertex} sets the point size, and a point is one pixel; draw a quad for each"
+        );
         let input = VertexInput::new(self.limits(), &desc.vertex_layouts, &vertex)?;
         self.check_varyings(&vertex, fragment.as_ref())?;
 
-        let outputs = fragment.as_ref().map(Stage::outputs).unwrap_or_default();
-        let locations = outputs.located.iter().map(|output| u64::from(output.location) + 1).max().unwrap_or(0);
+        let outputs = fragment.as_ref().map_or(&[][..], |stage| &stage.outputs);
+        let output_at = |location| outputs.iter().find(|output| output.location == location);
         ensure_limit!(
             self.limits(),
             max_color_targets,
-            locations.max(desc.colors.len() as u64),
+            locations(outputs).max(desc.colors.len() as u64),
             "the number of colour outputs"
         );
         let mut signature = Signature { depth: desc.depth_format, samples: *samples, ..Signature::default() };
         let mut colors = Vec::new();
         for (location, color) in (0..).zip(&desc.colors) {
-            let checked = color.check(self, *samples, outputs.at(location));
+            let checked = color.check(self, *samples, output_at(location));
             colors.push(checked.map_err(|error| error.during(format_args!("colour output {location}")))?);
             signature.colors[location as usize] = color.format;
         }
@@ -90,14 +100,14 @@ impl Device {
             "it has no target; add `color` or `depth`"
         );
         ensure!(
-            !outputs.depth || desc.depth_format.has_depth(),
+            fragment.as_ref().is_none_or(|stage| !stage.writes_depth) || desc.depth_format.has_depth(),
             Interface,
             "the fragment stage writes depth, and there is none"
         );
         if desc.alpha_to_coverage {
             let has_alpha =
-                signature.colors[0].channels() == 4 && !signature.colors[0].is_integer() && outputs.at(0).is_some();
-            let fits = *samples > 1 && has_alpha && !outputs.sample_mask;
+                signature.colors[0].channels() == 4 && !signature.colors[0].is_integer() && output_at(0).is_some();
+            let fits = *samples > 1 && has_alpha && fragment.as_ref().is_none_or(|stage| !stage.writes_sample_mask);
             ensure!(
                 fits,
                 Descriptor,
@@ -129,19 +139,16 @@ impl Device {
     }
 
     fn check_varyings(&self, vertex: &Stage, fragment: Option<&Stage>) -> Result<()> {
-        let outputs = vertex.outputs();
-        for output in &outputs.located {
-            ensure_limit!(
-                self.limits(),
-                max_inter_stage_variables,
-                u64::from(output.location) + 1,
-                "the number of vertex outputs"
-            );
-        }
+        ensure_limit!(
+            self.limits(),
+            max_inter_stage_variables,
+            locations(&vertex.outputs),
+            "the number of vertex outputs"
+        );
         let Some(fragment) = fragment else { return Ok(()) };
-        for input in fragment.inputs().located {
+        for input in &fragment.inputs {
             let location = input.location;
-            let fits = outputs.at(location) == Some(&input);
+            let fits = vertex.outputs.iter().any(|output| output.matches(input));
             ensure!(
                 fits,
                 Interface,
@@ -208,6 +215,13 @@ impl RenderPipeline {
     /// The layout of one `@group`.
     pub fn bind_group_layout(&self, group: u32) -> Result<BindGroupLayout> {
         self.0.bindings.group_layout(&self.0.slot, group)
+    }
+
+    /// What its vertex stage and then its fragment stage read, write and bind, after any reload.
+    pub fn reflection(&self) -> Vec<Reflection> {
+        let latest = self.0.successor.get();
+        let RenderPipelineObject { vertex, fragment, .. } = &*latest.as_ref().unwrap_or(self).0;
+        [vertex].into_iter().chain(fragment).map(|stage| Reflection::clone(stage)).collect()
     }
 }
 

@@ -106,7 +106,7 @@ impl VertexInput {
             input.reads.extend(reach.map(|reach| StreamRead { slot, per_instance, stride, reach }));
             input.streams.push(*stream);
         }
-        for Varying { location, scalar, .. } in stage.inputs().located {
+        for &Varying { location, scalar, .. } in &stage.inputs {
             let missing = || invalid!(Interface, "{stage} takes @location({location}), which no vertex layout has");
             let format = input.attribute(location).ok_or_else(missing)?.format;
             let fits = Scalar::from(format.encoding()) == scalar;

@@ -1,8 +1,8 @@
 //! Following the files of shaders and of the backend's plugin.
 
-use crate::{Device, Result};
+use crate::{Device, Result, Shader};
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     time::{Duration, Instant, SystemTime},
 };
@@ -11,12 +11,15 @@ const INTERVAL: Duration = Duration::from_millis(100);
 
 /// Reloads a device's shaders, and optionally its plugin, as their files change.
 ///
-/// It follows each shader that a live pipeline runs and that knows its [file](crate::ShaderDesc::file).
+/// It follows each shader that a live pipeline runs and that knows its [file](crate::ShaderDesc::file), and the
+/// files that it includes. Each keeps its defines.
 #[derive(Debug)]
 pub struct Watcher {
     device: Device,
     follows_plugin: bool,
     files: HashMap<PathBuf, Stamps>,
+    /// Each shader whose new code was refused, with the files that that code includes.
+    refused: Vec<(Shader, Vec<PathBuf>)>,
     next_look: Instant,
 }
 
@@ -32,6 +35,10 @@ pub struct Reload {
 
 type Stamp = Option<(SystemTime, u64)>;
 
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok()
+}
+
 #[derive(Debug)]
 struct Stamps {
     loaded: Stamp,
@@ -41,7 +48,13 @@ struct Stamps {
 impl Watcher {
     /// Follows the device's shaders.
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), follows_plugin: false, files: HashMap::new(), next_look: Instant::now() }
+        Self {
+            device: device.clone(),
+            follows_plugin: false,
+            files: HashMap::new(),
+            refused: Vec::new(),
+            next_look: Instant::now(),
+        }
     }
 
     /// Follows the plugin of the backend in use too. A reload may ask for [new windows](crate::Surface::needs_new_window).
@@ -61,17 +74,19 @@ impl Watcher {
             return reloads;
         }
         let shaders = self.device.shaders_in_use();
-        let mut paths: Vec<_> = shaders.iter().filter_map(|shader| shader.file()).collect();
-        paths.sort();
-        paths.dedup();
-        for path in paths {
-            if self.has_changed(path) {
-                let mut of_file = shaders.iter().filter(|shader| shader.file() == Some(path));
-                let result =
-                    self.device.0.root.read_shader(path).and_then(|desc| {
-                        of_file.try_for_each(|shader| self.device.reload_shader(shader, desc.clone()))
-                    });
-                reloads.push(Reload { path: path.to_owned(), result });
+        self.refused.retain(|(shader, _)| shaders.contains(shader));
+        let mut readers = BTreeMap::<_, Vec<_>>::new();
+        let followed = shaders.iter().map(|shader| (shader.clone(), shader.files())).chain(self.refused.clone());
+        for (shader, paths) in followed {
+            paths.into_iter().for_each(|path| readers.entry(path).or_default().push(shader.clone()));
+        }
+        for (path, mut shaders) in readers {
+            if self.has_changed(&path) {
+                shaders.sort_by_key(Shader::address);
+                shaders.dedup();
+                // One permutation may be wrong while the others are right.
+                let results: Vec<_> = shaders.into_iter().map(|shader| self.reread(shader)).collect();
+                reloads.push(Reload { path, result: results.into_iter().collect() });
             }
         }
         let plugin = self.device.gpu().driver.system.provider.path.clone();
@@ -83,9 +98,19 @@ impl Watcher {
         reloads
     }
 
+    fn reread(&mut self, shader: Shader) -> Result<()> {
+        let (result, included) = self.device.reread_shader(&shader);
+        for path in &included {
+            self.files.entry(path.clone()).or_insert_with(|| Stamps { loaded: stamp(path), last_seen: stamp(path) });
+        }
+        self.refused.retain(|(refused, _)| *refused != shader);
+        self.refused.extend(result.is_err().then_some((shader, included)));
+        result
+    }
+
     /// A file counts once it is the same at two looks in a row, so that one still being written is left alone.
     fn has_changed(&mut self, path: &Path) -> bool {
-        let stamp = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let stamp = stamp(path);
         let stamps = self.files.entry(path.to_owned()).or_insert(Stamps { loaded: stamp, last_seen: stamp });
         let is_steady = std::mem::replace(&mut stamps.last_seen, stamp) == stamp;
         is_steady && stamp.is_some() && std::mem::replace(&mut stamps.loaded, stamp) != stamp

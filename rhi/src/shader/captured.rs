@@ -1,8 +1,9 @@
-//! Shaders in logs and captures, which hold their source.
+//! Shaders in logs and captures, which hold their source with its defines and includes carried out.
 
-use super::{Shader, ShaderDesc, desc::Source};
+use super::{Shader, ShaderDesc};
 use crate::trace::{Bytes, Text};
 use rhi_abi::Stages;
+use rhi_shader::Code;
 use std::{
     any::Any,
     sync::{
@@ -27,11 +28,11 @@ wire!(ShaderCode<'a> { portable, native });
 wire_enum!(Portable<'a> { 0 Wgsl(text), 1 Glsl(text), 2 Spirv(bytes) });
 
 impl<'a> ShaderCode<'a> {
-    pub(super) fn of(source: &'a Source) -> Self {
-        let portable = match source {
-            Source::Wgsl(text) => Portable::Wgsl(Text(text)),
-            Source::Glsl(text, stage) => Portable::Glsl((*stage, Text(text))),
-            Source::Spirv(bytes) => Portable::Spirv(Bytes(bytes)),
+    pub(super) fn of(code: &'a Code) -> Self {
+        let portable = match code {
+            Code::Wgsl(text) => Portable::Wgsl(Text(text)),
+            Code::Glsl(text, stage) => Portable::Glsl((*stage, Text(text))),
+            Code::Spirv(bytes) => Portable::Spirv(Bytes(bytes)),
         };
         Self { portable, native: None }
     }
@@ -48,7 +49,7 @@ impl<'a> ShaderCode<'a> {
 impl Shader {
     pub(crate) fn code(&self) -> ShaderCode<'_> {
         let native = self.0.native.as_ref().map(|native| (native.name.as_str(), Text(&native.code)));
-        ShaderCode { native, ..ShaderCode::of(&self.0.source) }
+        ShaderCode { native, ..ShaderCode::of(self.0.module.code()) }
     }
 
     /// A shader belongs to no device, so these count down from the top, clear of every device's numbers.

@@ -1,15 +1,13 @@
 //! Where a shader's code comes from.
 
-use super::shader_error;
+use super::refusal;
 use crate::Result;
 use rhi_abi::Stages;
+use rhi_shader::{Includes, Source};
 use std::{
-    fs::File,
-    io::Read,
     path::{Path, PathBuf},
+    sync::Arc,
 };
-
-pub(super) const MAX_SOURCE_BYTES: usize = 4 << 20;
 
 /// The code of a [`Shader`](crate::Shader), of at most 4 MiB. In every language, clip space is WebGPU's.
 #[derive(Clone, Debug)]
@@ -20,13 +18,7 @@ pub struct ShaderDesc {
     /// The file that holds the same code, which a [`Watcher`](crate::Watcher) follows.
     pub file: Option<PathBuf>,
     pub(super) source: Source,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Source {
-    Wgsl(String),
-    Glsl(String, Stages),
-    Spirv(Vec<u8>),
+    pub(super) is_trusted: bool,
 }
 
 /// A [`ShaderDesc`] with the WGSL of a file that is read at compile time, as by [`include_str!`].
@@ -42,37 +34,29 @@ macro_rules! include_wgsl {
 }
 
 impl ShaderDesc {
-    /// WGSL text.
+    pub(super) fn of(source: Source) -> Self {
+        Self { label: source.name.clone(), file: None, source, is_trusted: false }
+    }
+
+    /// WGSL text, which may have WESL's imports and conditions.
     pub fn wgsl(text: impl AsRef<str>) -> Self {
-        Self { label: "wgsl".into(), file: None, source: Source::Wgsl(without_mark(text.as_ref())) }
+        Self::of(Source::wgsl(text.as_ref()))
     }
 
-    /// Vulkan-style GLSL 440 to 460 for one stage, with textures and samplers bound separately.
+    /// GLSL for one stage, in Vulkan's style or in OpenGL's. It needs the cargo feature `glsl`.
     pub fn glsl(text: impl AsRef<str>, stage: Stages) -> Self {
-        Self { label: "glsl".into(), file: None, source: Source::Glsl(without_mark(text.as_ref()), stage) }
+        Self::of(Source::glsl(text.as_ref(), stage))
     }
 
-    /// A SPIR-V module, with textures and samplers bound separately.
+    /// A SPIR-V module.
     pub fn spirv(bytes: impl Into<Vec<u8>>) -> Self {
-        Self { label: "spirv".into(), file: None, source: Source::Spirv(bytes.into()) }
+        Self::of(Source::spirv(bytes))
     }
 
-    /// Reads a file, whose name tells the language: `.wgsl`, `.spv`, or for GLSL `.vert`, `.frag` or `.comp`, which
-    /// `.glsl` may follow.
+    /// Reads a file, whose name tells the language: `.wgsl`, `.wesl`, `.spv`, or for GLSL `.vert`, `.frag`, `.comp`,
+    /// `.vs`, `.fs` or `.cs`, which `.glsl` may follow. Its includes are looked for beside it.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = read_file(path)?;
-        let text = || read_text(path, &bytes);
-        let name = path.to_string_lossy().to_lowercase();
-        let desc = match name.trim_end_matches(".glsl").rsplit('.').next() {
-            Some("wgsl") => Self::wgsl(text()?),
-            Some("vert") => Self::glsl(text()?, Stages::VERTEX),
-            Some("frag") => Self::glsl(text()?, Stages::FRAGMENT),
-            Some("comp") => Self::glsl(text()?, Stages::COMPUTE),
-            Some("spv") => Self::spirv(bytes),
-            _ => return Err(unreadable(path, "a shader's name ends in .wgsl, .spv, .vert, .frag or .comp")),
-        };
-        Ok(desc.label(path.display().to_string()).file(path))
+        Ok(Self::of(Source::from_file(&path, None).map_err(refusal)?).file(path.as_ref()))
     }
 
     setters! {
@@ -85,27 +69,44 @@ impl ShaderDesc {
     pub fn file(self, path: impl Into<PathBuf>) -> Self {
         Self { file: Some(path.into()), ..self }
     }
-}
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> crate::Error {
-    shader_error(format_args!("cannot read {}: {cause}", path.display()))
-}
-
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| unreadable(path, error))?;
-    if bytes.len() > MAX_SOURCE_BYTES {
-        return Err(unreadable(path, "a shader may have at most 4 MiB"));
+    /// Defines a macro or, in WGSL, a constant that `@if` can also test. SPIR-V has none.
+    #[must_use]
+    pub fn define(self, name: impl Into<String>, value: impl ToString) -> Self {
+        Self { source: self.source.define(name, value.to_string()), ..self }
     }
-    Ok(bytes)
-}
 
-pub(super) fn read_text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
-    str::from_utf8(bytes).map_err(|error| unreadable(path, format_args!("save it as UTF-8 ({error})")))
-}
+    /// Says what finds the files that it includes or imports, such as [`IncludeFolders`](crate::IncludeFolders) or a
+    /// closure. A shader that was not read from a file can include nothing without one.
+    #[must_use]
+    pub fn includes(self, includes: impl Includes + 'static) -> Self {
+        Self { source: self.source.includes(includes), ..self }
+    }
 
-pub(super) fn without_mark(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').to_owned()
+    /// Leaves out the checks that keep its indices and texel coordinates in range, and the counters that end endless
+    /// loops. A reload and a replay have them again.
+    ///
+    /// # Safety
+    /// With whatever it is given, the shader stays inside its arrays, buffers and textures, and each of its loops ends.
+    #[must_use]
+    pub unsafe fn trusted(self) -> Self {
+        Self { is_trusted: true, ..self }
+    }
+
+    /// Has `note` told the path of each file that is included.
+    pub(super) fn noting_includes(self, note: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        let Some(includes) = self.source.includes.clone() else { return self };
+        self.includes(move |name: &str, from: &str| includes.read(name, from).inspect(|file| note(&file.path)))
+    }
+
+    /// The source under its label, with includes that are still relative to its file.
+    pub(super) fn labelled_source(&self) -> Source {
+        let mut source = self.source.clone().name(&self.label);
+        if let Some((includes, file)) = self.source.includes.clone().zip(self.file.as_ref()) {
+            let (label, file) = (self.label.clone(), file.display().to_string());
+            let read = move |name: &str, from: &str| includes.read(name, if from == label { &file } else { from });
+            source.includes = Some(Arc::new(read));
+        }
+        source
+    }
 }

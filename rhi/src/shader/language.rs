@@ -1,12 +1,9 @@
 //! Shaders in the languages that plugins register.
 
-use super::{
-    Shader, ShaderDesc, Stage,
-    desc::{MAX_SOURCE_BYTES, read_file, read_text, without_mark},
-    shader_error,
-};
+use super::{Shader, ShaderDesc, Stage, refusal, shader_error};
 use crate::{Adapter, Component, Device, Error, ErrorKind, Result, Root};
-use rhi_abi::{InterfaceId, ShaderLanguage};
+use rhi_abi::{InterfaceId, ShaderLanguage, Stages};
+use rhi_shader::{MAX_SOURCE_BYTES, Source};
 use std::{path::Path, sync::Arc};
 
 /// Code that one backend runs in place of the module that declares it.
@@ -21,12 +18,17 @@ impl Root {
     /// Like [`ShaderDesc::from_file`], and also reads the portable languages of plugins, whose names are their files'
     /// extensions. [`Root::components`] of [`ShaderLanguage`] lists them.
     pub fn read_shader(&self, path: impl AsRef<Path>) -> Result<ShaderDesc> {
+        self.read_shader_for(path, None)
+    }
+
+    /// As [`Self::read_shader`]. With a stage, a file in no other language is GLSL for that stage, whatever its name.
+    pub fn read_shader_for(&self, path: impl AsRef<Path>, stage: Option<Stages>) -> Result<ShaderDesc> {
         let path = path.as_ref();
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if !self.components::<dyn ShaderLanguage>().iter().any(|language| language.name == extension) {
-            return ShaderDesc::from_file(path);
+            return Ok(ShaderDesc::of(Source::from_file(path, stage).map_err(refusal)?).file(path));
         }
-        Ok(self.translate_shader(&extension, read_text(path, &read_file(path)?)?, path)?.file(path))
+        Ok(self.translate_shader(&extension, &read_text(path)?, path)?.file(path))
     }
 
     /// Translates a plugin's portable language. `path` labels the shader, and is what its includes are relative to.
@@ -69,14 +71,10 @@ impl Device {
             Native { language: InterfaceId::of_language(&name), code: checked(code, &layout.label)?, name, backend };
         native.check_on(&self.adapter(), &layout.label)?;
         let mut shader = Shader::new(layout)?;
-        ensure!(
-            shader.0.ir.module.overrides.is_empty(),
-            Interface,
-            "{shader:?} is native, so it can have no overrides"
-        );
+        ensure!(shader.overrides().is_empty(), Interface, "{shader:?} is native, so it can have no overrides");
         let parsed = Arc::get_mut(&mut shader.0).ok_or_else(|| shader_error("a native shader's layout is shared"))?;
         // A reload of the layout's file would replace the native code.
-        (parsed.native, parsed.file) = (Some(native), None);
+        (parsed.native, parsed.origin) = (Some(native), None);
         Ok(shader)
     }
 }
@@ -100,9 +98,13 @@ impl Stage {
     }
 }
 
+fn read_text(path: &Path) -> Result<String> {
+    Source::read_text(path).map_err(|error| shader_error(format_args!("cannot read {}: {error}", path.display())))
+}
+
 fn checked(source: &str, label: &str) -> Result<String> {
     let size = source.len();
     ensure!(size <= MAX_SOURCE_BYTES, Limit, "shader {label:?} has {size} bytes, and a shader may have at most 4 MiB");
     ensure!(size > 0, Descriptor, "shader {label:?} has no code");
-    Ok(without_mark(source))
+    Ok(source.trim_start_matches('\u{feff}').into())
 }

@@ -1,62 +1,42 @@
-//! Shaders: parsed, validated and reflected here, and handed to a backend in the language that it asks for.
+//! Shaders: read and checked by `rhi-shader`, and handed to a backend in the language that it asks for.
 
 mod captured;
 mod desc;
 mod language;
-mod limits;
-mod parse;
-mod reflect;
-mod repair;
-mod spirv;
-mod split;
+mod reread;
 mod stage;
-mod std140;
-mod wgsl;
 
 pub(crate) use captured::ShaderCode;
 pub use desc::ShaderDesc;
-pub(crate) use limits::on_deep_stack;
-pub(crate) use reflect::{Scalar, Varying, Varyings};
+pub use rhi_shader::{EntryPoint, Folders as IncludeFolders, Included, Includes};
+pub(crate) use rhi_shader::{Reflection, Scalar, Varying};
 pub(crate) use stage::Stage;
 
-use crate::{Device, Error, ErrorKind, Result, pipeline::Successor, trace::Call};
+use crate::{Device, Error, ErrorKind, Result, Rule, pipeline::Successor, trace::Call};
 use rhi_abi::Stages;
+use rhi_shader::{Code, Module, Override};
 use std::{
     fmt,
-    panic::AssertUnwindSafe,
-    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
+
+/// What a shader reads, writes and binds, from [`Shader::reflect`] or from a pipeline.
+pub mod reflect {
+    pub use rhi_shader::{Field, Member, Override, Reflection, Resource, Scalar, Struct, Type, Varying};
+}
 
 /// A valid shader module. It belongs to no device, so any device can make pipelines from it.
 #[derive(Clone)]
 pub struct Shader(Arc<Parsed>);
 
 struct Parsed {
-    label: String,
-    source: desc::Source,
-    /// Whether naga cannot read the source as it stands.
-    repaired: bool,
+    module: Module,
+    is_trusted: bool,
     number: OnceLock<u32>,
-    ir: Ir,
     native: Option<language::Native>,
-    file: Option<PathBuf>,
+    /// How it was made, if that was from a file.
+    origin: Option<ShaderDesc>,
     successor: Successor<Shader>,
-}
-
-struct Ir {
-    module: naga::Module,
-    info: naga::valid::ModuleInfo,
-}
-
-/// A function of a [`Shader`] that a pipeline can run.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct EntryPoint {
-    /// Its name.
-    pub name: String,
-    /// Its stage.
-    pub stage: Stages,
 }
 
 impl Device {
@@ -64,46 +44,55 @@ impl Device {
     pub fn create_shader(&self, desc: ShaderDesc) -> Result<Shader> {
         let logged = self.is_traced().then(|| desc.clone());
         let shader = Shader::new(desc);
-        match &logged {
-            Some(desc) => {
-                self.created(|| Call::create_shader { label: &desc.label, code: ShaderCode::of(&desc.source) }, shader)
-            }
-            None => shader,
-        }
+        let Some(desc) = &logged else { return shader };
+        let made = shader.as_ref().ok().cloned();
+        let code = made.as_ref().map_or(&desc.source.code, |shader| shader.0.module.code());
+        self.created(|| Call::create_shader { label: &desc.label, code: ShaderCode::of(code) }, shader)
     }
 }
 
 impl Shader {
-    /// Parses and validates a shader. An error gives the label, the line and an excerpt.
+    /// Parses and validates a shader. An error gives the label, the file, the line and an excerpt.
     ///
-    /// It needs little of the caller's stack, and refuses a shader that is too large or too deep by [`Rule::Limit`](crate::Rule).
+    /// It needs little of the caller's stack, and refuses a shader that is too large or too deep by [`Rule::Limit`].
     pub fn new(desc: ShaderDesc) -> Result<Self> {
-        let (ir, repaired) = on_deep_stack(|| contain(&desc.label, || parse::parse(&desc)))?;
+        if let Code::Glsl(_, stage) = desc.source.code {
+            ensure!(
+                stage.iter().count() == 1,
+                Descriptor,
+                "shader {:?} is GLSL, which has exactly one stage",
+                desc.label
+            );
+        }
         Ok(Self(Arc::new(Parsed {
-            label: desc.label,
-            source: desc.source,
-            repaired,
+            module: Module::new(&desc.labelled_source()).map_err(refusal)?,
+            is_trusted: desc.is_trusted,
             number: OnceLock::new(),
-            ir,
             native: None,
-            file: desc.file,
+            origin: desc.file.is_some().then_some(desc),
             successor: Successor::default(),
         })))
     }
 
     /// The name that it was given.
     pub fn label(&self) -> &str {
-        &self.0.label
+        self.0.module.name()
     }
 
     /// Its entry points, in the order of the source.
     pub fn entry_points(&self) -> Vec<EntryPoint> {
-        let describe = |entry: &naga::EntryPoint| EntryPoint { name: entry.name.clone(), stage: stages(entry.stage) };
-        self.0.ir.module.entry_points.iter().map(describe).collect()
+        self.0.module.entry_points().into()
     }
 
-    pub(crate) fn file(&self) -> Option<&Path> {
-        self.0.file.as_deref()
+    /// The constants that a pipeline may set.
+    pub fn overrides(&self) -> &[Override] {
+        self.0.module.overrides()
+    }
+
+    /// What an entry point reads, writes and binds. An override has its default, or else is 1. A pipeline's reflection
+    /// has its constants, and the places that were settled between its stages.
+    pub fn reflect(&self, entry: &EntryPoint) -> Result<Reflection> {
+        Stage::alone(self, entry).map(|stage| stage.clone())
     }
 
     /// Itself, or what it was last reloaded as.
@@ -120,7 +109,7 @@ impl Shader {
     }
 
     pub(crate) fn has_stage(&self, stage: Stages) -> bool {
-        self.0.ir.module.entry_points.iter().any(|entry| stages(entry.stage) == stage)
+        self.0.module.entry_points().iter().any(|entry| entry.stage == stage)
     }
 }
 
@@ -134,26 +123,26 @@ impl Eq for Shader {}
 
 impl fmt::Debug for Shader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "shader {:?}", self.label())
+        self.0.module.fmt(f)
     }
 }
 
-fn stages(stage: naga::ShaderStage) -> Stages {
-    match stage {
-        naga::ShaderStage::Vertex => Stages::VERTEX,
-        naga::ShaderStage::Fragment => Stages::FRAGMENT,
-        naga::ShaderStage::Compute => Stages::COMPUTE,
-        _ => Stages::empty(),
-    }
+/// Runs a backend's compiler on a thread of its own, since the caller's stack may be small.
+pub(crate) fn on_deep_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    rhi_shader::on_deep_stack(compile).map_err(refusal)?
+}
+
+/// As a `From`, this would upset the inference of `?` in programs.
+fn refusal(error: rhi_shader::Error) -> Error {
+    let kind = match error.kind {
+        rhi_shader::ErrorKind::Limit => ErrorKind::Invalid(Rule::Limit),
+        rhi_shader::ErrorKind::Interface => ErrorKind::Invalid(Rule::Interface),
+        rhi_shader::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
+        _ => ErrorKind::Shader,
+    };
+    Error::new(kind, error.message).at(error.span)
 }
 
 fn shader_error(message: impl fmt::Display) -> Error {
     Error::new(ErrorKind::Shader, message)
-}
-
-/// naga panics on some malformed or unusual modules, which must be an error like any other.
-fn contain<T>(label: &str, translate: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(AssertUnwindSafe(translate)).unwrap_or_else(|_| {
-        Err(shader_error(format_args!("shader {label:?} is malformed, or holds something that cannot be translated")))
-    })
 }

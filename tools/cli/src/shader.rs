@@ -1,44 +1,61 @@
 //! `rhi shader check`: whether every backend can take a shader, found with no GPU.
 
-use anyhow::{Context, Result, anyhow};
-use rhi::{Device, DeviceDesc, Root, Shader};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rhi::{Device, DeviceDesc, Features, IncludeFolders, Root, Shader, Stages};
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
-    thread,
 };
-
-/// The backends' translators recurse as deep as a shader nests, and Windows gives the main thread 1 MiB.
-const STACK_BYTES: usize = 128 << 20;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Check shaders against the portable limits, and translate them for every backend, with no GPU
-    Check {
-        /// .wgsl, .spv, .vert, .frag or .comp, or a language that a plugin adds
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Use the plugins in this folder and no others
-        #[arg(long, value_name = "DIR")]
-        plugins: Option<PathBuf>,
-    },
+    Check(Check),
 }
 
-pub fn run(Command::Check { files, plugins }: Command) -> Result<ExitCode> {
-    let checker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || check_all(&files, plugins.as_deref()));
-    checker?.join().map_err(|_| anyhow!("a translator panicked"))?
+#[derive(clap::Args)]
+pub struct Check {
+    /// .wgsl, .spv, .vert, .frag or .comp, or a language that a plugin adds
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Allow `all` optional features and higher limits, or those listed, as in `norm16,max_bind_groups=8`
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    features: Vec<String>,
+    /// Check only this stage, which is also that of GLSL in a file of any name
+    #[arg(long, short = 'S', value_enum, ignore_case = true)]
+    stage: Option<Stage>,
+    /// Check only this entry point
+    #[arg(long, short = 'e', value_name = "NAME")]
+    entry: Option<String>,
+    /// Define a macro or, in WGSL, a constant and a condition. The value is 1 unless it is given
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for included and imported files here too
+    #[arg(short = 'I', value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Use the plugins in this folder and no others
+    #[arg(long, value_name = "DIR")]
+    plugins: Option<PathBuf>,
 }
 
-fn check_all(files: &[PathBuf], plugins: Option<&Path>) -> Result<ExitCode> {
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    #[value(aliases = ["vert", "vs"])]
+    Vertex,
+    #[value(aliases = ["frag", "fs", "pixel", "ps"])]
+    Fragment,
+    #[value(aliases = ["comp", "cs"])]
+    Compute,
+}
+
+pub fn run(Command::Check(options): Command) -> Result<ExitCode> {
     // SAFETY: the user installed or named these plugins, and so trusts them.
-    let languages = unsafe { rhi_bundle::root(plugins) }?;
-    let root = Root::new();
-    root.link(rhi_backend_null::PLUGIN)?;
-    let device = root.open(&DeviceDesc::new().backend("null").adapter("software"))?;
+    let languages = unsafe { rhi_bundle::root(options.plugins.as_deref()) }?;
+    let device = open(&options.features)?;
     let mut outcome = ExitCode::SUCCESS;
-    for file in files {
-        match check(&languages, &device, file) {
+    for file in &options.files {
+        match options.check(&languages, &device, file) {
             // With nobody left to read it, the exit code still tells.
             Ok(entries) => {
                 drop(writeln!(io::stdout(), "{}", crate::printable(&format!("{}: ok ({entries})", file.display()))))
@@ -49,19 +66,68 @@ fn check_all(files: &[PathBuf], plugins: Option<&Path>) -> Result<ExitCode> {
     Ok(outcome)
 }
 
-/// Gives the entry points that were checked.
-fn check(languages: &Root, device: &Device, file: &Path) -> Result<String> {
-    let (shader, mut names) = (Shader::new(languages.read_shader(file)?)?, Vec::new());
-    for entry in shader.entry_points() {
-        let place = || format!("{}: entry point {:?}", file.display(), entry.name);
-        let code = device.check_entry_point(&shader, &entry).with_context(place)?;
-        for (backend, translated) in [
-            ("gl", rhi_backend_gl::to_glsl(&code.wgsl, entry.stage, &code.name)),
-            ("dx12", rhi_backend_dx12::to_hlsl(&code.wgsl, entry.stage, &code.name)),
-        ] {
-            translated.map_err(|error| anyhow!("{} cannot be translated for {backend}: {error}", place()))?;
+/// A device that draws nothing, with these features and limits.
+fn open(allowed: &[String]) -> Result<Device> {
+    let root = Root::new();
+    root.link(rhi_backend_null::WITH_HIGH_LIMITS)?;
+    let mut desc = DeviceDesc::new().backend("null").adapter("software");
+    let highest = root.open(&desc)?.adapter().limits;
+    for word in allowed {
+        let (name, value) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value.trim())));
+        let name = name.trim().replace('-', "_").to_lowercase();
+        if name == "all" {
+            (desc.features, desc.limits) = (Features::OPT_IN, highest);
+        } else if let Some(feature) = Features::from_name(&name.to_uppercase()) {
+            desc.features |= feature;
+        } else if let Some(((_, limit), (_, most))) =
+            desc.limits.entries_mut().zip(highest.entries()).find(|((known, _), _)| *known == name)
+        {
+            *limit = value.map_or(Ok(most), str::parse).with_context(|| format!("{word:?} gives {name} no number"))?;
+        } else {
+            bail!("{word:?} is not `all`, a feature or a limit; `rhi info` lists those");
         }
-        names.push(entry.name);
     }
-    Ok(if names.is_empty() { "no entry points".into() } else { names.join(", ") })
+    Ok(root.open(&desc)?)
+}
+
+impl Check {
+    /// Gives the entry points that were checked.
+    fn check(&self, languages: &Root, device: &Device, file: &Path) -> Result<String> {
+        let stage = self.stage.map(|stage| [Stages::VERTEX, Stages::FRAGMENT, Stages::COMPUTE][stage as usize]);
+        let mut desc = languages.read_shader_for(file, stage)?.includes(IncludeFolders(self.folders.clone()));
+        for define in &self.defines {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            desc = desc.define(name.trim(), value);
+        }
+        let shader = Shader::new(desc)?;
+        let mut entries = shader.entry_points();
+        entries.retain(|it| {
+            stage.is_none_or(|stage| stage == it.stage) && self.entry.as_ref().is_none_or(|name| *name == it.name)
+        });
+        let all = || shader.entry_points().into_iter().map(|entry| entry.name).collect::<Vec<_>>();
+        let is_chosen = stage.is_some() || self.entry.is_some();
+        ensure!(
+            !is_chosen || !entries.is_empty(),
+            "{}: there is no such entry point, only {:?}",
+            file.display(),
+            all()
+        );
+
+        let mut lacks_dx12 = false;
+        for entry in &entries {
+            let place = || format!("{}: entry point {:?}", file.display(), entry.name);
+            let refused = |backend, error| anyhow!("{} cannot be translated for {backend}: {error}", place());
+            let code = device.check_entry_point(&shader, entry).with_context(place)?;
+            rhi_backend_gl::to_glsl(&code.wgsl, entry.stage, &code.name).map_err(|error| refused("gl", error))?;
+            if shader.reflect(entry)?.resources.iter().any(|it| it.group as usize >= rhi_shader::hlsl::MAX_GROUPS) {
+                lacks_dx12 = true;
+            } else {
+                rhi_backend_dx12::to_hlsl(&code.wgsl, entry.stage, &code.name)
+                    .map_err(|error| refused("dx12", error))?;
+            }
+        }
+        let names: Vec<_> = entries.into_iter().map(|entry| entry.name).collect();
+        let remark = if lacks_dx12 { "; too many bind groups for dx12" } else { "" };
+        Ok(if names.is_empty() { "no entry points".into() } else { names.join(", ") + remark })
+    }
 }

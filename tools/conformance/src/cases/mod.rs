@@ -40,9 +40,12 @@ mod shader {
     pub mod bindings;
     pub mod bounds;
     pub mod compute;
+    pub mod generated;
+    pub mod glsl;
     pub mod idioms;
     pub mod languages;
     pub mod layout;
+    pub mod wgsl;
 }
 
 /// What nearly every case file uses.
@@ -91,6 +94,9 @@ pub fn all() -> Vec<Case> {
     cases.group("draws", draw, render::draws::add);
     cases.group("idioms", any, shader::idioms::add);
     cases.group("languages", any, shader::languages::add);
+    cases.group("wgsl", any, shader::wgsl::add);
+    cases.group("glsl", any, shader::glsl::add);
+    cases.group("generated", compute, shader::generated::add);
     cases.group("queries", any, render::queries::add);
     cases.group("sequences", draw | compute, sequences::add);
     cases.group("device", any, device::add);

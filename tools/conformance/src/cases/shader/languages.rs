@@ -1,11 +1,7 @@
 //! The same pictures and results from WGSL, GLSL and SPIR-V.
 
 use crate::cases::prelude::*;
-use naga::{
-    back::spv,
-    front::{glsl, wgsl},
-    valid::{Capabilities, ValidationFlags, Validator},
-};
+use rhi_shader::{Module, Source};
 
 const VERTEX: &str = "#version 450
     layout(location = 0) in vec2 corner;
@@ -50,41 +46,19 @@ pub fn add(cases: &mut Cases) {
         cases.add(format!("{name}/after-wgsl"), move |gpu| after_wgsl(gpu, language)).needs(Features::DRAW);
     }
     cases.add("glsl/std140", |gpu| std140(gpu, ShaderDesc::glsl(STD140, Stages::FRAGMENT))).needs(Features::DRAW);
-    cases.add("spirv/std140", |gpu| std140(gpu, std140_spirv()?)).needs(Features::DRAW);
+    cases.add("spirv/std140", |gpu| std140(gpu, spirv(STD140, Stages::FRAGMENT)?)).needs(Features::DRAW);
     cases.add("glsl/std140-nested", nested_std140).needs(Features::COMPUTE);
-    cases.add("glsl/struct-in-both-layouts-is-refused", both_layouts).needs(Features::COMPUTE);
-    cases.add("glsl/padded-array-is-refused", padded_array).needs(Features::DRAW);
+    cases.add("glsl/struct-in-both-layouts", both_layouts).needs(Features::COMPUTE);
+    cases.add("glsl/padded-array", |gpu| std140(gpu, ShaderDesc::glsl(PADDED, Stages::FRAGMENT))).needs(Features::DRAW);
     cases.add("wgsl/saved-on-windows", saved_on_windows).needs(Features::DRAW);
 }
 
+/// The SPIR-V that the library itself writes for Vulkan, which differs much from glslang's that GLSL goes through.
 fn spirv(text: &str, stage: Stages) -> Outcome<ShaderDesc> {
-    let stage = match stage {
-        Stages::VERTEX => naga::ShaderStage::Vertex,
-        Stages::FRAGMENT => naga::ShaderStage::Fragment,
-        _ => naga::ShaderStage::Compute,
-    };
-    compile(|| {
-        // naga alone takes the index as unsigned, and a barrier as one for subgroups too.
-        let text = text.replace("gl_InstanceIndex", "int(gl_InstanceIndex)");
-        let mut module = glsl::Frontend::default().parse(&stage.into(), &text)?;
-        for statement in module.functions.iter_mut().flat_map(|(_, function)| function.body.iter_mut()) {
-            if let naga::Statement::ControlBarrier(scope) = statement {
-                *scope = naga::Barrier::WORK_GROUP;
-            }
-        }
-        Ok(module)
-    })
-}
-
-fn compile(parse: impl Fn() -> anyhow::Result<naga::Module>) -> Outcome<ShaderDesc> {
-    let compile = || {
-        let module = parse()?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
-        let options = spv::Options { flags: spv::WriterFlags::empty(), ..Default::default() };
-        anyhow::Ok(spv::write_vec(&module, &info, &options, None)?)
-    };
-    let words = compile().map_err(|error| Stop::wrong(format!("the case's own shader: {error}")))?;
-    Ok(ShaderDesc::spirv(bytemuck::cast_slice(&words)))
+    let words = Module::new(&Source::glsl(text, stage)).and_then(|module| module.stage_alone(stage, "main")?.spirv());
+    Ok(ShaderDesc::spirv(bytemuck::cast_slice(
+        &words.map_err(|error| Stop::wrong(format!("the case's own shader: {error}")))?,
+    )))
 }
 
 /// A textured quad over the top half.
@@ -135,15 +109,6 @@ const STD140: &str = "#version 450
     layout(location = 0) out vec4 color;
     void main() { color = vec4(data.first, data.inner.value, data.next, data.last.y); }";
 
-/// What a GLSL compiler makes of [`STD140`]. naga's own gets the offsets wrong.
-fn std140_spirv() -> Outcome<ShaderDesc> {
-    let text = "struct Inner { value: f32 }
-        struct Data { first: f32, @align(16) inner: Inner, @align(16) next: f32, last: vec2f }
-        @group(0) @binding(0) var<uniform> data: Data;
-        @fragment fn main() -> @location(0) vec4f { return vec4f(data.first, data.inner.value, data.next, data.last.y); }";
-    compile(|| Ok(wgsl::parse_str(text)?))
-}
-
 fn std140(gpu: &Gpu, shader: ShaderDesc) -> Outcome {
     let shader = gpu.create_shader(shader)?;
     let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&shader).color(Format::Rgba32Float))?;
@@ -186,21 +151,20 @@ fn both_layouts(gpu: &Gpu) -> Outcome {
         "{NESTED}
         layout(binding = 0) uniform Padded {{ Outer padded; }};
         layout(binding = 1) buffer Packed {{ Outer tight; }};
-        void main() {{ tight.after = padded.after; }}"
+        void main() {{ tight = padded; }}"
     );
-    let refusal = gpu.create_shader(ShaderDesc::glsl(text, Stages::COMPUTE)).err();
-    holds(refusal.is_some_and(|error| error.to_string().contains("std140 pads Outer")), "the struct is not named")
+    let shader = gpu.create_shader(ShaderDesc::glsl(text, Stages::COMPUTE))?;
+    let padded = gpu.buffer(BufferUsage::UNIFORM, &std::array::from_fn::<_, 12, _>(|at| at as f32))?;
+    let tight = gpu.buffer(BufferUsage::STORAGE, &[-1f32; 3])?;
+    gpu.launch(&gpu.compute_pipeline(&ComputePipelineDesc::new(&shader))?, &[&padded, &tight], [1; 3])?;
+    same("the members", &gpu.read::<f32>(&tight)?, &[0.0, 4.0, 8.0])
 }
 
-/// WGSL cannot state this layout, so a backend that takes WGSL would read other bytes.
-fn padded_array(gpu: &Gpu) -> Outcome {
-    let text = "#version 450
-        layout(set = 0, binding = 0, std140) uniform Data { float weights[4]; } data;
-        layout(location = 0) out float color;
-        void main() { color = data.weights[1]; }";
-    let refusal = gpu.create_shader(ShaderDesc::glsl(text, Stages::FRAGMENT)).err();
-    holds(refusal.is_some_and(|error| error.to_string().contains("16 apart")), "the array's stride is not named")
-}
+/// WGSL cannot state this layout.
+const PADDED: &str = "#version 450
+    layout(set = 0, binding = 0, std140) uniform Data { float weights[3]; } data;
+    layout(location = 0) out vec4 color;
+    void main() { color = vec4(data.weights[0], data.weights[gl_FragCoord.x > 0.0 ? 1 : 0], data.weights[2], 11.0); }";
 
 fn saved_on_windows(gpu: &Gpu) -> Outcome {
     let wgsl = "\u{feff}// Blue, with a byte-order mark.\r\n@fragment\r\nfn blue() -> @location(0) vec4f {\r\n\

@@ -1,0 +1,222 @@
+//! Writing HLSL for Shader Model 5.1 and Microsoft's `d3dcompiler_47`.
+
+mod base;
+mod layers;
+mod lengths;
+mod native;
+mod races;
+mod registers;
+mod stores;
+
+pub use native::wrap;
+pub use registers::{MAX_GROUPS, Register, is_dynamic_storage};
+
+use super::Program;
+use crate::{
+    Error, Result, Stage,
+    guard::contain,
+    ir::{self, walk},
+    pass,
+};
+use naga::{AddressSpace, Block, Module, ResourceBinding, Statement, StorageAccess, back::hlsl};
+use rhi_abi::{Access, BindingKind, LayoutEntry, Stages};
+
+/// One stage, ready for the compiler.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Hlsl {
+    /// The text.
+    pub source: String,
+    /// What the function is called in that text.
+    pub entry_point: String,
+    /// Its stage.
+    pub stage: Stages,
+    /// Whether it reads `vertex_index`, `instance_index` or `num_workgroups`, and so [`Register::BASE`].
+    pub reads_base: bool,
+}
+
+/// The pipeline that HLSL is written for.
+#[derive(Clone, Copy, Default)]
+pub struct Target<'a> {
+    /// The entries of each group of its layout.
+    pub groups: &'a [&'a [LayoutEntry]],
+    /// Direct3D matches stages by position, so a vertex stage needs the fragment stage that it will run with.
+    pub fragment: Option<&'a Program>,
+    /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.
+    pub has_races: bool,
+}
+
+/// The HLSL of a stage, for a layout of just the bindings that it uses.
+///
+/// # Errors
+/// If it cannot be translated. Direct3D's compiler is not run, and may still refuse the text.
+pub fn standalone(stage: &Stage) -> Result<String> {
+    stage.write(|| {
+        let mut groups = <[Vec<_>; MAX_GROUPS]>::default();
+        for crate::Resource { group, entry, .. } in &stage.reflection().resources {
+            let past = || error!(Limit, "@group({group}) is past the limit of {MAX_GROUPS} groups");
+            groups.get_mut(*group as usize).ok_or_else(past)?.push(*entry);
+        }
+        write(stage.program()?, &Target { groups: &groups.each_ref().map(Vec::as_slice), ..Target::default() })
+            .map(|hlsl| hlsl.source)
+    })
+}
+
+/// The HLSL of one stage.
+///
+/// # Errors
+/// If it cannot be translated, or the layout lacks one of its bindings.
+pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
+    contain(|| {
+        let (stage, Program { mut module, is_trusted }) = (program.stage(), program);
+        let module = &mut module;
+        let bindings = module.global_variables.iter().filter_map(|(_, variable)| variable.binding);
+        if let Some(ResourceBinding { group, binding }) =
+            { bindings }.find(|binding| find(target.groups, binding).is_none())
+        {
+            return Err(error!(Unsupported, "the layout lacks @group({group}) @binding({binding})"));
+        }
+        widen_storage_access(module, target.groups);
+        lengths::measure_bound_ranges(module, target.groups)?;
+        let reads_base = base::add(module)?;
+        if target.has_races {
+            races::disguise(module)?;
+        }
+        stores::simplify(module)?;
+        break_after_discards(module)?;
+        layers::add(module)?;
+        pass::continuing::carry_values(module)?;
+        ir::compact(module);
+        pass::long_expressions::split(module);
+
+        let paired =
+            target.fragment.and_then(|it| hlsl::FragmentEntryPoint::new(&it.module, &it.module.entry_points[0].name));
+        let mut source = String::new();
+        let written =
+            hlsl::Writer::new(&mut source, &options(target.groups, is_trusted), &hlsl::PipelineOptions::default())
+                .write(module, &ir::analyse(module)?, paired.as_ref())
+                .map_err(|error| Error::untranslatable(&error))?;
+        let entry_point = written.entry_point_names[0].clone().map_err(|error| Error::untranslatable(&error))?;
+        // The compiler would unroll a loop that may take derivatives unevenly, and cannot unless it knows the loop's
+        // length (X3511). The IR has no attributes for loops.
+        if ir::any_expression(module, walk::takes_derivatives) {
+            source = source.replace(" while(true) {\n", " [loop] while(true) {\n");
+        }
+        Ok(Hlsl { source, entry_point, stage, reads_base })
+    })
+}
+
+/// naga writes no `break` after a case that ends in `discard`, unless that is in a block. HLSL needs one (X3533).
+fn break_after_discards(module: &mut Module) -> Result<()> {
+    if !ir::functions(module)
+        .any(|function| walk::any_statement(&function.body, &mut |it| matches!(it, Statement::Kill)))
+    {
+        return Ok(());
+    }
+    ir::rewrite_statements(module, |b, statement| match statement {
+        Statement::Kill => Ok(b.perform(Statement::Block(Block::from_vec(vec![statement])))),
+        other => Ok(b.perform(other)),
+    })
+}
+
+fn find<'a>(groups: &[&'a [LayoutEntry]], at: &ResourceBinding) -> Option<&'a LayoutEntry> {
+    groups.get(at.group as usize)?.iter().find(|entry| entry.binding == at.binding)
+}
+
+/// A writable binding is an unordered access view, even for a shader that only reads it.
+fn widen_storage_access(module: &mut Module, groups: &[&[LayoutEntry]]) {
+    for (_, variable) in module.global_variables.iter_mut() {
+        let entry = variable.binding.and_then(|binding| find(groups, &binding));
+        if let AddressSpace::Storage { access } = &mut variable.space
+            && entry.is_some_and(|entry| entry.access != Access::Read)
+        {
+            *access |= StorageAccess::STORE;
+        }
+    }
+}
+
+fn target(Register { index, space }: Register, is_trusted: bool) -> hlsl::BindTarget {
+    // Root descriptors are not bounds-checked, and other uniform views are rounded up to 256 bytes.
+    hlsl::BindTarget { register: index, space, restrict_indexing: !is_trusted, ..Default::default() }
+}
+
+fn options(groups: &[&[LayoutEntry]], is_trusted: bool) -> hlsl::Options {
+    let target = |register| target(register, is_trusted);
+    let mut options = hlsl::Options {
+        shader_model: hlsl::ShaderModel::V5_1,
+        fake_missing_bindings: false,
+        restrict_indexing: !is_trusted,
+        force_loop_bounding: !is_trusted,
+        immediates_target: Some(target(Register::IMMEDIATES)),
+        sampler_heap_target: hlsl::SamplerHeapBindTargets {
+            standard_samplers: target(Register::SAMPLERS),
+            comparison_samplers: target(Register::COMPARISON_SAMPLERS),
+        },
+        ..Default::default()
+    };
+    for (binding, register) in [(base::DIRECT, Register::BASE), (base::RECORD, Register::RECORD)] {
+        options.binding_map.insert(binding, target(register));
+    }
+    for (index, entries) in groups.iter().enumerate() {
+        let group = index as u32;
+        let (mut samplers, mut offsets) = (0, 0);
+        for entry in *entries {
+            let mut target = target(Register::binding(index, entry.binding));
+            if entry.kind == BindingKind::Sampler {
+                target.register = samplers;
+                samplers += 1;
+            } else if is_dynamic_storage(entry) {
+                target.dynamic_storage_buffer_offsets_index = Some(offsets);
+                offsets += 1;
+                let range = self::target(Register::bound_range(index, entry.binding), is_trusted);
+                options
+                    .binding_map
+                    .insert(lengths::bound_range(ResourceBinding { group, binding: entry.binding }), range);
+            }
+            options.binding_map.insert(ResourceBinding { group, binding: entry.binding }, target);
+        }
+        let indices = target(Register::sampler_indices(index));
+        options.sampler_buffer_binding_map.insert(hlsl::SamplerIndexBufferKey { group }, indices);
+        if offsets > 0 {
+            let Register { index: register, space } = Register::storage_offsets(index);
+            let target = hlsl::OffsetsBindTarget { space, register, size: offsets };
+            options.dynamic_storage_buffer_offsets_targets.insert(group, target);
+        }
+    }
+    options
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::assert_has;
+
+    const COUNT: &str = "@group(0) @binding(3) var<storage> items: array<u32>;
+        @group(0) @binding(4) var<storage, read_write> total: u32;
+        @compute @workgroup_size(1) fn count(@builtin(num_workgroups) n: vec3u) { total = arrayLength(&items) + items[0] + n.x; }";
+
+    fn written(entries: &[(u32, bool)]) -> Result<Hlsl> {
+        let (kind, access) = (BindingKind::StorageBuffer, Access::ReadWrite);
+        let entries: Vec<_> = entries
+            .iter()
+            .map(|&(binding, dynamic)| LayoutEntry { binding, dynamic, kind, access, ..Default::default() })
+            .collect();
+        write(
+            Program::from_host(COUNT, Stages::COMPUTE, "count")?,
+            &Target { groups: &[&entries], ..Target::default() },
+        )
+    }
+
+    #[test]
+    fn the_layout_decides_views_and_lengths() {
+        let hlsl = written(&[(3, true), (4, false)]).unwrap();
+        assert!(hlsl.reads_base);
+        let parts = ["RWByteAddressBuffer items : register(u3)", "bound : register(u3, space8)", "RW(bound)", "Load3"];
+        assert_has(&hlsl.source, &parts);
+    }
+
+    #[test]
+    fn a_binding_outside_the_layout_is_named() {
+        assert_has(&written(&[(3, false)]).unwrap_err().message, &["@group(0) @binding(4)"]);
+    }
+}

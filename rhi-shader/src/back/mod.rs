@@ -1,0 +1,87 @@
+//! From IR to the language of an API. Each writer lists the passes that it needs.
+
+#[cfg(feature = "glsl-out")]
+pub mod glsl;
+#[cfg(feature = "hlsl-out")]
+pub mod hlsl;
+#[cfg(feature = "spirv-out")]
+mod spirv;
+#[cfg(feature = "wgsl-out")]
+pub(crate) mod wgsl;
+
+use crate::{
+    Result, Stage,
+    guard::contain,
+    ir,
+    module::{noun, stages},
+    pass,
+};
+use naga::Module;
+use rhi_abi::Stages;
+
+/// The first line of WGSL that needs no checks. To a backend that does not know it, it is a comment.
+const TRUSTED: &str = "// rhi: trusted\n";
+
+/// Whether the host says that this WGSL, which it gave to a backend, needs no bounds checks and no loop counters.
+pub fn is_trusted(wgsl: &str) -> bool {
+    wgsl.starts_with(TRUSTED)
+}
+
+/// One entry point with only what it uses, ready for a writer.
+#[derive(Clone)]
+pub struct Program {
+    module: Module,
+    is_trusted: bool,
+}
+
+impl Program {
+    /// Reads the WGSL that the host gave to a backend, which is valid and has no overrides. Call it, and the writer,
+    /// on the thread on which the host called the backend.
+    ///
+    /// # Errors
+    /// If it is not such WGSL, or lacks the entry point.
+    pub fn from_host(wgsl: &str, stage: Stages, name: &str) -> Result<Self> {
+        contain(|| {
+            let mut module = naga::front::wgsl::parse_str(wgsl)
+                .map_err(|error| error!(Invalid, "{}", error.emit_to_string(wgsl)))?;
+            module.entry_points.retain(|entry| stages(entry.stage) == stage && entry.name == name);
+            ensure!(
+                module.entry_points.len() == 1,
+                Interface,
+                "the shader has no {} entry point {name:?}",
+                noun(stage)
+            );
+            ir::compact(&mut module);
+            // An older host leaves these to its backends.
+            pass::pointer_arguments::simplify(&mut module)?;
+            pass::discard::demote(&mut module, false)?;
+            Ok(Self { module, is_trusted: is_trusted(wgsl) })
+        })
+    }
+
+    fn stage(&self) -> Stages {
+        stages(self.module.entry_points[0].stage)
+    }
+}
+
+impl Stage {
+    /// What the writers of GLSL and HLSL take.
+    ///
+    /// # Errors
+    /// If it cannot be translated.
+    pub fn program(&self) -> Result<Program> {
+        self.write(|| {
+            let mut module = self.ir.module.clone();
+            module.entry_points = vec![module.entry_points.swap_remove(self.index)];
+            ir::compact(&mut module);
+            pass::discard::demote(&mut module, self.ir.declared.discard_ends)?;
+            Ok(Program { module, is_trusted: self.is_trusted })
+        })
+    }
+
+    fn write<T: Send>(&self, write: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let name = self.to_string();
+        crate::guard::guarded(write)
+            .map_err(|error| if error.message.starts_with(&name) { error } else { error.during(name) })
+    }
+}

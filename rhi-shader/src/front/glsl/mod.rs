@@ -1,0 +1,45 @@
+//! Reading GLSL, in Vulkan's style and in OpenGL's. It is preprocessed here, and glslang makes SPIR-V of the rest.
+
+#[cfg(feature = "glsl-in")]
+mod condition;
+#[cfg(feature = "glsl-in")]
+mod glslang;
+#[cfg(feature = "glsl-in")]
+mod growth;
+#[cfg(feature = "glsl-in")]
+mod macros;
+#[cfg(feature = "glsl-in")]
+mod opengl;
+#[cfg(feature = "glsl-in")]
+mod preprocess;
+
+use super::spirv::Binary;
+use crate::{Result, Source, source::Files};
+use rhi_abi::Stages;
+
+/// The name of the block that holds the uniforms outside blocks.
+pub(super) const LOOSE_UNIFORMS: &str = "rhi_uniforms";
+/// Goes before the name of a uniform, on the variable that has its initialiser.
+pub(super) const INITIAL: &str = "rhi_initial_";
+/// Goes after a name that Vulkan's GLSL keeps for itself.
+pub(super) const RENAMED: &str = "_rhi";
+
+/// Gives the preprocessed text too.
+#[cfg(feature = "glsl-in")]
+pub(crate) fn compile(code: &str, stage: Stages, source: &Source, files: &mut Files) -> Result<(String, Binary)> {
+    let mut unit = preprocess::run(code, source, files)?;
+    growth::check(&unit)?;
+    let (expanded, order) = (unit.text().string, opengl::order(&unit.tokens));
+    unit.tokens = opengl::adapt(&unit.tokens);
+    let text = unit.text();
+    let words = glslang::compile(&text, unit.version, stage)?;
+    Ok((expanded, Binary { words, glsl: Some(super::spirv::Glsl { text, order }) }))
+}
+
+#[cfg(not(feature = "glsl-in"))]
+pub(crate) fn compile(_: &str, _: Stages, _: &Source, _: &mut Files) -> Result<(String, Binary)> {
+    Err(error!(Unsupported, "GLSL needs the cargo feature `glsl` of rhi, or `glsl-in` of rhi-shader"))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,326 @@
+//! Where each resource lands, and the variable that stands for it.
+
+use super::{
+    Neighbour, Reader,
+    binary::Id,
+    declarations::{Declarations, Variable},
+    malformed,
+    types::{Image, Resource},
+    uses::{Use, Uses},
+};
+use crate::{
+    Error, Result, Type,
+    front::glsl::{INITIAL, LOOSE_UNIFORMS},
+    ir::{self, Builder, Global, Ty},
+};
+use naga::{
+    AddressSpace, FastHashMap, ImageClass, ImageDimension, Scalar, ScalarKind, StorageAccess, StorageFormat, TypeInner,
+};
+use rhi_abi::{Access, BindingKind, Format, LayoutEntry, Stages};
+use spirv::{Decoration, Dim, ImageFormat, StorageClass};
+
+/// The kinds, in the order in which they keep a number that they share, and how far each moves otherwise.
+const SHIFTS: [(BindingKind, u32); 5] = [
+    (BindingKind::UniformBuffer, 0),
+    (BindingKind::StorageBuffer, 100),
+    (BindingKind::Texture, 200),
+    (BindingKind::StorageTexture, 300),
+    (BindingKind::Sampler, SAMPLER_SHIFT),
+];
+const SAMPLER_SHIFT: u32 = 500;
+/// Where the resources with no number start. The stages are read apart, so each has a range of its own.
+const UNNUMBERED: u32 = 400;
+const UNNUMBERED_IN_A_STAGE: u32 = 50;
+
+/// The place of a resource, or of the first element of an array.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    group: u32,
+    binding: u32,
+    /// The binding of a combined sampler's sampler.
+    sampler: u32,
+}
+
+fn shift(kind: BindingKind) -> u32 {
+    SHIFTS.iter().find(|(known, _)| *known == kind).map_or(0, |(_, shift)| *shift)
+}
+
+/// Whether a resource must give up its number to another.
+pub(super) fn yields(own: (u32, u32, BindingKind), other: (u32, u32, BindingKind)) -> bool {
+    (own.0, own.1) == (other.0, other.1) && shift(own.2) > shift(other.2)
+}
+
+fn kind(spirv: &Declarations, variable: Variable) -> BindingKind {
+    match spirv.resource(variable.ty) {
+        Some(Resource { image: Some(Image { is_storage: true, .. }), .. }) => BindingKind::StorageTexture,
+        Some(Resource { image: Some(_), .. }) => BindingKind::Texture,
+        Some(_) => BindingKind::Sampler,
+        None if variable.class == StorageClass::StorageBuffer => BindingKind::StorageBuffer,
+        None if spirv.has((variable.ty, None), Decoration::BufferBlock) => BindingKind::StorageBuffer,
+        None => BindingKind::UniformBuffer,
+    }
+}
+
+/// Leaves out those for which there is no room.
+pub(super) fn assign(
+    spirv: &Declarations,
+    stage: Stages,
+    uses: &Uses,
+    neighbour: Option<&Neighbour>,
+) -> FastHashMap<Id, Place> {
+    use StorageClass::{StorageBuffer, Uniform, UniformConstant};
+    let all = spirv.variables_in_order(|_, class| matches!(class, Uniform | UniformConstant | StorageBuffer));
+    let stated = |&(id, variable): &(Id, Variable)| {
+        let binding = spirv.decoration((id, None), Decoration::Binding)?.checked_sub(spirv.glsl.is_some().into())?;
+        Some((spirv.decoration((id, None), Decoration::DescriptorSet).unwrap_or(0), binding, kind(spirv, variable)))
+    };
+    let declared: naga::FastHashSet<_> = all.iter().filter_map(stated).collect();
+    let used = all.iter().filter(|(id, _)| uses.has(*id, Use::Any)).filter_map(stated);
+    let used: naga::FastHashSet<_> =
+        used.chain(neighbour.iter().flat_map(|other| other.places.iter().copied())).collect();
+    let first = UNNUMBERED + if stage == Stages::FRAGMENT { UNNUMBERED_IN_A_STAGE } else { 0 };
+    let (mut places, mut next) = (FastHashMap::default(), first + 1);
+    for resource @ &(id, variable) in &all {
+        let count = spirv.resource(variable.ty).and_then(|it| it.count).unwrap_or(1).min(UNNUMBERED_IN_A_STAGE + 1);
+        let at = |group, binding| SHIFTS.map(|(kind, _)| (group, binding, kind));
+        let has_room = |&(group, binding, _): &(u32, u32, _)| {
+            (1..count)
+                .all(|index| at(group, binding.saturating_add(index)).iter().all(|other| !declared.contains(other)))
+        };
+        let group = spirv.decoration((id, None), Decoration::DescriptorSet).unwrap_or(0);
+        let (binding, moved) = match stated(resource).filter(has_room) {
+            Some(own @ (_, binding, kind)) => {
+                // HLSL pairs a sampler with a texture that it may not be used with.
+                let others = if kind == BindingKind::Sampler && spirv.entries.len() == 1 { &declared } else { &used };
+                let moves = at(group, binding)
+                    .into_iter()
+                    .any(|other| yields(own, other) && (others.contains(&other) || used.contains(&other)));
+                (binding, if moves { shift(kind) } else { 0 })
+            }
+            None if spirv.variable_name(id) == LOOSE_UNIFORMS => (first, 0),
+            None if next + count > first + UNNUMBERED_IN_A_STAGE => continue,
+            None => {
+                next += count;
+                (next - count, 0)
+            }
+        };
+        places.insert(
+            id,
+            Place { group, binding: binding.saturating_add(moved), sampler: binding.saturating_add(SAMPLER_SHIFT) },
+        );
+    }
+    places
+}
+
+/// How a buffer or a variable is declared, if not with the type of its value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Words {
+    Array,
+    Rows,
+    Fields,
+}
+
+impl Reader<'_> {
+    pub fn variable(&self, id: Id) -> Result<Variable> {
+        self.spirv.variables.get(&id).copied().ok_or_else(|| malformed(format_args!("%{id} is no variable")))
+    }
+
+    pub fn words(&self, id: Id) -> Result<Option<Words>> {
+        let variable = self.variable(id)?;
+        let (data, is_atomic) = (self.spirv.data(variable.ty)?, self.uses.has(id, Use::Atomic));
+        Ok(match (variable.class, kind(self.spirv, variable)) {
+            (StorageClass::PushConstant, _) => (!data.is_plain || data.has_array).then_some(Words::Fields),
+            (StorageClass::Workgroup, _) => is_atomic.then_some(Words::Array),
+            (_, BindingKind::StorageBuffer) => (is_atomic || !data.is_plain).then_some(Words::Array),
+            (StorageClass::Uniform, _) => (!data.is_plain || !data.is_uniform).then_some(Words::Rows),
+            _ => None,
+        })
+    }
+
+    /// The variable for one of the module's, or for an element of an array of textures or samplers.
+    pub fn global(&mut self, b: &mut Builder, id: Id, element: u32, wants_sampler: bool) -> Result<Global> {
+        let (variable, mut name) = (self.variable(id)?, self.spirv.variable_name(id));
+        let resource = self.spirv.resource(variable.ty);
+        let is_half = wants_sampler && resource.is_some_and(|it| it.image.is_some());
+        if let Some(&global) = self.globals.get(&(id, element, is_half)) {
+            return Ok(global);
+        }
+        let at = self
+            .places
+            .get(&id)
+            .map(|it| [it.group, if is_half { it.sampler } else { it.binding }.saturating_add(element)]);
+        let offered =
+            self.layout.iter().find(|(group, entry)| Some([*group, entry.binding]) == at).map(|(_, entry)| *entry);
+        let (space, ty) = match resource {
+            Some(Resource { image: Some(image), .. }) if !wants_sampler => {
+                (AddressSpace::Handle, b.ty(self.image_type(id, image, offered)?))
+            }
+            Some(_) => (AddressSpace::Handle, b.ty(TypeInner::Sampler { comparison: self.uses.has(id, Use::Compare) })),
+            None => (self.space(id, variable, offered)?, self.data_type(b, id, variable)?),
+        };
+        let is_bound = matches!(space, AddressSpace::Handle | AddressSpace::Uniform | AddressSpace::Storage { .. });
+        ensure!(
+            at.is_some() || !is_bound,
+            Limit,
+            "there is no room for `{name}`; give it and other resources a binding"
+        );
+        if resource.is_some_and(|it| it.count.is_some()) {
+            name += &format!("[{element}]");
+        }
+        let global = ir::add_global(b.module, &name, space, ty, at);
+        if let Ok(data) = self.spirv.data(variable.ty) {
+            self.declared.layouts.insert(global, data.layout.clone());
+            let initial = (name == LOOSE_UNIFORMS).then(|| self.initial_bytes(&data.layout)).flatten();
+            self.declared.initial_bytes.extend(initial.map(|bytes| (global, bytes)));
+        }
+        self.globals.insert((id, element, is_half), global);
+        Ok(global)
+    }
+
+    fn space(&self, id: Id, variable: Variable, offered: Option<LayoutEntry>) -> Result<AddressSpace> {
+        let is_block = matches!(self.spirv.data(variable.ty)?.layout, Type::Struct(_));
+        Ok(match (variable.class, kind(self.spirv, variable)) {
+            (StorageClass::Private | StorageClass::Input | StorageClass::Output, _) => AddressSpace::Private,
+            (StorageClass::Workgroup, _) => AddressSpace::WorkGroup,
+            (StorageClass::PushConstant, _) => AddressSpace::Immediate,
+            (StorageClass::Uniform | StorageClass::StorageBuffer, _) if !is_block => {
+                return Err(Error::not_portable(format_args!(
+                    "an array of buffers, such as `{}`,",
+                    self.spirv.variable_name(id)
+                )));
+            }
+            (_, BindingKind::StorageBuffer) => {
+                let members = 0..self.spirv.data(variable.ty)?.parts.len() as u32;
+                let is_read_only = |target| self.spirv.has(target, Decoration::NonWritable);
+                let is_read_only =
+                    is_read_only((id, None)) || members.into_iter().all(|it| is_read_only((variable.ty, Some(it))));
+                // A vertex stage can bind only one that is read-only, and the fragment stage may share that.
+                let place = self.places.get(&id).map(|it| (it.group, it.binding, BindingKind::StorageBuffer));
+                let is_shared = self.neighbour.zip(place).is_some_and(|(other, place)| other.places.contains(&place));
+                let is_open = self.entry.stage != Stages::VERTEX && !is_shared;
+                let is_open = offered.map_or(is_open, |entry| entry.access != Access::Read);
+                let writes = self.uses.has(id, Use::Write) || !is_read_only && is_open;
+                AddressSpace::Storage {
+                    access: if writes { StorageAccess::LOAD | StorageAccess::STORE } else { StorageAccess::LOAD },
+                }
+            }
+            (StorageClass::Uniform, _) => AddressSpace::Uniform,
+            (other, _) => {
+                return Err(Error::not_portable(format_args!(
+                    "`{}`, which is in {other:?} storage,",
+                    self.spirv.variable_name(id)
+                )));
+            }
+        })
+    }
+
+    fn data_type(&mut self, b: &mut Builder, id: Id, variable: Variable) -> Result<Ty> {
+        let layout = &self.spirv.data(variable.ty)?.layout;
+        Ok(match self.words(id)? {
+            None => self.value_type(b, variable.ty)?,
+            Some(Words::Rows) => b.rows_type(layout.size()),
+            Some(Words::Array) => {
+                let scalar = if self.uses.has(id, Use::SignedOrder) { Scalar::I32 } else { Scalar::U32 };
+                let word =
+                    if self.uses.has(id, Use::Atomic) { TypeInner::Atomic(scalar) } else { TypeInner::Scalar(scalar) };
+                let is_open = matches!(layout, Type::Struct(it) if matches!(it.members.last().map(|it| &it.ty), Some(Type::Array { count: None, .. })));
+                b.array_type(word, (!is_open).then_some(layout.size() / 4))
+            }
+            Some(Words::Fields) => {
+                ensure!(layout.size() <= 4096, Limit, "the push constants take {} bytes", layout.size());
+                let ty = b.ty(TypeInner::Scalar(Scalar::U32));
+                let word = |index| naga::StructMember {
+                    name: Some(format!("word{index}")),
+                    ty,
+                    binding: None,
+                    offset: 4 * index,
+                };
+                let inner =
+                    TypeInner::Struct { members: (0..layout.size() / 4).map(word).collect(), span: layout.size() };
+                b.module.types.insert(naga::Type { name: Some("Words".into()), inner }, Default::default())
+            }
+        })
+    }
+
+    fn image_type(&self, id: Id, image: Image, offered: Option<LayoutEntry>) -> Result<TypeInner> {
+        let (dim, arrayed) = match image.dim {
+            Dim::Dim1D => (ImageDimension::D1, image.arrayed),
+            Dim::Dim3D => (ImageDimension::D3, image.arrayed),
+            // A storage cube is its faces.
+            Dim::DimCube if image.is_storage => (ImageDimension::D2, true),
+            Dim::DimCube => (ImageDimension::Cube, image.arrayed),
+            _ => (ImageDimension::D2, image.arrayed),
+        };
+        if arrayed && (dim == ImageDimension::D1 || image.multi) || image.multi && image.is_storage {
+            let noun =
+                if dim == ImageDimension::D1 { "an array of 1D layers" } else { "a multisampled array or image" };
+            return Err(Error::not_portable(format_args!("{noun}, such as `{}`,", self.spirv.variable_name(id))));
+        }
+        let class = if image.is_storage {
+            let offered = offered.filter(|entry| entry.kind == BindingKind::StorageTexture);
+            // With no qualifier, GLSL's is both read and written, which only these formats can always be.
+            let is_stated =
+                [Decoration::NonReadable, Decoration::NonWritable].iter().any(|&it| self.spirv.has((id, None), it));
+            let is_both =
+                !is_stated && matches!(image.format, ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui);
+            let is_both = is_both && self.entry.stage != Stages::VERTEX;
+            let is_open = |access| offered.map_or(is_both, |entry| [access, Access::ReadWrite].contains(&entry.access));
+            let reads = self.uses.has(id, Use::Read) || is_open(Access::Read);
+            let writes = self.uses.has(id, Use::Write) || is_open(Access::Write);
+            let access = match (reads, writes) {
+                (true, true) => StorageAccess::LOAD | StorageAccess::STORE,
+                (false, false) if !self.spirv.has((id, None), Decoration::NonWritable) => StorageAccess::STORE,
+                (false, true) => StorageAccess::STORE,
+                (_, false) => StorageAccess::LOAD,
+            };
+            // HLSL has no formats, so its compilers guess one from the type.
+            let stated = FORMATS.iter().find(|(format, ..)| *format == image.format).map(|(.., format)| *format);
+            let offered = offered.and_then(|entry| FORMATS.iter().find(|(_, format, _)| *format == entry.format));
+            let offered = offered.map(|(.., format)| *format).filter(|_| stated.is_none() || self.spirv.is_from_hlsl);
+            let usual = match (image.scalar.kind, reads && writes) {
+                (ScalarKind::Uint, _) => StorageFormat::R32Uint,
+                (ScalarKind::Sint, _) => StorageFormat::R32Sint,
+                (_, true) => StorageFormat::R32Float,
+                (_, false) => StorageFormat::Rgba8Unorm,
+            };
+            ImageClass::Storage { format: offered.or(stated).unwrap_or(usual), access }
+        } else if image.is_depth || self.uses.has(id, Use::Compare) {
+            ImageClass::Depth { multi: image.multi }
+        } else {
+            ImageClass::Sampled { kind: image.scalar.kind, multi: image.multi }
+        };
+        Ok(TypeInner::Image { dim, arrayed, class })
+    }
+
+    /// The GLSL front end has put each loose uniform's initialiser on a private variable, which `main` starts by storing to.
+    fn initial_bytes(&self, layout: &Type) -> Option<Vec<u8>> {
+        let (mut bytes, size) = (None, Some(layout.size() as usize).filter(|&size| size <= 1 << 20)?);
+        let first_block = self.spirv.function(self.entry.function).ok()?.blocks.first()?.1;
+        for it in first_block.iter().filter(|it| it.op == spirv::Op::Store) {
+            let (id, value) = (it.at(0).ok()?, it.at(1).ok()?);
+            if let Some((offset, ty)) =
+                self.spirv.name((id, None)).and_then(|name| layout.find(name.strip_prefix(INITIAL)?))
+                && let Ok(constant) = self.spirv.constant(value)
+            {
+                constant.write(ty, &mut bytes.get_or_insert_with(|| vec![0; size])[offset as usize..]);
+            }
+        }
+        bytes
+    }
+}
+
+macro_rules! formats {
+    ($($spirv:ident $ours:ident),*) => {
+        const FORMATS: &[(ImageFormat, Format, StorageFormat)] = &[$((ImageFormat::$spirv, Format::$ours, StorageFormat::$ours)),*];
+    };
+}
+
+formats! {
+    Rgba32f Rgba32Float, Rgba16f Rgba16Float, R32f R32Float, Rgba8 Rgba8Unorm, Rgba8Snorm Rgba8Snorm, Rg32f Rg32Float,
+    Rg16f Rg16Float, R11fG11fB10f Rg11b10Ufloat, R16f R16Float, Rgba16 Rgba16Unorm, Rgb10A2 Rgb10a2Unorm, Rg16 Rg16Unorm,
+    Rg8 Rg8Unorm, R16 R16Unorm, R8 R8Unorm, Rgba16Snorm Rgba16Snorm, Rg16Snorm Rg16Snorm, Rg8Snorm Rg8Snorm,
+    R16Snorm R16Snorm, R8Snorm R8Snorm, Rgba32i Rgba32Sint, Rgba16i Rgba16Sint, Rgba8i Rgba8Sint, R32i R32Sint,
+    Rg32i Rg32Sint, Rg16i Rg16Sint, Rg8i Rg8Sint, R16i R16Sint, R8i R8Sint, Rgba32ui Rgba32Uint, Rgba16ui Rgba16Uint,
+    Rgba8ui Rgba8Uint, R32ui R32Uint, Rgb10a2ui Rgb10a2Uint, Rg32ui Rg32Uint, Rg16ui Rg16Uint, Rg8ui Rg8Uint,
+    R16ui R16Uint, R8ui R8Uint
+}

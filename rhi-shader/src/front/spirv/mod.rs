@@ -1,0 +1,126 @@
+//! Reading SPIR-V as glslang, DXC and Slang write it.
+//!
+//! naga's reader takes little more than what WGSL can say. This one reads one entry point at a time, with its
+//! specialisation constants filled in, and puts what WGSL lacks in other terms:
+//!
+//! - A combined sampler is a texture and a sampler, and an array of textures is one binding for each element.
+//! - A buffer whose layout WGSL cannot state, or that has atomics, is an array of words.
+//! - Inputs and outputs are private variables, which a new entry point copies from and to single locations.
+
+mod arithmetic;
+mod binary;
+mod bindings;
+mod constants;
+mod declarations;
+mod flow;
+mod function;
+mod image;
+mod interface;
+mod memory;
+mod types;
+mod uses;
+
+pub(crate) use binary::{Binary, Glsl};
+pub(crate) use interface::Neighbour;
+
+use super::Ir;
+use crate::{
+    Declared, EntryPoint, Error, Override, Result,
+    ir::{Global, Ty},
+    limits, pass,
+};
+use binary::Id;
+use declarations::{Declarations, Entry};
+use naga::{FastHashMap, FastHashSet, Handle, Module};
+use rhi_abi::LayoutEntry;
+
+const MAX_ENTRY_POINTS: usize = 256;
+
+/// What the functions of one entry point share as they are read.
+struct Reader<'a> {
+    spirv: &'a Declarations<'a>,
+    entry: &'a Entry,
+    layout: &'a [(u32, LayoutEntry)],
+    neighbour: Option<&'a Neighbour>,
+    uses: uses::Uses,
+    places: FastHashMap<Id, bindings::Place>,
+    types: FastHashMap<Id, Ty>,
+    constants: FastHashMap<Id, Handle<naga::Constant>>,
+    /// By variable, element, and whether it is the sampler of a combined one.
+    globals: FastHashMap<(Id, u32, bool), Global>,
+    functions: FastHashMap<function::Call, Handle<naga::Function>>,
+    /// The members of blocks of built-ins that the code uses.
+    members: FastHashSet<(Id, u32)>,
+    declared: Declared,
+    calls_deep: usize,
+    operations: usize,
+}
+
+impl Binary {
+    /// Each entry point, with the defaults of the constants.
+    pub fn read_all(&self) -> Result<(Vec<EntryPoint>, Vec<Override>, Vec<Ir>)> {
+        let spirv = Declarations::new(self, &[])?;
+        ensure!(spirv.entries.len() <= MAX_ENTRY_POINTS, Limit, "a module may have {MAX_ENTRY_POINTS} entry points");
+        let modules =
+            spirv.entries.iter().map(|entry| self.translate(&spirv, entry, &[], None)).collect::<Result<_>>()?;
+        let entry_points =
+            spirv.entries.iter().map(|entry| EntryPoint { name: entry.name.clone(), stage: entry.stage });
+        Ok((entry_points.collect(), spirv.overrides.clone(), modules))
+    }
+
+    /// One entry point. `values` has the bits of constants by their ids.
+    pub fn read(
+        &self,
+        entry: usize,
+        values: &[(u32, u32)],
+        layout: &[(u32, LayoutEntry)],
+        neighbour: Option<&Neighbour>,
+    ) -> Result<Ir> {
+        let spirv = Declarations::new(self, values)?;
+        self.translate(&spirv, &spirv.entries[entry], layout, neighbour)
+    }
+
+    fn translate(
+        &self,
+        spirv: &Declarations,
+        entry: &Entry,
+        layout: &[(u32, LayoutEntry)],
+        neighbour: Option<&Neighbour>,
+    ) -> Result<Ir> {
+        let text = self.glsl.as_ref().map(|glsl| &glsl.text);
+        let uses = uses::Uses::of(spirv, entry.function)?;
+        let mut reader = Reader {
+            spirv,
+            entry,
+            layout,
+            neighbour,
+            places: bindings::assign(spirv, entry.stage, &uses, neighbour),
+            uses,
+            types: Default::default(),
+            constants: Default::default(),
+            globals: Default::default(),
+            functions: Default::default(),
+            members: Default::default(),
+            declared: Declared { discard_ends: true, ..Declared::default() },
+            calls_deep: 0,
+            operations: 0,
+        };
+        let mut module = Module::default();
+        reader.entry_point(&mut module).map_err(|error| match text {
+            Some(text) => text.explain(error),
+            None => Error { span: None, ..error },
+        })?;
+        pass::fall_through::remove(&mut module)?;
+        pass::pointer_arguments::simplify(&mut module)?;
+        pass::held_constants::for_validation(&mut module)?;
+        limits::check_structure(&module)?;
+        Ok(Ir { declared: reader.declared, ..Ir::validate(module, text)? })
+    }
+}
+
+fn malformed(what: impl std::fmt::Display) -> Error {
+    error!(Invalid, "not usable SPIR-V: {what}")
+}
+
+#[cfg(test)]
+mod tests;

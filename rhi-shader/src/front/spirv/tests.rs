@@ -1,0 +1,62 @@
+use super::Binary;
+use crate::{Module, Source, Stages, front::glsl, source::Files, testing::assert_has};
+
+fn compiled(text: &str, stage: Stages) -> Binary {
+    let source = Source::glsl("", stage);
+    glsl::compile(&format!("#version 460\n{text}"), stage, &source, &mut Files::new(&source)).unwrap().1
+}
+
+#[test]
+fn what_no_backend_can_do_is_named() {
+    for (stage, text, name) in [
+        (Stages::VERTEX, "void main() { gl_ClipDistance[0] = 1.0; }", "`gl_ClipDistance`"),
+        (
+            Stages::VERTEX,
+            "void main() { gl_Position = vec4(gl_InstanceIndex - gl_BaseInstance); }",
+            "`gl_BaseInstance`",
+        ),
+        (
+            Stages::FRAGMENT,
+            "out float c; void main() { c = float(double(gl_FragCoord.x) / 3.0); }",
+            "a float of 64 bits",
+        ),
+        (
+            Stages::FRAGMENT,
+            "uniform samplerBuffer b; out vec4 c; void main() { c = texelFetch(b, 0); }",
+            "`samplerBuffer`",
+        ),
+        (
+            Stages::COMPUTE,
+            "layout(r32ui) uniform uimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1u); }",
+            "on an image",
+        ),
+        (
+            Stages::COMPUTE,
+            "buffer B { uint x; } b[2]; void main() { b[1].x = 1u; }",
+            "an array of buffers, such as `b`",
+        ),
+    ] {
+        let error = Module::new(&Source::glsl(format!("#version 460\n{text}"), stage)).unwrap_err();
+        assert_has(&error.message, &[name, "cannot run on every backend"]);
+    }
+}
+
+#[test]
+fn a_damaged_module_is_refused_or_translated_and_nothing_panics() {
+    let text = "layout(binding = 0) uniform sampler2D maps[2];
+        layout(binding = 4) buffer B { uint count; layout(row_major) mat2x3 m[]; };
+        layout(constant_id = 0) const int N = 2; in vec2 uv; out vec4 color;
+        void add(inout float x) { for (int i = 0; i < N + 1; i++) { switch (i) { case 0: x += 1.0; default: if (x > 2.0) continue; } } }
+        void main() { color = texture(maps[count], uv) * m[atomicAdd(count, 1u)][1].y; add(color.x); }";
+    let words = compiled(text, Stages::FRAGMENT).words;
+    let mut accepted = 0;
+    for (at, change) in (5..words.len()).flat_map(|at| [(at, 1), (at, u32::MAX)]) {
+        let mut damaged = words.clone();
+        damaged[at] = damaged[at].wrapping_add(change);
+        match Module::new(&Source::spirv(damaged.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())) {
+            Ok(_) => accepted += 1,
+            Err(error) => assert!(!error.message.contains("it is malformed"), "word {at} + {change}: {error}"),
+        }
+    }
+    assert!(accepted > 100, "{accepted}");
+}

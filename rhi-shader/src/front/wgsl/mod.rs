@@ -1,0 +1,59 @@
+//! Reading WGSL. naga parses it, once the text has only what naga gets right.
+
+mod conditions;
+mod constant;
+mod declarations;
+mod imports;
+pub(crate) mod overrides;
+
+use super::{Ir, PORTABLE, message};
+use crate::{
+    Result, Source, limits, pass,
+    source::{
+        Files, Text,
+        scan::{self, Dialect, Token},
+    },
+};
+use naga::front::wgsl::{Frontend, Options};
+
+/// The source as plain WGSL, with its conditions, imports and defines carried out.
+pub(crate) fn expand(code: &str, source: &Source, files: &mut Files) -> Result<Text> {
+    let mut text = Text::of(source.name.as_str().into(), code.into(), false);
+    if ["@if", "::"].iter().any(|sign| code.contains(sign)) {
+        text = imports::link(text, source, files)?;
+    }
+    if source.defines.is_empty() { Ok(text) } else { overrides::define(&text, &source.defines) }
+}
+
+pub(crate) fn read(text: &Text) -> Result<Ir> {
+    let edits = constant::fold(&checked_tokens(text)?).map_err(|error| text.explain(error))?;
+    let folded = (!edits.is_empty()).then(|| text.edited(edits));
+    let text = folded.as_ref().unwrap_or(text);
+    let mut frontend = Frontend::new_with_options(Options { capabilities: PORTABLE, ..Options::new() });
+    let mut module = frontend.parse(&text.string).map_err(|error| message::of_parsing(&error, text))?;
+    limits::check_structure(&module)?;
+    let mut is_changed = pass::endless_loops::finish(&mut module);
+    is_changed |= pass::long_expressions::split(&mut module);
+    if pass::pointer_arguments::are_awkward(&module) || pass::held_constants::are_mistaken(&module) {
+        pass::pointer_arguments::simplify(&mut module)?;
+        pass::held_constants::for_validation(&mut module)?;
+        is_changed = true;
+    }
+    // A backend that gives the text to naga would meet that fault.
+    is_changed |= pass::flat_vectors::is_needed(&module);
+    Ok(Ir { wgsl: (!is_changed).then(|| text.string.clone()), ..Ir::validate(module, Some(text))? })
+}
+
+/// The tokens of a text that is within the limits.
+fn checked_tokens(text: &Text) -> Result<Vec<Token<'_>>> {
+    let (mut height, mut declared) = (limits::Height::default(), 0);
+    let mut check = |token: Token<'_>| {
+        declared += usize::from(matches!(token.text, "fn" | "struct" | "alias"));
+        token
+            .check_visible()
+            .and_then(|()| height.add(token.text))
+            .and_then(|()| limits::check_functions_and_types(declared))
+    };
+    let tokens = scan::tokens(&text.string, Dialect::Wgsl);
+    tokens.map(|token| check(token).map(|()| token).map_err(|error| text.explain(error.at(token.range())))).collect()
+}

@@ -1,0 +1,54 @@
+//! Working on naga's IR: one way to build a function, one way to rebuild one, and ways to look through them.
+
+mod builder;
+mod rewrite;
+pub(crate) mod walk;
+pub(crate) mod words;
+
+pub(crate) use builder::{Builder, shaped};
+pub(crate) use rewrite::{Rewrite, rebuild, rewrite, rewrite_entry_point, rewrite_expressions, rewrite_statements};
+
+use crate::{Error, Result};
+use naga::{
+    AddressSpace, Expression, Function, GlobalVariable, Handle, Module, Span, Type, TypeInner,
+    valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
+};
+
+pub(crate) type Expr = Handle<Expression>;
+pub(crate) type Global = Handle<GlobalVariable>;
+pub(crate) type Ty = Handle<Type>;
+
+/// Every function, each after those that it calls.
+pub(crate) fn functions(module: &Module) -> impl Iterator<Item = &Function> {
+    module.functions.iter().map(|(_, function)| function).chain(module.entry_points.iter().map(|entry| &entry.function))
+}
+
+pub(crate) fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {
+    let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    module.functions.iter_mut().map(|(_, function)| function).chain(entry_points)
+}
+
+pub(crate) fn any_expression(module: &Module, test: impl Fn(&Expression) -> bool) -> bool {
+    functions(module).any(|function| function.expressions.iter().any(|(_, expression)| test(expression)))
+}
+
+pub(crate) fn add_type(module: &mut Module, inner: TypeInner) -> Ty {
+    module.types.insert(Type { name: None, inner }, Span::UNDEFINED)
+}
+
+pub(crate) fn add_global(module: &mut Module, name: &str, space: AddressSpace, ty: Ty, at: Option<[u32; 2]>) -> Global {
+    let (name, binding) = (Some(name.into()), at.map(|[group, binding]| naga::ResourceBinding { group, binding }));
+    let variable = GlobalVariable { name, space, binding, ty, init: None, memory_decorations: Default::default() };
+    module.global_variables.append(variable, Span::UNDEFINED)
+}
+
+/// Drops what no entry point uses, which changes every handle.
+pub(crate) fn compact(module: &mut Module) {
+    naga::compact::compact(module, naga::compact::KeepUnused::No);
+}
+
+/// The types and reference counts of a module that was valid before passes made it fit for one writer only.
+pub(crate) fn analyse(module: &Module) -> Result<ModuleInfo> {
+    let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(module);
+    info.map_err(|error| Error::untranslatable(error.as_inner()))
+}

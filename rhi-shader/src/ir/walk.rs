@@ -1,0 +1,177 @@
+//! What expressions and statements refer to. What is outside core WGSL refers to nothing here, and is refused first.
+
+use super::Expr;
+use naga::{
+    AddressSpace, AtomicFunction, Block, Expression, Function, ImageQuery, Module, SampleLevel, Statement, TypeInner,
+};
+
+/// Calls `visit` with each operand. The same text serves shared and exclusive references.
+macro_rules! operands {
+    ($expression:expr, $visit:ident) => {{
+        use Expression as E;
+        match $expression {
+            E::Compose { components, .. } => components.into_iter().for_each($visit),
+            E::AccessIndex { base: only, .. }
+            | E::Splat { value: only, .. }
+            | E::Swizzle { vector: only, .. }
+            | E::Load { pointer: only }
+            | E::Unary { expr: only, .. }
+            | E::Derivative { expr: only, .. }
+            | E::Relational { argument: only, .. }
+            | E::As { expr: only, .. }
+            | E::Bitcast { expr: only, .. }
+            | E::ArrayLength(only) => $visit(only),
+            E::Access { base: left, index: right }
+            | E::Binary { left, right, .. }
+            | E::ImageQuery { image: left, query: ImageQuery::Size { level: Some(right) } } => {
+                [left, right].into_iter().for_each($visit)
+            }
+            E::ImageQuery { image, .. } => $visit(image),
+            E::Select { condition, accept, reject } => [condition, accept, reject].into_iter().for_each($visit),
+            E::Math { arg, arg1, arg2, arg3, .. } => {
+                [arg].into_iter().chain(arg1).chain(arg2).chain(arg3).for_each($visit)
+            }
+            E::ImageLoad { image, coordinate, array_index, sample, level } => {
+                [image, coordinate].into_iter().chain(array_index).chain(sample).chain(level).for_each($visit)
+            }
+            E::ImageSample { image, sampler, coordinate, array_index, offset, level, depth_ref, .. } => {
+                let levels = match level {
+                    SampleLevel::Auto | SampleLevel::Zero => [None, None],
+                    SampleLevel::Exact(level) | SampleLevel::Bias(level) => [Some(level), None],
+                    SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
+                };
+                let always = [image, sampler, coordinate].into_iter();
+                always
+                    .chain(array_index)
+                    .chain(offset)
+                    .chain(depth_ref)
+                    .chain(levels.into_iter().flatten())
+                    .for_each($visit)
+            }
+            _ => {}
+        }
+    }};
+}
+
+/// The same for a statement, without its result and its blocks.
+macro_rules! inputs {
+    ($statement:expr, $visit:ident) => {{
+        use Statement as S;
+        match $statement {
+            S::If { condition: only, .. }
+            | S::Switch { selector: only, .. }
+            | S::Return { value: Some(only) }
+            | S::WorkGroupUniformLoad { pointer: only, .. } => $visit(only),
+            S::Atomic { pointer, fun: AtomicFunction::Exchange { compare: Some(compare) }, value, .. } => {
+                [pointer, compare, value].into_iter().for_each($visit)
+            }
+            S::Store { pointer, value } | S::Atomic { pointer, value, .. } => {
+                [pointer, value].into_iter().for_each($visit)
+            }
+            S::ImageStore { image, coordinate, array_index, value } => {
+                [image, coordinate, value].into_iter().chain(array_index).for_each($visit)
+            }
+            S::Call { arguments, .. } => arguments.into_iter().for_each($visit),
+            _ => {}
+        }
+    }};
+}
+
+pub(crate) fn operands(expression: &Expression, mut visit: impl FnMut(Expr)) {
+    let mut visit = |operand: &Expr| visit(*operand);
+    let visit = &mut visit;
+    operands!(expression, visit);
+}
+
+pub(crate) fn operands_mut(expression: &mut Expression, mut visit: impl FnMut(&mut Expr)) {
+    operands!(expression, visit);
+}
+
+pub(crate) fn inputs(statement: &Statement, mut visit: impl FnMut(Expr)) {
+    let mut visit = |input: &Expr| visit(*input);
+    let visit = &mut visit;
+    inputs!(statement, visit);
+}
+
+pub(crate) fn inputs_mut(statement: &mut Statement, mut visit: impl FnMut(&mut Expr)) {
+    inputs!(statement, visit);
+}
+
+pub(crate) fn result(statement: &Statement) -> Option<Expr> {
+    match *statement {
+        Statement::Call { result, .. } | Statement::Atomic { result, .. } => result,
+        Statement::WorkGroupUniformLoad { result, .. } => Some(result),
+        _ => None,
+    }
+}
+
+pub(crate) fn blocks(statement: &Statement) -> Vec<&Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => vec![first, second],
+        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => vec![first, second],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Visits the statements of a block at every depth, in the order of the source.
+pub(crate) fn statements<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement)) {
+    for statement in block {
+        visit(statement);
+        blocks(statement).into_iter().for_each(|block| statements(block, visit));
+    }
+}
+
+pub(crate) fn any_statement(block: &Block, test: &mut impl FnMut(&Statement) -> bool) -> bool {
+    let mut found = false;
+    statements(block, &mut |statement| found = found || test(statement));
+    found
+}
+
+pub(crate) fn takes_derivatives(expression: &Expression) -> bool {
+    matches!(
+        expression,
+        Expression::Derivative { .. } | Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. }
+    )
+}
+
+/// For each expression, whether it is a pointer.
+pub(crate) fn pointers(module: &Module, function: &Function) -> Vec<bool> {
+    let mut pointers = Vec::<bool>::with_capacity(function.expressions.len());
+    for (_, expression) in function.expressions.iter() {
+        pointers.push(match *expression {
+            Expression::LocalVariable(_) => true,
+            Expression::GlobalVariable(global) => module.global_variables[global].space != AddressSpace::Handle,
+            Expression::FunctionArgument(index) => {
+                module.types[function.arguments[index as usize].ty].inner.pointer_space().is_some()
+            }
+            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointers[base.index()],
+            _ => false,
+        });
+    }
+    pointers
+}
+
+/// Whether an expression is a scalar or vector that is written out in full.
+pub(crate) fn is_plain_constant(module: &Module, function: &Function, value: Expr) -> bool {
+    match function.expressions[value] {
+        Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_) => true,
+        Expression::Splat { value, .. } => is_plain_constant(module, function, value),
+        Expression::Compose { ty, ref components } => {
+            matches!(module.types[ty].inner, TypeInner::Vector { .. })
+                && components.iter().all(|&part| is_plain_constant(module, function, part))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,54 @@
+//! Keeping every index in range.
+
+use crate::{
+    Result,
+    ir::{self, Builder, Expr},
+};
+use naga::{ArraySize, Expression, MathFunction, Module, TypeInner};
+
+pub(crate) fn clamp_indices(module: &mut Module) -> Result<()> {
+    ir::rewrite_expressions(module, |b, expression| {
+        Ok(match expression {
+            Expression::Access { base, index } => clamped(b, base, index),
+            Expression::AccessIndex { base, index } if count(b, base).is_none() => {
+                let index = b.uint(index);
+                clamped(b, base, index)
+            }
+            other => b.add(other),
+        })
+    })
+}
+
+/// The number of parts, unless it ends with the buffer.
+fn count(b: &mut Builder, base: Expr) -> Option<u32> {
+    let ty = b.pointee(base);
+    match b.module.types[ty].inner {
+        TypeInner::Array { size: ArraySize::Dynamic, .. } => None,
+        ref other => other.components(),
+    }
+}
+
+fn clamped(b: &mut Builder, base: Expr, index: Expr) -> Expr {
+    let count = match count(b, base) {
+        Some(count) => b.uint(count),
+        None => {
+            let (length, one) = (b.add(Expression::ArrayLength(base)), b.uint(1));
+            b.math(MathFunction::Max, length, &[one])
+        }
+    };
+    let index = b.below(index, count);
+    b.element(base, index)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{after, assert_has};
+
+    #[test]
+    fn fixed_and_open_arrays_are_clamped() {
+        let wgsl = "@group(0) @binding(0) var<storage, read_write> open: array<vec2i>;
+            @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) { open[7][i] = 1; }";
+        let clamps = ["open[min(7u, (max(arrayLength((&open)), 1u) - 1u))]", "[min(i, (2u - 1u))] = 1i"];
+        assert_has(&after(wgsl, super::clamp_indices), &clamps);
+    }
+}

@@ -1,0 +1,14 @@
+//! Changes to a module that keep its meaning. Each front end and each writer lists those that it needs.
+
+pub(crate) mod bounds;
+pub(crate) mod continuing;
+pub(crate) mod defined_arithmetic;
+pub(crate) mod discard;
+pub(crate) mod endless_loops;
+pub(crate) mod fall_through;
+pub(crate) mod flat_vectors;
+pub(crate) mod held_constants;
+pub(crate) mod long_expressions;
+pub(crate) mod pointer_arguments;
+pub(crate) mod specialise_calls;
+pub(crate) mod zero_workgroup;

@@ -1,0 +1,173 @@
+//! Reflecting an entry point of a valid module.
+
+use super::{Layouts, Reflection, Resource, Scalar, Type, Varying};
+use crate::{
+    Result,
+    ir::{Global, Ty},
+};
+use naga::{
+    AddressSpace, Binding, BuiltIn, FastHashMap, FastHashSet, ImageClass, ImageDimension, Interpolation, Module,
+    Sampling, ScalarKind, StorageAccess, TypeInner, valid::FunctionInfo,
+};
+use rhi_abi::{Access, BindingKind, Format, LayoutEntry, SampleType, SamplerKind, Stages, TextureKind};
+
+/// What a source declares and its IR does not say.
+#[derive(Clone, Default)]
+pub(crate) struct Declared {
+    /// The layouts of buffers, which the IR may hold as plain words.
+    pub layouts: FastHashMap<Global, Type>,
+    pub initial_bytes: FastHashMap<Global, Vec<u8>>,
+    /// Whether it is an output, and the location, of each varying whose location was not stated.
+    pub unnumbered: FastHashSet<(bool, u32)>,
+    pub sizes_points: bool,
+    /// Whether its `discard` may end the invocation, which WGSL's does not.
+    pub discard_ends: bool,
+}
+
+pub(crate) fn reflect(
+    module: &Module,
+    (entry, info): (&naga::EntryPoint, &FunctionInfo),
+    stage: Stages,
+    declared: &Declared,
+) -> Result<Reflection> {
+    let (name, workgroup_size, sizes_points) = (entry.name.clone(), entry.workgroup_size, declared.sizes_points);
+    let mut this = Reflection { name, stage, workgroup_size, sizes_points, ..Default::default() };
+    for argument in &entry.function.arguments {
+        this.add_varying(module, declared, false, (&argument.name, argument.ty, &argument.binding));
+    }
+    if let Some(result) = &entry.function.result {
+        this.add_varying(module, declared, true, (&None, result.ty, &result.binding));
+    }
+    let mut layouts = Layouts::default();
+    for (handle, global) in module.global_variables.iter().filter(|(handle, _)| !info[*handle].is_empty()) {
+        let size = module.types[global.ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX);
+        let mut layout = || declared.layouts.get(&handle).cloned().unwrap_or_else(|| layouts.of(module, global.ty));
+        match (global.space, global.binding) {
+            (AddressSpace::WorkGroup, _) => this.workgroup_bytes += u64::from(size).next_multiple_of(16),
+            (AddressSpace::Immediate, _) => (this.immediates, this.immediate_bytes) = (Some(layout()), size),
+            (space, Some(naga::ResourceBinding { group, binding })) => {
+                let name = global.name.clone().unwrap_or_default();
+                let entry = describe(module, info, handle).ok_or_else(|| {
+                    error!(
+                        Interface,
+                        "`{name}`, at @group({group}) @binding({binding}), has a type that is not portable"
+                    )
+                })?;
+                let ty = (space != AddressSpace::Handle).then(layout);
+                let min_size = ty.as_ref().map_or(0, |ty| ty.size().max(size).into());
+                let entry = LayoutEntry { binding, stages: stage, min_size, ..entry };
+                let mut initial_bytes = declared.initial_bytes.get(&handle).cloned();
+                initial_bytes.iter_mut().for_each(|bytes| bytes.resize(min_size as usize, 0));
+                this.resources.push(Resource { name, group, entry, ty, initial_bytes });
+            }
+            _ => {}
+        }
+    }
+    this.resources.sort_by_key(|resource| (resource.group, resource.entry.binding));
+    let place = |global: Global| module.global_variables[global].binding.map(|place| (place.group, place.binding));
+    this.sampling =
+        info.sampling_set.iter().filter_map(|pair| Some([place(pair.image)?, place(pair.sampler)?])).collect();
+    this.sampling.sort_unstable();
+    Ok(this)
+}
+
+impl Reflection {
+    fn add_varying(
+        &mut self,
+        module: &Module,
+        declared: &Declared,
+        is_output: bool,
+        (name, ty, binding): (&Option<String>, Ty, &Option<Binding>),
+    ) {
+        match (binding, &module.types[ty].inner) {
+            (Some(Binding::BuiltIn(BuiltIn::FragDepth)), _) => self.writes_depth = true,
+            (Some(Binding::BuiltIn(BuiltIn::SampleMask)), _) => self.writes_sample_mask |= is_output,
+            (&Some(Binding::Location { location, interpolation, sampling, .. }), inner) => {
+                let interpolation = match interpolation.unwrap_or(Interpolation::Flat) {
+                    Interpolation::Flat => (Interpolation::Flat, Sampling::First),
+                    other => (other, sampling.unwrap_or(Sampling::Center)),
+                };
+                let list = if is_output { &mut self.outputs } else { &mut self.inputs };
+                list.push(Varying {
+                    name: name.clone().unwrap_or_default(),
+                    location,
+                    is_unnumbered: declared.unnumbered.contains(&(is_output, location)),
+                    scalar: inner.scalar_kind().map_or(Scalar::Float, Scalar::of),
+                    components: if let TypeInner::Vector { size, .. } = *inner { size.into() } else { 1 },
+                    interpolation,
+                });
+            }
+            (None, TypeInner::Struct { members, .. }) => {
+                for member in members {
+                    self.add_varying(module, declared, is_output, (&member.name, member.ty, &member.binding));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<LayoutEntry> {
+    let inner = |global: Global| &module.types[module.global_variables[global].ty].inner;
+    let pairs = || info.sampling_set.iter();
+    let mut entry = LayoutEntry::default();
+    match (module.global_variables[handle].space, inner(handle)) {
+        (AddressSpace::Uniform, _) => entry.kind = BindingKind::UniformBuffer,
+        (AddressSpace::Storage { access }, _) => {
+            entry.kind = BindingKind::StorageBuffer;
+            entry.access = if access.contains(StorageAccess::STORE) { Access::ReadWrite } else { Access::Read };
+        }
+        (_, &TypeInner::Sampler { comparison }) => {
+            let is_depth = |image| matches!(inner(image), TypeInner::Image { class: ImageClass::Depth { .. }, .. });
+            entry.kind = BindingKind::Sampler;
+            entry.sampler_kind = match comparison {
+                true => SamplerKind::Comparison,
+                false if pairs().any(|pair| pair.sampler == handle && is_depth(pair.image)) => {
+                    SamplerKind::NonFiltering
+                }
+                false => SamplerKind::Filtering,
+            };
+        }
+        (_, &TypeInner::Image { dim, arrayed, class }) => {
+            entry.kind = BindingKind::Texture;
+            entry.view_kind = view_kind(dim, arrayed)?;
+            match class {
+                ImageClass::Sampled { kind, multi } => {
+                    entry.multisampled = multi;
+                    entry.sample_type = match kind {
+                        ScalarKind::Uint => SampleType::Uint,
+                        ScalarKind::Sint => SampleType::Sint,
+                        _ if pairs().any(|pair| pair.image == handle) => SampleType::Float,
+                        _ => SampleType::UnfilterableFloat,
+                    };
+                }
+                ImageClass::Depth { multi } => (entry.sample_type, entry.multisampled) = (SampleType::Depth, multi),
+                ImageClass::Storage { format, access } => {
+                    let name = format!("{format:?}");
+                    entry.kind = BindingKind::StorageTexture;
+                    entry.format = *Format::ALL.iter().find(|format| format.name() == name)?;
+                    entry.access = match access {
+                        StorageAccess::LOAD => Access::Read,
+                        StorageAccess::STORE => Access::Write,
+                        _ => Access::ReadWrite,
+                    };
+                }
+                ImageClass::External => return None,
+            }
+        }
+        _ => return None,
+    }
+    Some(entry)
+}
+
+fn view_kind(dimension: ImageDimension, arrayed: bool) -> Option<TextureKind> {
+    Some(match (dimension, arrayed) {
+        (ImageDimension::D1, false) => TextureKind::D1,
+        (ImageDimension::D2, false) => TextureKind::D2,
+        (ImageDimension::D2, true) => TextureKind::D2Array,
+        (ImageDimension::D3, false) => TextureKind::D3,
+        (ImageDimension::Cube, false) => TextureKind::Cube,
+        (ImageDimension::Cube, true) => TextureKind::CubeArray,
+        _ => return None,
+    })
+}
