@@ -1,6 +1,7 @@
 //! The backends of `rhi`, each behind a cargo feature of its name: `vulkan`, `gl`, `dx12`, `wgpu` and `null`.
 //!
-//! A backend whose feature is on is linked into the program, and is also built as a plugin beside it.
+//! A backend whose feature is on is linked into the program, and is also built as a plugin beside it. So are HLSL
+//! and Slang, with the feature `slang`.
 
 use rhi::{Plugin, Result, Root};
 use std::path::Path;
@@ -18,8 +19,12 @@ const LINKED: &[(&str, Plugin)] = &[
     ("null", rhi_backend_null::PLUGIN),
 ];
 
-/// Registers each linked backend that `root` does not have yet.
+/// Registers each linked backend and language that `root` does not have yet.
 pub fn link(root: &Root) -> Result<()> {
+    #[cfg(feature = "slang")]
+    if root.components::<dyn rhi::ShaderCompiler>().iter().all(|compiler| compiler.name != "slang") {
+        root.link(rhi_language_slang::PLUGIN)?;
+    }
     let present = root.backends();
     let mut absent = LINKED.iter().filter(|(name, _)| present.iter().all(|backend| backend.name != *name));
     absent.try_for_each(|(_, plugin)| root.link(*plugin))

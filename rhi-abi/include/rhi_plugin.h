@@ -1012,6 +1012,35 @@ typedef struct RhiShaderLanguageTable {
 #define RHI_SHADER_LANGUAGE UINT64_C(0xdf1d6affe65c2e8a) /**< The id of "rhi.shader-language/1". */
 
 /**
+ * One compilation of a shader to SPIR-V, which then runs on every backend. Its factory's name is the language's,
+ * and is also the extension of its files. The host reads every file, so that a game can keep them anywhere.
+ */
+typedef struct RhiShaderCompilerTable {
+    RhiComponentTable head; /**< Its size is that of this whole table. */
+    /**
+     * Adds a file, of which the first is the shader itself. Gives the names that it may include, one on each line.
+     * It answers with the bytes of a String.
+     */
+    RhiStatus (*add_file)(
+        RhiHandle object, RhiStr path, RhiStr text, const RhiAnswerSink *answer, const RhiErrorSink *error);
+    /** Says which file it is that the file `from` calls `name`. For a name that was not found, this is not called. */
+    RhiStatus (*resolve)(
+        RhiHandle object, RhiStr from, RhiStr name, RhiStr path, const RhiAnswerSink *answer, const RhiErrorSink *error);
+    /** Defines a macro. */
+    RhiStatus (*define)(
+        RhiHandle object, RhiStr name, RhiStr value, const RhiAnswerSink *answer, const RhiErrorSink *error);
+    /** Asks for an entry point, with the bits of its stage. An empty name leaves the choice to the compiler. */
+    RhiStatus (*add_entry_point)(
+        RhiHandle object, RhiStr name, uint32_t stage, const RhiAnswerSink *answer, const RhiErrorSink *error);
+    /**
+     * Compiles it, with every entry point that it has unless some were named.
+     * It answers with the bytes of a Vec < u8 >.
+     */
+    RhiStatus (*to_spirv)(RhiHandle object, const RhiAnswerSink *answer, const RhiErrorSink *error);
+} RhiShaderCompilerTable;
+#define RHI_SHADER_COMPILER UINT64_C(0x02112032df9496ad) /**< The id of "rhi.shader-compiler/1". */
+
+/**
  * WGSL text, validated and without overrides. It may hold other entry points too. The plugin's translation must
  * keep WGSL's defined results, and must keep out-of-range accesses inside the resource.
  * The id of "rhi.shader.wgsl/1".

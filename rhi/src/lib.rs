@@ -76,7 +76,7 @@ pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderD
 pub use surface::{Frame, Surface};
 pub use trace::{CaptureDesc, Captured};
 
-pub use rhi_abi::{ShaderLanguage, interface, plain, sdk::Interface};
+pub use rhi_abi::{ShaderCompiler, ShaderLanguage, interface, plain, sdk::Interface};
 
 pub use rhi_abi::{
     ABI_VERSION, AbiVersion, Access, AdapterKind, Aspect, BindingKind, BlendEquation, BlendFactor, BlendOp,

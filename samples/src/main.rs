@@ -6,6 +6,7 @@ mod harness;
 mod cube;
 mod indirect;
 mod instancing;
+mod languages;
 mod life;
 mod particles;
 mod render_to_texture;
@@ -40,6 +41,7 @@ const SAMPLES: &[Sample] = &[
     Sample::new("threads", "Eight thousand draws, recorded on four threads", threads::start),
     Sample::new("ui", "egui, unmodified, over a scene and showing one of its textures", ui::start),
     Sample::new("two-windows", "One device and one pipeline that draw to two windows", two_windows::start),
+    Sample::new("languages", "One scene from WGSL, GLSL, HLSL and SPIR-V, bound by name", languages::start),
     Sample::new("shader", "FILE's fragment shader over the whole window", shader::start).takes_file(),
     Sample::new("gltf", "FILE's glTF 2.0 model, lit and animated", viewers::gltf::start).takes_file(),
     Sample::new("texture", "FILE's mips, layers, faces and slices", viewers::texture::start)

@@ -1,5 +1,6 @@
 //! A shader as its author gives it, and the way back from what is compiled to what was written.
 
+mod compiler;
 mod include;
 pub(crate) mod scan;
 mod text;

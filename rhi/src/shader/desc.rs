@@ -1,6 +1,6 @@
 //! Where a shader's code comes from.
 
-use super::refusal;
+use super::{compiled::Uncompiled, refusal};
 use crate::Result;
 use rhi_abi::Stages;
 use rhi_shader::{Includes, Source};
@@ -18,6 +18,8 @@ pub struct ShaderDesc {
     /// The file that holds the same code, which a [`Watcher`](crate::Watcher) follows.
     pub file: Option<PathBuf>,
     pub(super) source: Source,
+    /// What stands in place of the source's code.
+    pub(super) uncompiled: Option<Uncompiled>,
     pub(super) is_trusted: bool,
 }
 
@@ -35,7 +37,7 @@ macro_rules! include_wgsl {
 
 impl ShaderDesc {
     pub(super) fn of(source: Source) -> Self {
-        Self { label: source.name.clone(), file: None, source, is_trusted: false }
+        Self { label: source.name.clone(), file: None, source, uncompiled: None, is_trusted: false }
     }
 
     /// WGSL text, which may have WESL's imports and conditions.

@@ -3,7 +3,7 @@
 use super::{Shader, ShaderDesc, Stage, refusal, shader_error};
 use crate::{Adapter, Component, Device, Error, ErrorKind, Result, Root};
 use rhi_abi::{InterfaceId, ShaderLanguage, Stages};
-use rhi_shader::{MAX_SOURCE_BYTES, Source};
+use rhi_shader::{Folders, MAX_SOURCE_BYTES, Source};
 use std::{path::Path, sync::Arc};
 
 /// Code that one backend runs in place of the module that declares it.
@@ -16,7 +16,7 @@ pub(super) struct Native {
 
 impl Root {
     /// Like [`ShaderDesc::from_file`], and also reads the portable languages of plugins, whose names are their files'
-    /// extensions. [`Root::components`] of [`ShaderLanguage`] lists them.
+    /// extensions. [`Root::components`] of [`ShaderLanguage`] and of [`ShaderCompiler`](crate::ShaderCompiler) lists them.
     pub fn read_shader(&self, path: impl AsRef<Path>) -> Result<ShaderDesc> {
         self.read_shader_for(path, None)
     }
@@ -25,6 +25,10 @@ impl Root {
     pub fn read_shader_for(&self, path: impl AsRef<Path>, stage: Option<Stages>) -> Result<ShaderDesc> {
         let path = path.as_ref();
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if self.is_compiled(&extension) {
+            let desc = self.shader_in(&extension, &read_text(path)?)?.label(path.display().to_string()).file(path);
+            return Ok(stage.into_iter().fold(desc.includes(Folders::default()), |desc, stage| desc.entry_point("", stage)));
+        }
         if !self.components::<dyn ShaderLanguage>().iter().any(|language| language.name == extension) {
             return Ok(ShaderDesc::of(Source::from_file(path, stage).map_err(refusal)?).file(path));
         }

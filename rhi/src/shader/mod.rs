@@ -1,6 +1,7 @@
 //! Shaders: read and checked by `rhi-shader`, and handed to a backend in the language that it asks for.
 
 mod captured;
+mod compiled;
 mod desc;
 mod language;
 mod reread;
@@ -36,6 +37,8 @@ struct Parsed {
     native: Option<language::Native>,
     /// How it was made, if that was from a file.
     origin: Option<ShaderDesc>,
+    /// The files that a plugin's compiler was given.
+    compiled_from: Vec<String>,
     successor: Successor<Shader>,
 }
 
@@ -64,8 +67,10 @@ impl Shader {
                 desc.label
             );
         }
+        let (source, compiled_from) = desc.compiled_source()?;
         Ok(Self(Arc::new(Parsed {
-            module: Module::new(&desc.labelled_source()).map_err(refusal)?,
+            compiled_from,
+            module: Module::new(&source).map_err(refusal)?,
             is_trusted: desc.is_trusted,
             number: OnceLock::new(),
             native: None,

@@ -17,7 +17,9 @@ impl Shader {
     /// The files that its code now comes from: its own, if it has one, and those that it includes.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let Some(own) = self.file() else { return Vec::new() };
-        [own.into()].into_iter().chain(self.latest().0.module.included().iter().map(PathBuf::from)).collect()
+        let latest = self.latest();
+        let included = latest.0.module.included().iter().chain(&latest.0.compiled_from);
+        [own.into()].into_iter().chain(included.map(PathBuf::from)).collect()
     }
 }
 
@@ -26,7 +28,10 @@ impl Device {
     pub(crate) fn reread_shader(&self, shader: &Shader) -> (Result<()>, Vec<PathBuf>) {
         let (Some(origin), Some(path)) = (&shader.0.origin, shader.file()) else { return (Ok(()), Vec::new()) };
         let included = Arc::new(Mutex::new(Vec::new()));
-        let reload = |read: ShaderDesc| {
+        let reload = |mut read: ShaderDesc| {
+            if let Some((new, old)) = read.uncompiled.as_mut().zip(origin.uncompiled.as_ref()) {
+                new.entry_points.clone_from(&old.entry_points);
+            }
             let (mut source, included) = (read.source.clone(), included.clone());
             let Source { defines, includes, .. } = origin.source.clone();
             (source.defines, source.includes) = (defines, includes.or(source.includes));

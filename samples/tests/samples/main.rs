@@ -5,6 +5,7 @@ mod support;
 
 mod command_line;
 mod every_sample;
+mod languages;
 mod pixels;
 mod replay;
 mod showcase;

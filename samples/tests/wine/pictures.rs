@@ -29,7 +29,7 @@ fn every_sample_draws_on_direct3d_what_it_draws_on_vulkan_and_replays_on_both() 
 fn compare(sample: &str) -> Result<(), String> {
     let args = [sample, "--headless", "--size=320x180", "--time=1.5", "--frames=4", "--capture-frames=2..4"];
     // The Windows program has no minimap plugin, so this one must not find its own.
-    let plugins = plugin_folder(&["vulkan"]);
+    let plugins = plugin_folder(&["vulkan", "slang"]);
     let [on_vulkan, on_direct3d] = ["vulkan.rhicap", "dx12.rhicap"].map(|name| plugins.path().join(name));
     let draw = |command: &mut Command, capture| support::screenshot(command.args(args).arg("--capture").arg(capture));
     let vulkan = draw(support::samples("vulkan").arg("--plugins").arg(plugins.path()), &on_vulkan);

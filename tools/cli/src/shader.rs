@@ -16,7 +16,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// .wgsl, .spv, .vert, .frag or .comp, or a language that a plugin adds
+    /// .wgsl, .spv, .vert, .frag, .comp, .hlsl or .slang, or a language that a plugin adds
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Allow `all` optional features and higher limits, or those listed, as in `norm16,max_bind_groups=8`
@@ -98,6 +98,9 @@ impl Check {
         for define in &self.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
             desc = desc.define(name.trim(), value);
+        }
+        if let Some((name, stage)) = self.entry.as_ref().zip(stage) {
+            desc = desc.entry_point(name, stage);
         }
         let shader = Shader::new(desc)?;
         let mut entries = shader.entry_points();

@@ -23,7 +23,7 @@ pub use memcheck::{MEMCHECK, NULL_ONLY};
 pub use mock::{Journal, Mock, c_backend};
 pub use plugins::{broken_plugin_folder, plugin, plugin_file_name, plugin_folder};
 pub use process::{Running, Tether, eventually, on_path};
-pub use skip::{FORBID_SKIPS, asset, assets, have_tools, skip, skip_without_assets};
+pub use skip::{FORBID_SKIPS, asset, assets, have_slang, have_tools, skip, skip_without_assets};
 pub use wine::{WINDOWS_DIST, XTASK, under_wine};
 pub use xvfb::Xvfb;
 #[cfg(feature = "pictures")]

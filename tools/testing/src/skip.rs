@@ -54,3 +54,9 @@ fn announce(reason: impl Display) {
     // Unlike `eprintln!`, this gets past the test harness's capture.
     let _ = io::stderr().write_all(line.as_bytes());
 }
+
+/// Whether the Slang compiler is there, as `cargo xtask test` sees to. If not, this has called [`skip`].
+#[track_caller]
+pub fn have_slang() -> bool {
+    std::env::var_os("RHI_SLANG_DIR").is_some() || have_tools(&["slangc"])
+}

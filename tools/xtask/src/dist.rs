@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::platform::{EXAMPLE_PLUGIN, PROGRAMS, Platform, Profile, TEST_FEATURES};
+use crate::platform::{EXAMPLE_PLUGIN, LANGUAGE_PLUGIN, PROGRAMS, Platform, Profile, TEST_FEATURES};
 use crate::process::Run;
 use crate::workspace::Metadata;
 use crate::{cross, packages};
@@ -34,13 +34,13 @@ impl Dist {
         for (_, stem) in PROGRAMS {
             copy_into(&built.join(platform.program_file(stem)), &folder)?;
         }
-        for backend in platform.backends(profile) {
-            copy_into(&built.join(platform.plugin_file(backend)), &folder.join("plugins").join(platform.name()))?;
+        for plugin in platform.backends(profile).iter().chain([&LANGUAGE_PLUGIN]) {
+            copy_into(&built.join(platform.plugin_file(plugin)), &folder.join("plugins").join(platform.name()))?;
         }
         let root = Metadata::read()?.workspace_root;
         for file in files_in(&root)? {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with("LICENSE") || name == "README.md" {
+            if name.starts_with("LICENSE") || name == "README.md" || name == "CHANGELOG.md" {
                 copy_into(&file, &folder)?;
             }
         }

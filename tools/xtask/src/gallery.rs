@@ -28,6 +28,7 @@ The same frame on each backend, as `rhi-samples --headless` writes it:
 
 pub fn regenerate() -> Result<()> {
     packages::install(packages::RUN);
+    crate::slang::provide()?;
     step("Building", || workspace::cargo().args(["build", "--package=rhi-samples"]).run())?;
     let metadata = Metadata::read()?;
     let program = metadata.target_directory.join("debug").join(Platform::Host.program_file("rhi-samples"));

@@ -11,6 +11,7 @@ mod packages;
 mod platform;
 mod process;
 mod run;
+mod slang;
 mod test;
 mod wine;
 mod workspace;
@@ -57,6 +58,15 @@ enum Task {
         /// Arguments for the benchmark
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
+    },
+    /// Run generated shaders on every backend, and print the least form of each that gives a wrong result
+    Shaders {
+        /// The seeds, of which each takes about two seconds
+        #[arg(long, value_name = "FIRST..END", default_value = "0..1000")]
+        seeds: String,
+        /// Run the Windows backends instead; on Linux, under Wine
+        #[arg(long)]
+        windows: bool,
     },
     /// Draw the samples' pictures into docs/gallery/
     Gallery,
@@ -115,6 +125,7 @@ fn perform(task: Task) -> Result<ExitCode> {
                 .args(args)
                 .exit_code()
         }
+        Task::Shaders { seeds, windows } => test::generated_shaders(&seeds, windows),
         Task::Gallery => gallery::regenerate().map(|()| ExitCode::SUCCESS),
         Task::CheckMacos => macos::check().map(|()| ExitCode::SUCCESS),
         Task::CheckInstall => {

@@ -13,6 +13,9 @@ pub const PROGRAMS: [(&str, &str); 2] = [("rhi-cli", "rhi"), ("rhi-samples", "rh
 /// Shipped outside the plugin folder, for users to drop in.
 pub const EXAMPLE_PLUGIN: &str = "minimap";
 
+/// Shipped beside the backends.
+pub const LANGUAGE_PLUGIN: &str = "slang";
+
 /// Asking for examples switches on the features that dev-dependencies add. Every debug command then sees the same
 /// features as `cargo test`, and no dependency is compiled twice.
 pub const TEST_FEATURES: &str = "--examples";
@@ -86,7 +89,7 @@ impl Platform {
             args.extend(["--workspace", "--exclude=xtask"].map(String::from));
         } else {
             args.extend(PROGRAMS.map(|(package, _)| format!("--package={package}")));
-            let plugins = self.backends(profile).iter().chain([&EXAMPLE_PLUGIN]);
+            let plugins = self.backends(profile).iter().chain([&LANGUAGE_PLUGIN, &EXAMPLE_PLUGIN]);
             args.extend(plugins.map(|plugin| format!("--package=rhi-plugin-{plugin}")));
         }
         if matches!((self, profile), (Self::Windows(_), Profile::Debug)) {

@@ -13,6 +13,10 @@ use crate::wine::{self, Wine};
 use crate::{packages, workspace};
 
 pub fn samples(mut args: Vec<OsString>) -> Result<ExitCode> {
+    let words = || args.iter().map(|arg| arg.to_string_lossy().to_lowercase());
+    if words().any(|word| word == "languages" || word.ends_with(".hlsl") || word.ends_with(".slang")) {
+        crate::slang::provide()?;
+    }
     if env::consts::OS != "linux" || !normalize_dx12(&mut args) {
         packages::install(packages::RUN);
         return workspace::cargo().args(["run", "--package=rhi-samples", "--"]).args(args).exit_code();

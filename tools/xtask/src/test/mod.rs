@@ -76,6 +76,7 @@ impl Step {
 pub fn run(options: &Options) -> Result<ExitCode> {
     env::set_current_dir(Metadata::read()?.workspace_root)?;
     packages::install(&[packages::RUN, packages::TEST].concat());
+    crate::slang::provide()?;
 
     let all = Step::value_variants().iter().copied().filter(|step| step.applies_here());
     let wanted = |step: &Step| {
@@ -114,6 +115,15 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let verdict = if failed { "FAILED" } else { "ok" };
     eprintln!("\n==> Summary\n{summary}{:<15}{:>5} s  {verdict}", "all", start.elapsed().as_secs());
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
+    packages::install(packages::RUN);
+    let mut cargo = if windows { windows::test_command()? } else { cargo() };
+    if !windows {
+        cargo.args(["test", "--workspace", "--test=devices", "--"]);
+    }
+    cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()
 }
 
 fn actionlint() -> Result<()> {
