@@ -105,6 +105,7 @@ impl Type {
 }
 
 pub fn add(cases: &mut Cases) {
+    cases.add("aligned-struct-in-a-struct", aligned_struct_in_a_struct);
     for (name, value) in TYPES {
         if !matches!(value, Type::Array(element, _) if element.stride() % 4 != 0) {
             cases.add(format!("uniform/{name}"), move |gpu| read(gpu, value, "uniform"));
@@ -160,4 +161,15 @@ fn store(gpu: &Gpu, value: Type) -> Outcome {
     let expected = |(path, word): &(String, u32)| if path.starts_with(".value") { *word as f32 } else { -1.0 };
     let stored = Vec::from_iter(numbers.iter().map(|(_, word)| words[*word as usize]));
     same("the words that were stored", &stored, &Vec::from_iter(numbers.iter().map(expected)))
+}
+
+fn aligned_struct_in_a_struct(gpu: &Gpu) -> Outcome {
+    let wgsl = "struct Inner { @align(32) a: u32 }
+        struct Outer { a: u32, inner: Inner, b: u32, many: array<Inner, 2> }
+        @group(0) @binding(0) var<storage> data: Outer;
+        @group(0) @binding(1) var<storage, read_write> out: vec3u;
+        @compute @workgroup_size(1) fn main() { out = vec3(data.inner.a, data.b, data.many[1].a); }";
+    let (data, out) = (gpu.buffer(BufferUsage::STORAGE, &Vec::from_iter(0..40u32))?, gpu.output(3)?);
+    gpu.dispatch(wgsl, &[&data, &out], [1; 3])?;
+    same("the words", &gpu.read::<u32>(&out)?, &[8, 16, 32])
 }
