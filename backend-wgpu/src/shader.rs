@@ -9,7 +9,7 @@ use std::borrow::Cow;
 pub(crate) fn compile(device: &wgpu::Device, label: wgpu::Label, source: &str) -> Result<wgpu::ShaderModule> {
     let is_trusted = rhi_shader::is_trusted(source);
     // Given text, a debug device marks its SPIR-V as from WGSL, which older validation layers reject.
-    let module = wgpu::naga::front::wgsl::parse_str(source).map_err(Error::failed)?;
+    let module = rhi_shader::parse_for_naga(source).map_err(rhi_shader::Error::for_host)?;
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let desc = wgpu::ShaderModuleDescriptor { label, source };
     if !is_trusted {

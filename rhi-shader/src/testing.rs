@@ -28,6 +28,10 @@ pub fn after<T>(wgsl: &str, pass: impl FnOnce(&mut Module) -> T) -> String {
     let mut module =
         naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
     pass(&mut module);
+    written(module)
+}
+
+pub fn written(mut module: Module) -> String {
     ir::compact(&mut module);
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
     let text = naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty()).unwrap();

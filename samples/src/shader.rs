@@ -16,6 +16,26 @@ struct Inputs {
     buttons: [f32; 2],
 }
 
+impl Inputs {
+    /// A block has them in this order. GLSL's loose uniforms take them by name.
+    fn laid_out_for(&self, fragment: &reflect::Reflection) -> Vec<u8> {
+        let Some(loose) = fragment.resources_named("rhi_uniforms").next() else {
+            return bytemuck::bytes_of(self).into();
+        };
+        let mut bytes = loose.initial_bytes.clone().unwrap_or_else(|| vec![0; loose.entry.min_size as usize]);
+        let Self { resolution, time, delta, mouse: [x, y], buttons: [left, right] } = *self;
+        let named: [(_, &[f32]); 4] =
+            [("resolution", &resolution), ("time", &[time]), ("delta", &[delta]), ("mouse", &[x, y, left, right])];
+        for (name, value) in named {
+            for field in [name.into(), format!("u_{name}")].iter().filter_map(|name| fragment.field(name)) {
+                let place = bytes[field.offset as usize..].iter_mut().take(field.ty.size() as usize);
+                place.zip(bytemuck::cast_slice(value)).for_each(|(byte, value)| *byte = *value);
+            }
+        }
+        bytes
+    }
+}
+
 pub fn start(setup: &mut Setup) -> Result<Draw> {
     // Without the sRGB curve, the picture holds just what the shader returns.
     setup.format = Format::Rgba8Unorm;
@@ -24,7 +44,8 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
         Some(path) => setup.root.read_shader(path)?,
         None => include_wgsl!("../shaders/rings.wgsl"),
     };
-    let inputs = BufferDesc::new(size_of::<Inputs>() as u64, BufferUsage::UNIFORM).label("resolution, time and mouse");
+    let inputs = BufferDesc::new(setup.device.limits().max_uniform_binding_size, BufferUsage::UNIFORM)
+        .label("resolution, time and mouse");
     let inputs = setup.device.create_buffer(&inputs)?;
     let (pipeline, group) = build(setup.device, source, &inputs)?;
 
@@ -36,7 +57,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
             mouse: frame.input.cursor.into(),
             buttons: [MouseButton::Left, MouseButton::Right].map(|button| frame.input.button(button).into()),
         };
-        frame.device.write_buffer(&inputs, 0, &[values])?;
+        frame.device.write_buffer(&inputs, 0, &values.laid_out_for(&pipeline.reflection()[1]))?;
 
         let mut list = frame.device.record("frame");
         list.render(&[Target::clear(frame.target, Color::TRANSPARENT)], |pass| {

@@ -27,6 +27,14 @@ pub fn is_trusted(wgsl: &str) -> bool {
     wgsl.starts_with(TRUSTED)
 }
 
+/// As `naga::front::wgsl::parse_str`, and much faster for long functions. It is for a backend that works with naga.
+///
+/// # Errors
+/// If the WGSL cannot be parsed.
+pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
+    contain(|| Ok(crate::front::wgsl::parse(&crate::source::Text::of("wgsl".into(), wgsl.into(), false))?.0))
+}
+
 /// One entry point with only what it uses, ready for a writer.
 #[derive(Clone)]
 pub struct Program {
@@ -42,8 +50,7 @@ impl Program {
     /// If it is not such WGSL, or lacks the entry point.
     pub fn from_host(wgsl: &str, stage: Stages, name: &str) -> Result<Self> {
         contain(|| {
-            let mut module = naga::front::wgsl::parse_str(wgsl)
-                .map_err(|error| error!(Invalid, "{}", error.emit_to_string(wgsl)))?;
+            let mut module = parse_for_naga(wgsl)?;
             module.entry_points.retain(|entry| stages(entry.stage) == stage && entry.name == name);
             ensure!(
                 module.entry_points.len() == 1,

@@ -48,7 +48,10 @@ fn explain(log: &str, text: &Text) -> Error {
     let (line, message) = errors(log).next().unwrap_or((None, log));
     let message =
         message.replace(RENAMED, "").replace(" temp ", "").replace(" highp", "").replace(char::is_control, " ");
-    let error = error!(Invalid, "{}", message.trim_start_matches("'' : ").trim());
+    let error = match message.trim_start_matches("'' : ").trim() {
+        "memory exhausted" => error!(Limit, "this nests too deeply for the parser; use a `switch` or a function"),
+        message => error!(Invalid, "{message}"),
+    };
     let Some(line) = line.and_then(|line| text.line(line)) else { return error };
     // The message starts with the token at fault.
     let token = message.strip_prefix('\'').and_then(|rest| rest.split_once("' :")).map_or("", |(token, _)| token);

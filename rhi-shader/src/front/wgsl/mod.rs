@@ -31,12 +31,12 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
     let edits = constant::fold(&checked_tokens(text)?).map_err(|error| text.explain(error))?;
     let folded = (!edits.is_empty()).then(|| text.edited(edits));
     let text = folded.as_ref().unwrap_or(text);
-    let mut module = parse(text)?;
+    let (mut module, mut in_pieces) = parse(text)?;
     let edits = nested_alignment::edits(&text.string, &module);
     let aligned = (!edits.is_empty()).then(|| text.edited(edits));
     let text = aligned.as_ref().unwrap_or(text);
     if aligned.is_some() {
-        module = parse(text)?;
+        (module, in_pieces) = parse(text)?;
     }
     limits::check_structure(&module)?;
     let mut is_changed = pass::endless_loops::finish(&mut module);
@@ -52,29 +52,6 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
         wgsl: (!is_changed).then(|| text.string.clone()),
         ..Ir::validate(module, Some(in_pieces.as_ref().unwrap_or(text)))?
     })
-}
-
-fn parse(text: &Text) -> Result<naga::Module> {
-    let (mut module, in_pieces) = parse(text)?;
-    limits::check_structure(&module)?;
-    let mut is_changed = pass::endless_loops::finish(&mut module);
-    is_changed |= pass::long_expressions::split(&mut module);
-    if pass::pointer_arguments::are_awkward(&module) || pass::held_constants::are_mistaken(&module) {
-        pass::pointer_arguments::simplify(&mut module)?;
-        pass::held_constants::for_validation(&mut module)?;
-        is_changed = true;
-    }
-    // A backend that gives the text to naga would meet that fault.
-    is_changed |= pass::flat_vectors::is_needed(&module);
-    Ok(Ir {
-        wgsl: (!is_changed).then(|| text.string.clone()),
-        ..Ir::validate(module, Some(in_pieces.as_ref().unwrap_or(text)))?
-    })
-}
-
-fn parse(text: &Text) -> Result<naga::Module> {
-    let mut frontend = Frontend::new_with_options(Options { capabilities: PORTABLE, ..Options::new() });
-    frontend.parse(&text.string).map_err(|error| message::of_parsing(&error, text))
 }
 
 /// What naga makes of plain WGSL, and the text that its spans point into if that is another.

@@ -102,7 +102,7 @@ fn what_no_backend_can_take_is_named() {
         ("wide.wgsl", &b"@compute @workgroup_size(32, 32) fn main() {}"[..], "max_workgroup_invocations"),
         ("groups.wgsl", groups.as_bytes(), "max_bind_groups"),
         ("outputs.wgsl", outputs.as_bytes(), "max_color_targets"),
-        ("deep.comp", deep.as_bytes(), "line 2: a statement may chain or nest at most 2048"),
+        ("deep.comp", deep.as_bytes(), "a statement may chain or nest at most 2048"),
         ("large.wgsl", &vec![b' '; (4 << 20) + 1], "4 MiB"),
         ("utf16.wgsl", b"\xff\xfef\0n\0", "UTF-8"),
         ("short.spv", b"\x03\x02\x23\x07", "SPIR-V"),
@@ -113,4 +113,38 @@ fn what_no_backend_can_take_is_named() {
     }
     assert!(complaint_of(rhi().args(["shader", "check", "absent.wgsl"])).contains("cannot read absent.wgsl"));
     assert!(complaint_of(rhi().args(["shader", "check"])).contains("FILE"));
+}
+
+#[test]
+fn defines_includes_stages_and_entry_points_are_as_in_other_compilers() {
+    let glsl = b"#version 330\n#include <tint.h>\nout vec4 color;\nvoid main() { color = TINT * GAIN * ON; }";
+    let wgsl = b"import package::tint::TINT;
+        @if(ON) @fragment fn on() -> @location(0) vec4f { return TINT * GAIN; }
+        @fragment fn always() {} @compute @workgroup_size(1) fn other() {}";
+    let checked = |arguments: &[&str]| {
+        let (mut command, folder) = check(&[("a.txt", glsl), ("b.wgsl", wgsl)]);
+        fs::create_dir(folder.path().join("lib")).unwrap();
+        fs::write(folder.path().join("lib/tint.h"), "#define TINT vec4(1)").unwrap();
+        fs::write(folder.path().join("lib/tint.wesl"), "const TINT = vec4f(1);").unwrap();
+        let output = command.args(arguments).output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let given = ["--stage", "frag", "-DON", "-D", "GAIN=0.5", "-I", "lib"];
+    assert_eq!(checked(&given), "a.txt: ok (main)\nb.wgsl: ok (on, always)\n");
+    let chosen = checked(&[&given[..], &["--entry", "always"]].concat());
+    assert!(chosen.starts_with("b.wgsl: ok (always)") && chosen.contains("only [\"main\"]"), "{chosen}");
+    let unfound = checked(&given[..5]);
+    assert!(unfound.contains("a.txt:2:1") && unfound.contains("b.wgsl:1:1"), "{unfound}");
+}
+
+#[test]
+fn features_allow_what_is_optional() {
+    let wgsl = b"@group(7) @binding(0) var image: texture_storage_2d<r16unorm, write>;
+        @compute @workgroup_size(32, 32) fn main() { textureStore(image, vec2(0), vec4f()); }";
+    let (mut command, _folder) = check(&[("a.wgsl", wgsl)]);
+    assert_eq!(output_of(command.args(["--features", "all"])), "a.wgsl: ok (main; too many bind groups for dx12)\n");
+    for (features, cause) in [("max_workgroup_invocations=1024,norm16", "max_bind_groups"), ("norm17", "norm17")] {
+        let (mut command, _folder) = check(&[("a.wgsl", wgsl)]);
+        assert!(complaint_of(command.args(["--features", features])).contains(cause), "{features}");
+    }
 }
