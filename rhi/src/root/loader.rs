@@ -59,7 +59,7 @@ pub(super) unsafe fn load(path: &Path, from_copy: bool) -> Result<Plugin> {
             Err(_) => (PrivateCopy::in_temporary_folder(path, &bytes), false),
         };
         let copy = copy.map_err(|error| refuse(format_args!("no copy of it can be made: {error}")));
-        // SAFETY: the caller's promise, and nobody else knows the copy's name.
+        // SAFETY: the caller's promise, and nobody writes to the copy.
         match copy.and_then(|copy| unsafe { map(&copy.file, path) }) {
             Ok(plugin) => return Ok(mapped.push_mut((path.to_owned(), contents, plugin)).2),
             Err(error) if is_beside || is_outdated => return Err(error),

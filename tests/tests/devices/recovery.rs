@@ -6,8 +6,8 @@ use crate::{
 };
 use rhi::*;
 
-/// Fails each of these plugin calls of a switch in turn, until the switch has no more.
-fn fail_each_call(from: &str, to: &str, fault: Fault, calls: impl Iterator<Item = u64>) {
+/// Fails each plugin call of a switch in turn, until the switch has no more.
+fn fail_each_call(from: &str, to: &str, fault: Fault) {
     let (Some(_), folder) = (open(from), tempfile::tempdir().unwrap()) else { return };
     // SAFETY: the folder is this test's own. It spares each attempt the translation of every shader.
     let cache = unsafe { Cache::open(&CacheDesc::new(folder.path())) }.unwrap();
@@ -16,7 +16,7 @@ fn fail_each_call(from: &str, to: &str, fault: Fault, calls: impl Iterator<Item 
     (0..3).for_each(|number| world.frame(number).unwrap());
     let expected = world.state().unwrap();
     let mut rollbacks = 0;
-    for call in calls {
+    for call in 0.. {
         device.inject_fault(fault, call);
         let outcome = device.switch_to(to);
         let struck = !device.cancel_fault();
@@ -40,19 +40,19 @@ fn fail_each_call(from: &str, to: &str, fault: Fault, calls: impl Iterator<Item 
 #[cfg(windows)]
 #[test]
 fn a_switch_to_dx12_rolls_back_from_a_failure_at_each_call() {
-    fail_each_call("vulkan", "dx12", Fault::OutOfMemory, 0..);
+    fail_each_call("vulkan", "dx12", Fault::OutOfMemory);
 }
 
 #[cfg(not(windows))]
 #[test]
 fn a_switch_from_vulkan_rolls_back_from_a_failure_at_each_call() {
-    fail_each_call("vulkan", "gl", Fault::OutOfMemory, 0..);
+    fail_each_call("vulkan", "gl", Fault::OutOfMemory);
 }
 
 #[cfg(not(windows))]
 #[test]
 fn a_switch_from_gl_rolls_back_from_a_failure_at_each_call() {
-    fail_each_call("gl", "vulkan", Fault::OutOfMemory, 0..);
+    fail_each_call("gl", "vulkan", Fault::OutOfMemory);
 }
 
 #[test]
@@ -109,6 +109,27 @@ fn a_loss_at_each_call_of_a_frame_recovers() -> Result<()> {
             world.frame(0)?;
             assert_ne!(device.read_buffer(&world.cells)?.wait()?, [0; 256]);
         }
+        assert_silent(&device);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_list_that_was_finished_before_a_loss_runs_after_the_recovery() -> Result<()> {
+    for backend in BACKENDS {
+        let Some(device) = open(backend) else { return Ok(()) };
+        let buffer = device.create_buffer(&BufferDesc::new(8, BufferUsage::VERTEX).contents(Contents::Shadow))?;
+        device.write_buffer(&buffer, 0, &[1u32, 2])?;
+        let mut list = device.record("clear");
+        list.clear_buffer(buffer.slice(4..));
+        let finished = list.finish()?;
+        device.inject_fault(Fault::DeviceLost, 0);
+        device.wait_idle().unwrap_err();
+
+        device.recover()?;
+        assert_eq!(device.adapter().backend, *backend);
+        device.submit([finished])?;
+        assert_eq!(device.read_buffer(&buffer)?.wait_as::<u32>()?, [1, 0]);
         assert_silent(&device);
     }
     Ok(())
