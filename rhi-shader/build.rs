@@ -6,10 +6,10 @@ fn main() {
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("windows-gnu")) {
         let mut compiler = cc::Build::new().cpp(true).get_compiler().to_command();
         let found = compiler.arg("-print-file-name=libstdc++.a").output().expect("glslang needs a C++ compiler");
-        let library = String::from_utf8_lossy(&found.stdout);
-        if let Some(folder) = std::path::Path::new(library.trim()).parent().filter(|folder| folder.is_dir()) {
-            println!("cargo::rustc-link-search=native={}", folder.display());
-            println!("cargo::rustc-link-lib=static:-bundle=stdc++");
+        // glslang-sys asks for `stdc++`, and the linker takes it from the first folder that has it in either form.
+        let folder = std::env::var("OUT_DIR").expect("cargo sets it");
+        if std::fs::copy(String::from_utf8_lossy(&found.stdout).trim(), format!("{folder}/libstdc++.a")).is_ok() {
+            println!("cargo::rustc-link-search=native={folder}");
         }
     }
 }
