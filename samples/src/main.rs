@@ -50,10 +50,10 @@ const SAMPLES: &[Sample] = &[
 ];
 
 fn main() -> ExitCode {
-    // Mesa looks for Wayland even where there is none, and prints an error if this is unset. Nothing is under this path.
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none_or(|path| path.is_empty()) {
+    // Mesa's layer for ordering GPUs prints an error without the first of these. The others ask it for an order.
+    if ["XDG_RUNTIME_DIR", "DRI_PRIME", "MESA_VK_DEVICE_SELECT"].iter().all(|name| std::env::var_os(name).is_none()) {
         // SAFETY: no other thread has started.
-        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
     // winit's title bar logs an error on every desktop that has no settings portal.
     let filter = env_logger::Env::new().default_filter_or("warn,sctk_adwaita=off");
