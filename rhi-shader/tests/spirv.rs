@@ -71,6 +71,22 @@ fn what_is_written_from_wgsl_and_glsl_is_valid() {
 }
 
 #[test]
+fn what_is_written_can_be_read_again() {
+    let wgsl = "struct S { on: array<bool, 3>, last: bool, x: f32 }
+        @fragment fn main(@builtin(sample_index) i: u32) -> @location(0) f32 { var s: S; s.on[i] = true; return f32(s.on[1]) + s.x; }";
+    let words = Module::new(&Source::wgsl(wgsl))
+        .and_then(|module| module.stage_alone(Stages::FRAGMENT, "main")?.spirv())
+        .unwrap();
+    if have_tools() {
+        assert!(
+            translated(&Source::spirv(words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()))
+                .1
+                .contains("array<bool, 3>")
+        );
+    }
+}
+
+#[test]
 fn a_texture_and_a_sampler_share_a_binding() {
     if !have_tools() {
         return;

@@ -27,12 +27,20 @@ pub fn is_trusted(wgsl: &str) -> bool {
     wgsl.starts_with(TRUSTED)
 }
 
-/// As `naga::front::wgsl::parse_str`, and much faster for long functions. It is for a backend that works with naga.
+/// Reads the host's WGSL for a backend that uses naga's writers itself. Unlike naga's own parser, it is quick on long
+/// functions, and keeps shifts defined.
 ///
 /// # Errors
 /// If the WGSL cannot be parsed.
 pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
-    contain(|| Ok(crate::front::wgsl::parse(&crate::source::Text::of("wgsl".into(), wgsl.into(), false))?.0))
+    contain(|| {
+        let mut module = parse(wgsl)?;
+        pass::shifts::mask(&mut module).map(|()| module)
+    })
+}
+
+fn parse(wgsl: &str) -> Result<Module> {
+    Ok(crate::front::wgsl::parse(&crate::source::Text::of("wgsl".into(), wgsl.into(), false))?.0)
 }
 
 /// One entry point with only what it uses, ready for a writer.
@@ -50,7 +58,7 @@ impl Program {
     /// If it is not such WGSL, or lacks the entry point.
     pub fn from_host(wgsl: &str, stage: Stages, name: &str) -> Result<Self> {
         contain(|| {
-            let mut module = parse_for_naga(wgsl)?;
+            let mut module = parse(wgsl)?;
             module.entry_points.retain(|entry| stages(entry.stage) == stage && entry.name == name);
             ensure!(
                 module.entry_points.len() == 1,

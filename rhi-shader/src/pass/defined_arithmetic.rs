@@ -1,4 +1,4 @@
-//! Arithmetic that WGSL defines and GLSL does not: integer division, shifts, and conversions of floats to integers.
+//! Arithmetic that WGSL defines and GLSL does not: integer division, and conversions of floats to integers.
 
 use crate::{
     Result,
@@ -10,9 +10,7 @@ pub(crate) fn guard(module: &mut Module) -> Result<()> {
     ir::rewrite_expressions(module, |b, mut expression| {
         match &mut expression {
             Expression::Binary { op: Op::Divide | Op::Modulo, left, right } => *right = divisor(b, *left, *right),
-            Expression::Binary { op: Op::ShiftLeft | Op::ShiftRight, right, .. } => {
-                *right = b.with_uint(*right, Op::And, 31)
-            }
+
             Expression::As { expr, target } => *expr = saturated(b, *expr, *target),
             _ => {}
         }
@@ -60,6 +58,6 @@ mod tests {
             "@fragment fn main(@location(0) x: f32, @location(1) @interpolate(flat) u: u32) -> @location(0) u32 {
             return (u32(x) / u) << (u / 3);
         }";
-        assert_has(&after(wgsl, super::guard), &["u32(clamp(x, 0f, 4294967000f)) / max(u, 1u)", "<< ((u / 3u) & 31u)"]);
+        assert_has(&after(wgsl, super::guard), &["u32(clamp(x, 0f, 4294967000f)) / max(u, 1u)", "<< (u / 3u)"]);
     }
 }

@@ -10,5 +10,6 @@ pub(crate) mod flat_vectors;
 pub(crate) mod held_constants;
 pub(crate) mod long_expressions;
 pub(crate) mod pointer_arguments;
+pub(crate) mod shifts;
 pub(crate) mod specialise_calls;
 pub(crate) mod zero_workgroup;

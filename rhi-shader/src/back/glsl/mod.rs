@@ -120,6 +120,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
             matches!(ty, TypeInner::Image { .. } | TypeInner::Sampler { .. })
         })?;
         pass::defined_arithmetic::guard(module)?;
+        pass::shifts::mask(module)?;
         if !is_trusted {
             pass::bounds::clamp_indices(module)?;
         }

@@ -4,6 +4,7 @@ mod base;
 mod layers;
 mod lengths;
 mod native;
+mod quirks;
 mod races;
 mod registers;
 mod stores;
@@ -18,7 +19,7 @@ use crate::{
     ir::{self, walk},
     pass,
 };
-use naga::{AddressSpace, Block, Module, ResourceBinding, Statement, StorageAccess, back::hlsl};
+use naga::{AddressSpace, Module, ResourceBinding, StorageAccess, back::hlsl};
 use rhi_abi::{Access, BindingKind, LayoutEntry, Stages};
 
 /// One stage, ready for the compiler.
@@ -82,8 +83,9 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         if target.has_races {
             races::disguise(module)?;
         }
+        pass::shifts::mask(module)?;
+        quirks::avoid(module)?;
         stores::simplify(module)?;
-        break_after_discards(module)?;
         layers::add(module)?;
         pass::continuing::carry_values(module)?;
         ir::compact(module);
@@ -103,19 +105,6 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
             source = source.replace(" while(true) {\n", " [loop] while(true) {\n");
         }
         Ok(Hlsl { source, entry_point, stage, reads_base })
-    })
-}
-
-/// naga writes no `break` after a case that ends in `discard`, unless that is in a block. HLSL needs one (X3533).
-fn break_after_discards(module: &mut Module) -> Result<()> {
-    if !ir::functions(module)
-        .any(|function| walk::any_statement(&function.body, &mut |it| matches!(it, Statement::Kill)))
-    {
-        return Ok(());
-    }
-    ir::rewrite_statements(module, |b, statement| match statement {
-        Statement::Kill => Ok(b.perform(Statement::Block(Block::from_vec(vec![statement])))),
-        other => Ok(b.perform(other)),
     })
 }
 

@@ -36,6 +36,9 @@ pub(super) fn adapt(tokens: &[Token]) -> Vec<Token> {
                     token.with(format!("{name}{RENAMED}"))
                 });
             }
+            // OpenGL leaves these layouts to the driver.
+            "shared" | "packed" if in_layout => adapted.push(token.with("std140")),
+            "gl_FragColor" => adapted.push(token.with(format!("FragColor{RENAMED}"))),
             // glslang gives 0 to a resource with no number, so the numbers that are stated move up by one.
             text if in_layout && at >= 2 && (word(at - 2), word(at - 1)) == ("binding", "=") => match integer(text) {
                 Some(number) if matches!(word(at + 1), "," | ")") => {
@@ -45,6 +48,10 @@ pub(super) fn adapt(tokens: &[Token]) -> Vec<Token> {
             },
             _ => adapted.push(token.clone()),
         }
+    }
+    if let Some(color) = tokens.iter().find(|token| token.is("gl_FragColor")) {
+        let start = adapted.iter().position(|token| !token.text.starts_with('#')).unwrap_or(0);
+        adapted.insert(start, color.with(format!("layout(location = 0) out highp vec4 FragColor{RENAMED};")));
     }
     adapted.split_inclusive(|token| token.is(";")).flat_map(keep_initialiser).collect()
 }

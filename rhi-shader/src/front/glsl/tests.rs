@@ -135,3 +135,12 @@ fn every_version_is_read() {
         assert_eq!(places(stage(&text, Stages::VERTEX).reflection()), [("rhi_uniforms", 400)], "{version}");
     }
 }
+
+#[test]
+fn what_the_compatibility_profile_keeps_is_read() {
+    let text = "#version 330 compatibility
+        varying vec2 uv; uniform sampler2D image; layout(shared) uniform Tint { float first; vec3 tint; };
+        void main() { gl_FragColor = texture2D(image, uv) * tint.x; }";
+    let stage = stage(text, Stages::FRAGMENT);
+    assert_eq!((stage.reflection().outputs[0].location, stage.reflection().field("tint").unwrap().offset), (0, 16));
+}

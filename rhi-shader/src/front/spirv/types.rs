@@ -3,7 +3,7 @@
 use super::{
     Reader,
     binary::{Id, Instruction},
-    declarations::Declarations,
+    declarations::{Declarations, Target},
     malformed,
 };
 use crate::{
@@ -231,11 +231,16 @@ impl Declarations<'_> {
         })
     }
 
+    /// An offset or a stride. One that is no whole number of words is for a `bool`, which no buffer holds.
+    fn bytes(&self, target: Target, decoration: Decoration) -> Option<u32> {
+        self.decoration(target, decoration).filter(|bytes| bytes.is_multiple_of(4))
+    }
+
     fn array(&self, id: Id, element: Id, count: Option<u32>) -> Result<Data> {
         let inner = self.data(element)?;
         let natural = inner.layout.size().next_multiple_of(inner.alignment);
-        let stride = self.decoration((id, None), Decoration::ArrayStride).unwrap_or(natural);
-        ensure!(stride.is_multiple_of(4) && stride > 0, Unsupported, "an array's elements are {stride} bytes apart");
+        let stride = self.bytes((id, None), Decoration::ArrayStride).filter(|&stride| stride > 0).unwrap_or(natural);
+
         Ok(Data {
             layout: Type::Array { element: inner.layout.clone().into(), count, stride },
             parts: vec![element],
@@ -253,13 +258,13 @@ impl Declarations<'_> {
         let (mut members, mut end, mut uniform_end, mut is_aligned) = (Vec::new(), 0u32, 0, true);
         for (index, &part) in (0..).zip(parts) {
             let (inner, member) = (self.data(part)?, (id, Some(index)));
-            let offset = self.decoration(member, Decoration::Offset).unwrap_or(end.next_multiple_of(inner.alignment));
+            let offset = self.bytes(member, Decoration::Offset).unwrap_or(end.next_multiple_of(inner.alignment));
             let stride = self.decoration(member, Decoration::MatrixStride);
             let changed =
                 stride.and_then(|stride| inner.layout.with_matrices(stride, self.has(member, Decoration::RowMajor)));
             let (is_same, ty) = (changed.is_none(), changed.unwrap_or_else(|| inner.layout.clone()));
             ensure!(offset.max(ty.size()) <= MAX_TYPE_BYTES, Limit, "a type may take {MAX_TYPE_BYTES} bytes");
-            ensure!(offset.is_multiple_of(4), Unsupported, "a member is at the offset {offset}");
+
             let is_in_place = offset >= end && offset.is_multiple_of(inner.alignment) && (index > 0 || offset == 0);
             is_aligned &= offset.is_multiple_of(inner.alignment);
             this.is_plain &= inner.is_plain && is_same && is_in_place;

@@ -193,22 +193,21 @@ fn join(module: &mut Module, pieces: &[Piece]) -> Option<()> {
 
 /// Gives the new handle of each of the piece's expressions.
 fn append(whole: &mut Function, mut piece: Function, stand_ins: &FastHashMap<Expr, Expr>) -> Vec<Expr> {
-    let (mut moved, mut inits) = (Vec::<Expr>::new(), Vec::new());
+    let (mut moved, mut locals) = (Vec::<Expr>::new(), FastHashMap::default());
     for (old, mut expression, span) in piece.expressions.drain() {
         if let Some(&value) = stand_ins.get(&old) {
             moved.push(value);
             continue;
         }
-        // naga makes one such expression for each variable.
+        // A variable of the source has one such expression, and that of a short circuit has several.
         if let Expression::LocalVariable(local) = &mut expression {
             let (variable, span) = (piece.local_variables[*local].clone(), piece.local_variables.get_span(*local));
-            *local = whole.local_variables.append(variable, span);
-            inits.push(*local);
+            *local = *locals.entry(*local).or_insert_with(|| whole.local_variables.append(variable, span));
         }
         walk::operands_mut(&mut expression, |operand| *operand = moved[operand.index()]);
         moved.push(whole.expressions.append(expression, span));
     }
-    for local in inits {
+    for local in locals.into_values() {
         whole.local_variables[local].init.iter_mut().for_each(|init| *init = moved[init.index()]);
     }
     whole.named_expressions.extend(piece.named_expressions.into_iter().map(|(old, name)| (moved[old.index()], name)));
@@ -245,7 +244,9 @@ mod tests {
 
     fn long(last: &str) -> String {
         let step = |i| {
-            format!("let a{i} = s.v * K + p.xy; var b{i} = twice(a{i}.x); if b{i} > 3 {{ return p; }} s.v.x += b{i};\n")
+            format!(
+                "let a{i} = s.v * K + p.xy; var b{i} = twice(a{i}.x); if b{i} > 3 && p.x > 0 {{ return p; }} s.v.x += b{i};\n"
+            )
         };
         format!(
             "struct S {{ v: vec2f }} @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{

@@ -56,6 +56,12 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[7, 256, 1, 1],
     ),
     (
+        "workgroup-memory-of-one-invocation",
+        "var<workgroup> lone: u32;
+         fn run() { switch n[3] { case 0, 2 {} default {} case 3 { lone = 5; } } out[0] = lone; }",
+        &[5],
+    ),
+    (
         "pointers-to-parts",
         "struct S { a: u32, list: array<vec2u, 3> }
          var<private> p: S;
