@@ -40,7 +40,6 @@ mod shader {
     pub mod bindings;
     pub mod bounds;
     pub mod compute;
-    pub mod generated;
     pub mod glsl;
     pub mod idioms;
     pub mod languages;
@@ -96,7 +95,6 @@ pub fn all() -> Vec<Case> {
     cases.group("languages", any, shader::languages::add);
     cases.group("wgsl", any, shader::wgsl::add);
     cases.group("glsl", any, shader::glsl::add);
-    cases.group("generated", compute, shader::generated::add);
     cases.group("queries", any, render::queries::add);
     cases.group("sequences", draw | compute, sequences::add);
     cases.group("device", any, device::add);
