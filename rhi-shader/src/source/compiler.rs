@@ -36,7 +36,7 @@ impl Source {
         for (name, stage) in entry_points {
             let is_name = name.chars().all(|letter| letter == '_' || letter.is_alphanumeric());
             ensure!(is_name, Invalid, "{name:?} cannot be an entry point, since it is not a name");
-            compiler.add_entry_point(name, stage.bits().into()).map_err(refused)?;
+            compiler.add_entry_point(name, stage.bits()).map_err(refused)?;
         }
         let code = Code::Spirv(compiler.to_spirv().map_err(refused)?);
         Ok((Self::new(code).name(&self.name), files.paths))

@@ -101,7 +101,7 @@ impl Body<'_, '_> {
     fn with_element(
         &mut self,
         pointer: &Pointer,
-        each: &mut dyn FnMut(&mut Self, Id, u32) -> Result<Option<Expr>>,
+        each: &mut impl FnMut(&mut Self, Id, u32) -> Result<Option<Expr>>,
     ) -> Result<Option<Expr>> {
         let Root::Global(id) = pointer.root else {
             return Err(Error::not_portable("a texture or sampler in a variable"));
@@ -132,7 +132,7 @@ impl Body<'_, '_> {
     fn with_texture(
         &mut self,
         pointer: &Pointer,
-        each: &mut dyn FnMut(&mut Self, Texture) -> Result<Option<Expr>>,
+        each: &mut impl FnMut(&mut Self, Texture) -> Result<Option<Expr>>,
     ) -> Result<Option<Expr>> {
         self.with_element(pointer, &mut |this, id, element| {
             let declared = this.reader.spirv.resource(this.reader.variable(id)?.ty).and_then(|it| it.image);

@@ -113,7 +113,7 @@ fn built_ins(gpu: &Gpu, declare: &str) -> Outcome {
     gpu.dispatch(&wgsl, &[&out], [1; 3])?;
     // WGSL lets the inverse trigonometric functions be this far out.
     BUILT_INS.iter().zip(gpu.read::<f32>(&out)?).try_for_each(|((expression, value), found)| {
-        holds((found - value).abs() < 1e-3, &format!("`{expression}` is {found}, not {value}"))
+        holds((found - value).abs() < 1e-3, format!("`{expression}` is {found}, not {value}"))
     })
 }
 
