@@ -27,7 +27,9 @@ impl Root {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if self.is_compiled(&extension) {
             let desc = self.shader_in(&extension, &read_text(path)?)?.label(path.display().to_string()).file(path);
-            return Ok(stage.into_iter().fold(desc.includes(Folders::default()), |desc, stage| desc.entry_point("", stage)));
+            return Ok(stage
+                .into_iter()
+                .fold(desc.includes(Folders::default()), |desc, stage| desc.entry_point("", stage)));
         }
         if !self.components::<dyn ShaderLanguage>().iter().any(|language| language.name == extension) {
             return Ok(ShaderDesc::of(Source::from_file(path, stage).map_err(refusal)?).file(path));
