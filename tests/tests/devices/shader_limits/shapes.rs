@@ -99,7 +99,9 @@ pub const GLSL: &[Shape] = &[
     shape("else if around loops", 10, NESTED, |n| {
         glsl("", &nest(n, "if (x == 0u) { do x++; while (false); } else ", &add(n), ""))
     }),
-    shape("arrays", 30, &[40, 2000, 100_000], |n| glsl("", &format!("uint a{}; {}", "[1]".repeat(n), add(n)))),
+    shape("arrays", 30, &[40, 2000, 100_000], |n| {
+        glsl("", &format!("uint a{}; a{} = x; {}", "[1]".repeat(n), "[0]".repeat(n), add(n)))
+    }),
     shape("#if", 1000, LONG, |n| glsl(&format!("#if {}\n#endif", nest(n, "(", "1", ")")), &add(n))),
     shape("macros in macros", 60, &[70, 100_000], |n| {
         glsl(&steps(n, "#define M0 1u", "#define M$ M~"), &format!("x += M{n} * {n}u;"))
