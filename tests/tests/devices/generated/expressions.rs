@@ -77,7 +77,7 @@ impl Maker {
         match self.rng.u8(..4) {
             0 if depth > 0 && home != Home::Immediate => {
                 let element = self.new_type(home, depth - 1);
-                let fits = home != Home::Uniform || element.size().next_multiple_of(element.align()) % 16 == 0;
+                let fits = home != Home::Uniform || element.size().next_multiple_of(element.align()).is_multiple_of(16);
                 if fits { Type::Array(element.into(), self.rng.usize(1..=3)) } else { element }
             }
             1 if depth > 0 => self.new_struct(home, depth - 1),

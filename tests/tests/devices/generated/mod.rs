@@ -31,8 +31,10 @@ fn words(ty: &Type, value: &Value) -> Vec<u32> {
     words
 }
 
+type Written = (Global, Vec<u32>);
+
 /// Gives the notes, and the buffer that the program writes.
-fn run(device: &Device, program: &Program) -> Result<(Vec<u32>, Vec<(Global, Vec<u32>)>)> {
+fn run(device: &Device, program: &Program) -> Result<(Vec<u32>, Vec<Written>)> {
     let shader = device.create_shader(ShaderDesc::wgsl(program.to_string()).label("generated"))?;
     let notes = device.create_buffer(&BufferDesc::new(4 + MOST_NOTES as u64 * 4, BufferUsage::STORAGE))?;
     let (mut desc, mut immediates) = (ComputePipelineDesc::new(&shader), None);

@@ -17,10 +17,12 @@ pub struct Operation {
     /// NaN where the specification allows more than one result.
     pub compute: fn(&Call) -> Value,
     /// What a shader must keep to if the arguments from this one on are constant.
-    pub constants: Option<(usize, fn(&Call) -> bool)>,
+    pub constants: Option<(usize, Condition)>,
     /// If not, the result is compared within a tolerance and is not used further.
     pub is_exact: bool,
 }
+
+type Condition = fn(&Call) -> bool;
 
 pub struct Call<'a> {
     pub result: &'a Type,
