@@ -28,15 +28,22 @@ pub fn is_trusted(wgsl: &str) -> bool {
 }
 
 /// Reads the host's WGSL for a backend that uses naga's writers itself. Unlike naga's own parser, it is quick on long
-/// functions, and keeps shifts defined.
+/// functions, keeps shifts defined, and avoids SPIR-V that drivers refuse.
 ///
 /// # Errors
 /// If the WGSL cannot be parsed.
 pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
     contain(|| {
         let mut module = parse(wgsl)?;
-        pass::shifts::mask(&mut module).map(|()| module)
+        prepare_for_naga(&mut module).map(|()| module)
     })
+}
+
+/// What naga's SPIR-V needs, whether we write it or wgpu does.
+fn prepare_for_naga(module: &mut Module) -> Result<()> {
+    pass::shifts::mask(module)?;
+    pass::dead_branches::remove(module)?;
+    pass::transposed_products::hide(module)
 }
 
 fn parse(wgsl: &str) -> Result<Module> {

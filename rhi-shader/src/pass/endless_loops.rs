@@ -29,7 +29,7 @@ fn visit_last(block: &mut Block, fill: &mut impl FnMut(&mut Option<ir::Expr>)) {
 }
 
 /// Whether a `break` leaves the loop that has this body.
-fn breaks(body: &Block) -> bool {
+pub(super) fn breaks(body: &Block) -> bool {
     body.iter().any(|statement| match statement {
         Statement::Break => true,
         Statement::Block(_) | Statement::If { .. } => walk::blocks(statement).into_iter().any(breaks),

@@ -2,6 +2,7 @@
 
 pub(crate) mod bounds;
 pub(crate) mod continuing;
+pub(crate) mod dead_branches;
 pub(crate) mod defined_arithmetic;
 pub(crate) mod discard;
 pub(crate) mod endless_loops;
@@ -12,4 +13,5 @@ pub(crate) mod long_expressions;
 pub(crate) mod pointer_arguments;
 pub(crate) mod shifts;
 pub(crate) mod specialise_calls;
+pub(crate) mod transposed_products;
 pub(crate) mod zero_workgroup;

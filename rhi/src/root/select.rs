@@ -38,7 +38,11 @@ impl Root {
         let device = names.iter().find_map(|name| search.among(self.resolve(name, beats_file)));
         let Search { mut attempts, outdone, .. } = search;
         if let Some(device) = device {
-            attempts.iter().for_each(|attempt| log::warn!("{}", attempt.error));
+            for Attempt { backend, error } in &attempts {
+                // Where it cannot exist and was not asked for, its absence is no cause for alarm.
+                let is_expected = !cfg!(windows) && backend == "dx12" && names == ["auto"];
+                log::log!(if is_expected { log::Level::Debug } else { log::Level::Warn }, "{error}");
+            }
             attempts.extend(outdone);
             self.device_opened();
             device.trace_as_environment_asks();

@@ -38,6 +38,9 @@ fn on_a_bare_machine_it_says_what_runs_on_what_and_nothing_else() {
         assert_eq!(run(&mut program()), ["Drew", "Wrote", "There"], "{backend}");
         assert_eq!(run(x11.attach(&mut program())), ["Running"], "{backend}");
     }
+    let words =
+        succeed(program().args(["triangle", "--size=8x8", "--frames=1", "--backend=auto"]).current_dir(&folder));
+    assert!(!words.contains("dx12"), "{words}");
 }
 
 #[test]

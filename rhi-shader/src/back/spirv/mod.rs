@@ -37,13 +37,15 @@ impl Stage {
             let is_nested = pass::flat_vectors::is_needed(module);
             if !(is_nested
                 || pass::shifts::any_is_open(module)
+                || pass::dead_branches::exist(module)
+                || pass::transposed_products::exist(module)
                 || pass::zero_workgroup::is_needed(module)
                 || pass::discard::needs_helper(module, self.index))
             {
                 return write(module, &self.ir.info, self.index, self.is_trusted);
             }
             let mut module = self.program()?.module;
-            pass::shifts::mask(&mut module)?;
+            super::prepare_for_naga(&mut module)?;
             pass::zero_workgroup::add(&mut module)?;
             if is_nested {
                 pass::flat_vectors::flatten(&mut module)?;

@@ -62,6 +62,27 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[5],
     ),
     (
+        "switch-that-a-loop-never-reaches",
+        "fn run() {
+             loop {
+                 out[0] += 3;
+                 if n[0] == 1 { break; } else { continue; }
+                 switch n[6] { case 1, 2 {} case default, 0 { continue; } }
+                 continuing { break if out[0] > 4; }
+             }
+         }",
+        &[6],
+    ),
+    (
+        "product-of-transposed-matrices",
+        "fn run() {
+             let one = f32(n[1]);
+             let product = transpose(mat2x3(one, 2, 3, 4, 5, 6)) * transpose(mat3x4(one, 0, 0, 2, 0, 1, 0, 3, 0, 0, 1, 4));
+             out[0] = u32(product[1].x); out[1] = u32(product[3].y);
+         }",
+        &[2, 47],
+    ),
+    (
         "pointers-to-parts",
         "struct S { a: u32, list: array<vec2u, 3> }
          var<private> p: S;

@@ -1,0 +1,48 @@
+//! Mesa 22 refuses the SPIR-V for a product of two transposed matrices that are not square. It does not see a transpose
+//! in a matrix that is put together from columns.
+
+use crate::{Result, ir};
+use naga::{BinaryOperator, Expression, Function, MathFunction, Module};
+
+pub(crate) fn exist(module: &Module) -> bool {
+    ir::functions(module).any(|function| function.expressions.iter().any(|(_, it)| is_one(function, it)))
+}
+
+pub(crate) fn hide(module: &mut Module) -> Result<()> {
+    if !exist(module) {
+        return Ok(());
+    }
+    ir::rewrite_expressions(module, |b, mut expression| {
+        if is_one(&b.function, &expression)
+            && let Expression::Binary { left, right, .. } = &mut expression
+        {
+            for matrix in [left, right] {
+                let ty = b.type_handle(*matrix);
+                let count = b.module.types[ty].inner.components().unwrap_or(0);
+                let columns = (0..count).map(|column| b.part(*matrix, column)).collect();
+                *matrix = b.compose(ty, columns);
+            }
+        }
+        Ok(b.add(expression))
+    })
+}
+
+fn is_one(function: &Function, expression: &Expression) -> bool {
+    let Expression::Binary { op: BinaryOperator::Multiply, left, right } = *expression else { return false };
+    [left, right]
+        .iter()
+        .all(|&side| matches!(function.expressions[side], Expression::Math { fun: MathFunction::Transpose, .. }))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{after, assert_has};
+
+    #[test]
+    fn both_sides_are_rebuilt_from_columns() {
+        let wgsl = "@fragment fn main(@location(0) x: f32) -> @location(0) vec2f {
+            return (transpose(mat2x3f(vec3(x), vec3(x))) * transpose(mat3x2f(vec2(x), vec2(x), vec2(x))))[0];
+        }";
+        assert_has(&after(wgsl, super::hide), &["(mat3x2<f32>(", ") * mat2x3<f32>("]);
+    }
+}
