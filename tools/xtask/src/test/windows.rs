@@ -15,6 +15,8 @@ pub fn test_command() -> Result<Command> {
     let packages = PROGRAMS.map(|(package, _)| package).into_iter().chain(TESTED_UNDER_WINE);
     cargo.args(packages.map(|package| format!("--package={package}")));
     cargo.args(["--no-default-features", "--no-fail-fast", "--lib", "--test=devices"]);
+    // A program of the manual opens a linked backend.
+    cargo.arg("--features=rhi-bundle/null");
     // Under Wine, threads that open and close their windows at once can deadlock in Xlib.
     cargo.args(["--", "--test-threads=1"]);
     Ok(cargo)
