@@ -183,7 +183,10 @@ impl Module {
                 Origin::Wgsl(text, ir) => guarded(|| {
                     let (text, open) = front::wgsl::overrides::specialise(text, name, &values);
                     check_unused(&open, &ir.module, entry)?;
-                    Ok((front::wgsl::read(&text)?.into(), 0))
+                    let ir = front::wgsl::read(&text)?;
+                    // Another entry point stays in the text if this one has a local of its name.
+                    let index = ir.module.entry_points.iter().position(|entry| entry.name == *name);
+                    Ok((ir.into(), index.ok_or_else(|| error!(Interface, "it is lost with these constants"))?))
                 }),
                 Origin::Spirv(binary, all) => {
                     let values: Vec<_> = values.iter().filter_map(|(constant, bits)| constant.id.zip(*bits)).collect();

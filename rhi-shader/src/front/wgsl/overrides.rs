@@ -105,6 +105,14 @@ mod tests {
     }
 
     #[test]
+    fn a_local_may_have_the_name_of_another_entry_point() {
+        let text = "override n = 2; @compute @workgroup_size(1) fn one() {}
+            @compute @workgroup_size(n) fn two() { let one = 1; }";
+        let stage = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::COMPUTE, "two").unwrap();
+        assert_eq!((&*stage.reflection().name, stage.reflection().workgroup_size[0]), ("two", 2));
+    }
+
+    #[test]
     fn only_the_overrides_of_the_entry_point_need_values() {
         let text = "override a: u32; @id(3) override b = 2; override c = u32(mix(0.0, f32(b), 2.0)); override d: f32;
             @compute @workgroup_size(c) fn one() { let d = 1; }
