@@ -1,37 +1,31 @@
-//! Mesa 22 refuses the SPIR-V for a product of two transposed matrices that are not square. It does not see a transpose
-//! in a matrix that is put together from columns.
+//! Mesa 22 refuses the SPIR-V for a product of two transposed matrices that are not square, also where one has been
+//! scaled. It does not see a transpose in a matrix that is put together from columns.
 
 use crate::{Result, ir};
-use naga::{BinaryOperator, Expression, Function, MathFunction, Module};
+use naga::{Expression, MathFunction, Module};
 
-pub(crate) fn exist(module: &Module) -> bool {
-    ir::functions(module).any(|function| function.expressions.iter().any(|(_, it)| is_one(function, it)))
+pub(crate) fn may_exist(module: &Module) -> bool {
+    ir::functions(module).any(|function| function.expressions.iter().filter(|(_, it)| is_transpose(it)).count() > 1)
 }
 
 pub(crate) fn hide(module: &mut Module) -> Result<()> {
-    if !exist(module) {
+    if !may_exist(module) {
         return Ok(());
     }
-    ir::rewrite_expressions(module, |b, mut expression| {
-        if is_one(&b.function, &expression)
-            && let Expression::Binary { left, right, .. } = &mut expression
-        {
-            for matrix in [left, right] {
-                let ty = b.type_handle(*matrix);
-                let count = b.module.types[ty].inner.components().unwrap_or(0);
-                let columns = (0..count).map(|column| b.part(*matrix, column)).collect();
-                *matrix = b.compose(ty, columns);
-            }
+    ir::rewrite_expressions(module, |b, expression| {
+        if !is_transpose(&expression) {
+            return Ok(b.add(expression));
         }
-        Ok(b.add(expression))
+        let matrix = b.add(expression);
+        let ty = b.type_handle(matrix);
+        let count = b.module.types[ty].inner.components().unwrap_or(0);
+        let columns = (0..count).map(|column| b.part(matrix, column)).collect();
+        Ok(b.compose(ty, columns))
     })
 }
 
-fn is_one(function: &Function, expression: &Expression) -> bool {
-    let Expression::Binary { op: BinaryOperator::Multiply, left, right } = *expression else { return false };
-    [left, right]
-        .iter()
-        .all(|&side| matches!(function.expressions[side], Expression::Math { fun: MathFunction::Transpose, .. }))
+fn is_transpose(expression: &Expression) -> bool {
+    matches!(expression, Expression::Math { fun: MathFunction::Transpose, .. })
 }
 
 #[cfg(test)]

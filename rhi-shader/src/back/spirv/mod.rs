@@ -38,7 +38,7 @@ impl Stage {
             if !(is_nested
                 || pass::shifts::any_is_open(module)
                 || pass::dead_branches::exist(module)
-                || pass::transposed_products::exist(module)
+                || pass::transposed_products::may_exist(module)
                 || pass::zero_workgroup::is_needed(module)
                 || pass::discard::needs_helper(module, self.index))
             {

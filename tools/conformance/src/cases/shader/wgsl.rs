@@ -77,7 +77,8 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         "product-of-transposed-matrices",
         "fn run() {
              let one = f32(n[1]);
-             let product = transpose(mat2x3(one, 2, 3, 4, 5, 6)) * transpose(mat3x4(one, 0, 0, 2, 0, 1, 0, 3, 0, 0, 1, 4));
+             let scaled = transpose(mat2x3(one, 2, 3, 4, 5, 6)) * one;
+             let product = scaled * transpose(mat3x4(one, 0, 0, 2, 0, 1, 0, 3, 0, 0, 1, 4));
              out[0] = u32(product[1].x); out[1] = u32(product[3].y);
          }",
         &[2, 47],
