@@ -19,9 +19,6 @@ pub(crate) fn exist(module: &Module) -> bool {
 }
 
 pub(crate) fn remove(module: &mut Module) -> Result<()> {
-    if !exist(module) {
-        return Ok(());
-    }
     ir::functions_mut(module).for_each(|function| prune(&mut function.body, false));
     // This drops the results of the calls that went with them.
     ir::rewrite_expressions(module, |b, expression| Ok(b.add(expression)))

@@ -9,9 +9,6 @@ pub(crate) fn may_exist(module: &Module) -> bool {
 }
 
 pub(crate) fn hide(module: &mut Module) -> Result<()> {
-    if !may_exist(module) {
-        return Ok(());
-    }
     ir::rewrite_expressions(module, |b, expression| {
         if !is_transpose(&expression) {
             return Ok(b.add(expression));

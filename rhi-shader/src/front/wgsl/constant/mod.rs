@@ -16,12 +16,12 @@ use crate::{
     },
 };
 use expression::{Meaning, Node, Trouble};
-use naga::FastHashMap;
+use naga::{FastHashMap, FastHashSet};
 use value::{StructType, Type, Value};
 
 pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     let declarations = Declarations::of(tokens);
-    let mut folder = Folder { tokens, at: 0, names: FastHashMap::default(), scopes: Vec::new(), edits: Vec::new() };
+    let mut folder = Folder { tokens, ..Folder::default() };
     folder.names.extend(declarations.by_name.keys().map(|&name| (name, vec![Node::unknown()])));
     let (functions, others): (Vec<_>, Vec<_>) =
         (0..declarations.list.len()).partition(|&index| declarations.list[index].keyword == "fn");
@@ -36,12 +36,14 @@ pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     Ok(folder.edits)
 }
 
+#[derive(Default)]
 struct Folder<'a> {
     tokens: &'a [Token<'a>],
     at: usize,
     /// What each name has meant, up to its present meaning.
     names: FastHashMap<&'a str, Vec<Node>>,
     scopes: Vec<Scope<'a>>,
+    local_constants: FastHashSet<&'a str>,
     edits: Vec<Edit>,
 }
 
@@ -160,7 +162,16 @@ impl<'a> Folder<'a> {
         }
         let name = self.next();
         let ty = if self.take(":") { Some(self.ty()?) } else { None };
-        let init = if self.take("=") { self.expression()? } else { Node::unknown() };
+        let start = self.at;
+        let mut init = if self.take("=") { self.expression()? } else { Node::unknown() };
+        // naga would share the constant's expression, and from then on take it for a run-time one.
+        let mut used = self.tokens.iter().take(self.at).skip(start);
+        if keyword == "let" && used.any(|token| self.local_constants.contains(token.text)) {
+            init.trouble = Trouble::Always;
+        }
+        if keyword == "const" && !self.scopes.is_empty() {
+            self.local_constants.insert(name);
+        }
         let meaning = match (keyword, &init.meaning, ty) {
             ("alias", Meaning::Type(_), _) | ("const", Meaning::Value(_), None) => init.meaning.clone(),
             ("const", Meaning::Value(value), Some(Some(ty))) => {
@@ -246,6 +257,14 @@ mod tests {
     fn a_result_of_modf_can_be_a_constant() {
         let text = folded("const r = modf(1.5f); fn f() { let a = r; let b = r.fract; }");
         assert_eq!(text, "const r = 0; fn f() { let a = modf(1.5e0f); let b = 5e-1f; }");
+    }
+
+    #[test]
+    fn a_constant_is_still_one_after_a_let_has_named_it() {
+        let text = |all: &str, part: &str| {
+            format!("fn f() {{ const a = array(1u, 2u); let b = {all}; let c = {part}; var d: array<u32, a[1]>; }}")
+        };
+        assert_eq!(folded(&text("a", "a[1]")), text("array(1u, 2u)", "2u"));
     }
 
     #[test]

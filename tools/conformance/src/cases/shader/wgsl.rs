@@ -12,9 +12,9 @@ const BUILT_INS: &[(&str, f32)] = &[
     ("transpose(mat2x3(x, 1, 2, 3, 4, 5))[2].y + determinant(mat2x2(x, 1, 2, 8))", 7.0),
     ("(mat2x2(x, 1, 2, 3) * mat2x2(1, x, 0, 1) * vec2(2, x)).y + (vec2(x) * mat3x2(1, 2, 3, 4, 5, 6)).z", 12.0),
     ("quantizeToF16(x + 0.0001)", 0.5),
-    ("f32(pack4x8unorm(vec4(x * 0.4)) & 0xff) + f32(pack4x8snorm(vec4(0, 0, 0, -2 * x)) >> 24)", 180.0),
+    ("f32(pack4x8unorm(vec4(x * 0.4)) & 0xff) + f32(pack4x8snorm(vec4(-2 * x, 0, 0, 0)))", 180.0),
     ("f32(pack2x16unorm(vec2(x * 0.4, 0))) + f32(pack2x16snorm(vec2(0, -2 * x)) >> 16)", 45876.0),
-    ("unpack2x16float(pack2x16float(vec2(-3, x))).x + unpack4x8unorm(u32(x * 102)).x", -2.8),
+    ("unpack2x16float(pack2x16float(vec2(x, -3))).y + unpack4x8unorm(u32(x * 102)).x", -2.8),
     ("unpack4x8snorm(u32(x * 256)).x + unpack2x16snorm(u32(x * 65534)).x + unpack2x16unorm(u32(x * 26214)).x", 0.2),
     ("f32(unpack4xI8(pack4xI8Clamp(vec4i(i32(x * -600)))).z + unpack4xI8(pack4xI8(vec4i(i32(x * 510)))).w)", -129.0),
     ("f32(unpack4xU8(pack4xU8Clamp(vec4u(u32(x * 600)))).z + unpack4xU8(pack4xU8(vec4u(u32(x * 600)))).w)", 299.0),
@@ -46,6 +46,15 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
              for (var i = 0u; i < n[4]; i++) { out[i] = dot(all[i], vec4u(1000, 100, 10, 1)); }
          }",
         &[708, 12, 1234, 5],
+    ),
+    (
+        "index-into-one-value-repeated",
+        "fn run() {
+             let value = n[2]; var held = vec3(n[3]);
+             out[0] = vec4(n[1])[n[3]]; out[1] = vec2(value, value)[n[1]]; out[2] = held[i32(n[2])];
+             out[3] = vec4(n[4], n[5], n[6], n[7])[n[2]];
+         }",
+        &[1, 2, 3, 6],
     ),
     (
         "lets-are-not-constants",
