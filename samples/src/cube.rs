@@ -26,7 +26,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     list.generate_mips(&texture);
     device.submit([list.finish()?])?;
 
-    let shader = device.create_shader(include_wgsl!("../shaders/cube.wgsl"))?;
+    let shader = device.create_shader(shaders::cube())?;
     let pipeline = device.create_render_pipeline(
         &RenderPipelineDesc::new(&shader).vertices(Vertex::layout()).color(setup.format).depth(DEPTH, Compare::Less),
     )?;

@@ -38,7 +38,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     let draws = device.create_buffer(&BufferDesc::new(u64::from(SIDE * SIDE) * DRAW_BYTES, usage).label("draws"))?;
     let count = device.create_buffer(&BufferDesc::new(4, usage).label("count"))?;
 
-    let shader = device.create_shader(include_wgsl!("../shaders/indirect.wgsl"))?;
+    let shader = device.create_shader(shaders::indirect())?;
     let cull = device.create_compute_pipeline(&ComputePipelineDesc::new(&shader).constant("side", SIDE))?;
     let layout = cull.bind_group_layout(0)?;
     let group = device.create_bind_group(&BindGroupDesc::new(&layout).buffer(0, &draws).buffer(1, &count))?;

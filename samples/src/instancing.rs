@@ -38,7 +38,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     let instances: Vec<_> = (0..SIDE * SIDE).map(|index| instance(index % SIDE, index / SIDE)).collect();
     let instances = device.create_buffer_with("instances", BufferUsage::VERTEX, &instances)?;
 
-    let shader = device.create_shader(include_wgsl!("../shaders/instancing.wgsl"))?;
+    let shader = device.create_shader(shaders::instancing())?;
     let pipeline = device.create_render_pipeline(
         &RenderPipelineDesc::new(&shader)
             .vertices(Vertex::layout())

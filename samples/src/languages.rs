@@ -35,15 +35,15 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
         let desc = desc.vertices(Vertex::layout()).color(setup.format).depth(DEPTH, Compare::Less);
         Material::new(device, device.create_render_pipeline(&desc)?, &tiles, &sampler)
     };
-    let wgsl = material(include_wgsl!("../shaders/languages/lit.wgsl"), None)?;
+    let wgsl = material(shaders::lit(), None)?;
     let glsl = material(
-        ShaderDesc::glsl(include_str!("../shaders/languages/lit.vert"), Stages::VERTEX),
-        Some(ShaderDesc::glsl(include_str!("../shaders/languages/lit.frag"), Stages::FRAGMENT)),
+        ShaderDesc::glsl(shaders::LIT_VERT, Stages::VERTEX),
+        Some(ShaderDesc::glsl(shaders::LIT_FRAG, Stages::FRAGMENT)),
     )?;
-    let hlsl = setup.root.shader_in("hlsl", include_str!("../shaders/languages/lit.hlsl")).map_err(Into::into);
+    let hlsl = setup.root.shader_in("hlsl", shaders::LIT_HLSL).map_err(Into::into);
     let hlsl =
         hlsl.and_then(|desc| material(desc, None)).inspect_err(|error| log::warn!("HLSL is left out: {error:#}"));
-    let spirv = material(ShaderDesc::spirv(include_bytes!("../shaders/languages/lit.spv")), None)?;
+    let spirv = material(ShaderDesc::spirv(shaders::LIT_SPIRV), None)?;
     let materials = [Some(wgsl), Some(glsl), hlsl.ok(), Some(spirv)];
 
     let mut depth = ScreenTexture::new("depth", DEPTH);

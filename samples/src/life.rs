@@ -18,9 +18,9 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     let soup: Vec<u32> = (0..SIZE[0] * SIZE[1]).map(|cell| hash(cell).is_multiple_of(3).into()).collect();
     device.write_texture(&even, &soup)?;
 
-    let shader = device.create_shader(include_wgsl!("../shaders/life.wgsl"))?;
+    let shader = device.create_shader(shaders::life())?;
     let evolve = device.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?;
-    let fullscreen = device.create_shader(include_wgsl!("../shaders/fullscreen.wgsl"))?;
+    let fullscreen = device.create_shader(shaders::fullscreen())?;
     let desc = RenderPipelineDesc::new(&fullscreen).fragment_shader(&shader).color(setup.format);
     let show = device.create_render_pipeline(&desc)?;
 

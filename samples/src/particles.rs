@@ -20,7 +20,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     let particles: Vec<_> = (0..COUNT).map(star).collect();
     let particles = device.create_buffer_with("particles", BufferUsage::STORAGE | BufferUsage::VERTEX, &particles)?;
 
-    let shader = device.create_shader(include_wgsl!("../shaders/particles.wgsl"))?;
+    let shader = device.create_shader(shaders::particles())?;
     let simulate = device.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?;
     let group = device.create_bind_group(&BindGroupDesc::new(&simulate.bind_group_layout(0)?).buffer(0, &particles))?;
 

@@ -18,12 +18,12 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     let samples = device.create_texture(&TextureDesc::target([256; 2], PICTURE).samples(4).label("samples"))?;
     let picture = device.create_texture(&TextureDesc::target([256; 2], PICTURE).all_mips().label("picture"))?;
     let top_mip = device.create_view(&picture, &ViewDesc::new().mip(0))?;
-    let shader = device.create_shader(include_wgsl!("../shaders/triangle.wgsl"))?;
+    let shader = device.create_shader(shaders::triangle())?;
     let inner = device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(PICTURE).samples(4))?;
 
     // The second samples it. Row 0 is the top on every backend, so nothing is flipped.
     let cube = Shape::cube().upload(device)?;
-    let shader = device.create_shader(include_wgsl!("../shaders/cube.wgsl"))?;
+    let shader = device.create_shader(shaders::cube())?;
     let outer = device.create_render_pipeline(
         &RenderPipelineDesc::new(&shader).vertices(Vertex::layout()).color(setup.format).depth(DEPTH, Compare::Less),
     )?;

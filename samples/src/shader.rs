@@ -1,4 +1,4 @@
-//! Draws a fragment shader over the whole window. `samples/shaders/rings.wgsl`, the default, shows the inputs that it may take.
+//! Draws a fragment shader over the whole window. `shaders/rings.wgsl`, the default, shows the inputs that it may take.
 
 use crate::harness::{Draw, Setup};
 use anyhow::{Result, ensure};
@@ -42,7 +42,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
 
     let source = match &setup.options.file {
         Some(path) => setup.root.read_shader(path)?,
-        None => include_wgsl!("../shaders/rings.wgsl"),
+        None => shaders::rings(),
     };
     let inputs = BufferDesc::new(setup.device.limits().max_uniform_binding_size, BufferUsage::UNIFORM)
         .label("resolution, time and mouse");
@@ -78,7 +78,7 @@ fn build(device: &Device, source: ShaderDesc, inputs: &Buffer) -> Result<(Render
     let entries = fragment.entry_points().iter().filter(|entry| entry.stage == Stages::FRAGMENT).count();
     ensure!(entries == 1, "{label} has {entries} fragment entry points, and must have one");
 
-    let vertex = device.create_shader(include_wgsl!("../shaders/fullscreen.wgsl"))?;
+    let vertex = device.create_shader(shaders::fullscreen())?;
     let desc = RenderPipelineDesc::new(&vertex).fragment_shader(&fragment).color(Format::Rgba8Unorm).label(label);
     let pipeline = device.create_render_pipeline(&desc)?;
 

@@ -25,7 +25,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     // Both pipelines are given one layout for group 0, so that one bind group serves both.
     let layout = device.create_bind_group_layout(&[Binding::uniform(0).dynamic()])?;
     let object_group = device.create_bind_group(&BindGroupDesc::new(&layout).transient(0, size_of::<Object>()))?;
-    let shader = device.create_shader(include_wgsl!("../shaders/shadow_map.wgsl"))?;
+    let shader = device.create_shader(shaders::shadow_map())?;
     let desc = RenderPipelineDesc::new(&shader).layout(0, &layout).vertices(Vertex::layout()).cull(Cull::Back);
     let desc = desc.depth(DEPTH, Compare::Less);
     let lit = device.create_render_pipeline(&desc.clone().color(setup.format))?;

@@ -33,7 +33,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     let atlas = device.create_texture(&TextureDesc::d2([8, 32], Format::R8Unorm).label("atlas"))?;
     device.write_texture(&atlas, &texels)?;
 
-    let shader = device.create_shader(include_wgsl!("../shaders/sprites.wgsl"))?;
+    let shader = device.create_shader(shaders::sprites())?;
     let corners = [(0, VertexFormat::Float32x2), (1, VertexFormat::Float32x2), (2, VertexFormat::Unorm8x4)];
     let pipeline = device.create_render_pipeline(
         &RenderPipelineDesc::new(&shader)

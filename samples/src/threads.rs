@@ -17,7 +17,7 @@ const COLORS: [[u8; 4]; 4] = [[230, 70, 60, 255], [245, 200, 70, 255], [80, 190,
 pub fn start(setup: &mut Setup) -> Result<Draw> {
     let device = setup.device;
     let cube = Shape::cube().upload(device)?;
-    let shader = device.create_shader(include_wgsl!("../shaders/cube.wgsl"))?;
+    let shader = device.create_shader(shaders::cube())?;
     let desc = RenderPipelineDesc::new(&shader).vertices(Vertex::layout()).cull(Cull::Back);
     let pipeline = device.create_render_pipeline(&desc.color(setup.format).depth(DEPTH, Compare::Less))?;
 

@@ -2,11 +2,11 @@
 
 use crate::harness::{Draw, Setup};
 use anyhow::Result;
-use rhi::{Color, RenderPipelineDesc, Target, include_wgsl};
+use rhi::{Color, RenderPipelineDesc, Target};
 
 pub fn start(setup: &mut Setup) -> Result<Draw> {
     // The same WGSL serves every backend.
-    let shader = setup.device.create_shader(include_wgsl!("../shaders/triangle.wgsl"))?;
+    let shader = setup.device.create_shader(shaders::triangle())?;
     let pipeline = setup.device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(setup.format))?;
 
     Ok(Box::new(move |frame| {

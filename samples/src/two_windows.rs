@@ -6,7 +6,7 @@ use rhi::*;
 
 pub fn start(setup: &mut Setup) -> Result<Draw> {
     // Frames have the same format in every window, on every backend, so one pipeline serves both.
-    let shader = setup.device.create_shader(include_wgsl!("../shaders/triangle.wgsl"))?;
+    let shader = setup.device.create_shader(shaders::triangle())?;
     let pipeline = setup.device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(setup.format))?;
 
     // This is `Device::create_surface` on a new window, and `show` is `Surface::acquire`, then `Frame::present`.

@@ -17,13 +17,13 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
     // `rhi` draws a triangle into this texture. The cube and egui both show it.
     let usage = TextureUsage::RENDER_TARGET | TextureUsage::SAMPLED | TextureUsage::REINTERPRET_SRGB;
     let picture = device.create_texture(&TextureDesc::d2([256; 2], PICTURE).usage(usage).label("picture"))?;
-    let shader = device.create_shader(include_wgsl!("../shaders/triangle.wgsl"))?;
+    let shader = device.create_shader(shaders::triangle())?;
     let triangle = device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(PICTURE))?;
     let mut ui = Ui::new(device);
     let picture_in_egui = ui.register(&picture);
 
     let cube = Shape::cube().upload(device)?;
-    let shader = device.create_shader(include_wgsl!("../shaders/cube.wgsl"))?;
+    let shader = device.create_shader(shaders::cube())?;
     let textured = device.create_render_pipeline(
         &RenderPipelineDesc::new(&shader).vertices(Vertex::layout()).color(setup.format).depth(DEPTH, Compare::Less),
     )?;

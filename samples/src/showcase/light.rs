@@ -33,9 +33,9 @@ impl Light {
         let desc = TextureDesc::target([budget.shadow_side / 4; 2], DEPTH).contents(Contents::Transient);
         let mover_shadows = device.create_texture(&desc.label("movers' shadows"))?;
 
-        let shader = device.create_shader(include_wgsl!("../../shaders/showcase/sky.wgsl"))?;
+        let shader = device.create_shader(shaders::showcase_sky())?;
         let paint_sky = device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(HDR))?;
-        let shader = device.create_shader(include_wgsl!("../../shaders/showcase/shadow.wgsl"))?;
+        let shader = device.create_shader(shaders::showcase_shadow())?;
         let [vertices, instances] = models::layouts();
         let desc = RenderPipelineDesc::new(&shader).vertices(vertices).vertices(instances).depth(DEPTH, Compare::Less);
         let cast =

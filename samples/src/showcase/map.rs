@@ -25,8 +25,8 @@ pub struct Map {
 
 impl Map {
     pub fn new(setup: &Setup) -> Result<Self> {
-        let fullscreen = setup.device.create_shader(include_wgsl!("../../shaders/fullscreen.wgsl"))?;
-        let shader = setup.device.create_shader(include_wgsl!("../../shaders/showcase/map.wgsl"))?;
+        let fullscreen = setup.device.create_shader(shaders::fullscreen())?;
+        let shader = setup.device.create_shader(shaders::showcase_map())?;
         let desc = RenderPipelineDesc::new(&fullscreen).fragment_shader(&shader).label("minimap");
         Ok(Self {
             root: setup.root.clone(),

@@ -27,8 +27,8 @@ impl Post {
             Binding::texture(0, TextureKind::D2, SampleType::Float),
             Binding::sampler(1, SamplerKind::Filtering),
         ])?;
-        let fullscreen = device.create_shader(include_wgsl!("../../shaders/fullscreen.wgsl"))?;
-        let shader = device.create_shader(include_wgsl!("../../shaders/showcase/post.wgsl"))?;
+        let fullscreen = device.create_shader(shaders::fullscreen())?;
+        let shader = device.create_shader(shaders::showcase_post())?;
         let desc = |entry: &str, output: ColorOutput| {
             let desc = RenderPipelineDesc::new(&fullscreen).fragment_shader(&shader).fragment_entry(entry);
             desc.label(entry).layout(0, &layout).color(output)

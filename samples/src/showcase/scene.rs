@@ -90,7 +90,7 @@ impl Pipelines {
             Binding::texture(4, TextureKind::D2, SampleType::Depth),
             Binding::sampler(5, SamplerKind::Comparison),
         ])?;
-        let shader = device.create_shader(include_wgsl!("../../shaders/showcase/scene.wgsl"))?;
+        let shader = device.create_shader(shaders::showcase_scene())?;
         let desc = |name: &str, samples, blend| {
             let desc = pipeline_for(&shader, samples, blend).label(name).layout(0, &layout);
             desc.vertex_entry(format!("place_{name}")).fragment_entry(format!("shade_{name}"))

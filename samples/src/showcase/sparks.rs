@@ -32,7 +32,7 @@ impl Sparks {
     pub fn new(device: &Device, beacon: Vec3) -> Result<Self> {
         let desc = BufferDesc::new(u64::from(COUNT) * SPARK_BYTES, BufferUsage::STORAGE | BufferUsage::VERTEX);
         let sparks = device.create_buffer(&desc.label("sparks"))?;
-        let shader = device.create_shader(include_wgsl!("../../shaders/showcase/sparks.wgsl"))?;
+        let shader = device.create_shader(shaders::showcase_sparks())?;
         let simulate = device.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?;
         let group =
             device.create_bind_group(&BindGroupDesc::new(&simulate.bind_group_layout(0)?).buffer(0, &sparks))?;

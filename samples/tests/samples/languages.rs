@@ -21,7 +21,7 @@ fn each_quarter_is_the_same_on_every_backend() {
 #[test]
 fn without_the_slang_compiler_the_error_says_what_to_install() {
     let (folder, shader) =
-        (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/languages/lit.hlsl"));
+        (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/../shaders/languages/lit.hlsl"));
     let output =
         samples("null").env("RHI_SLANG_DIR", folder.path()).args(["--headless", "shader", shader]).output().unwrap();
     let error = String::from_utf8_lossy(&output.stderr);

@@ -90,3 +90,9 @@ fn a_plugin_follows_its_file_and_outlasts_a_broken_one() {
         quit(&window, program);
     }
 }
+
+#[test]
+fn the_samples_shaders_name_their_files_from_the_top_of_the_checkout() {
+    let files = [shaders::triangle(), shaders::showcase_sky()].map(|desc| desc.file.unwrap());
+    assert_eq!(files, ["shaders/triangle.wgsl", "shaders/showcase/sky.wgsl"].map(Path::new));
+}

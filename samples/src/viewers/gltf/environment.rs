@@ -14,7 +14,7 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(device: &Device) -> Result<Self> {
-        let shader = device.create_shader(include_wgsl!("../../../shaders/gltf_environment.wgsl"))?;
+        let shader = device.create_shader(shaders::gltf_environment())?;
         let mut list = device.record("environment");
         let mut bake = |entry: &str, side, mips: u32| -> Result<Texture> {
             let pipeline = RenderPipelineDesc::new(&shader).fragment_entry(entry).color(FORMAT);

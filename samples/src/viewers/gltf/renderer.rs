@@ -74,7 +74,7 @@ impl Renderer {
             material: device.create_bind_group_layout(&MaterialLoader::bindings())?,
             deformation: device.create_bind_group_layout(&[storage(0)])?,
         };
-        let shader = device.create_shader(include_wgsl!("../../../shaders/gltf.wgsl"))?;
+        let shader = device.create_shader(shaders::gltf())?;
         let template = Primitive::describe_vertices(RenderPipelineDesc::new(&shader));
         let template = template.layout(0, &layouts.scene).layout(1, &layouts.material).layout(2, &layouts.deformation);
         Ok(Self {

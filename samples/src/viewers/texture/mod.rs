@@ -44,7 +44,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
 
     let texture = Binding::texture(0, TextureKind::D2Array, SampleType::UnfilterableFloat);
     let layout = device.create_bind_group_layout(&[texture])?;
-    let shader = device.create_shader(include_wgsl!("../../../shaders/texture.wgsl"))?;
+    let shader = device.create_shader(shaders::texture())?;
     let pipeline = RenderPipelineDesc::new(&shader).fragment_entry(if is_raw { "raw" } else { "shown" });
     let pipeline = device.create_render_pipeline(&pipeline.layout(0, &layout).color(setup.format))?;
 
