@@ -29,7 +29,7 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn compute(device: &Device, layout: &PipelineLayout, desc: &ComputePipelineDesc) -> Result<Self> {
-        let mut translator = Translator::new(&device.abilities, layout);
+        let mut translator = Translator::new(&device.abilities, layout, desc.trusted);
         let compute = cache::translate(device, &mut translator, Stages::COMPUTE, &desc.compute)?;
         Self::new(device, &translator, &[(glow::COMPUTE_SHADER, &compute)], desc.label.get())
     }
@@ -107,7 +107,7 @@ pub(crate) struct RenderPipeline {
 
 impl RenderPipeline {
     pub fn new(device: &Device, layout: &PipelineLayout, desc: &RenderPipelineDesc) -> Result<Self> {
-        let mut translator = Translator::new(&device.abilities, layout);
+        let mut translator = Translator::new(&device.abilities, layout, desc.trusted);
         translator.target.multisampled = desc.samples > 1;
         let mut fixed = fixed_state(desc)?;
         if desc.depth_bias.clamp != 0.0 && !device.abilities.bias_clamp {

@@ -154,7 +154,7 @@ unsafe impl sdk::Device for Device {
         desc: &ComputePipelineDesc,
     ) -> Result<wgpu::ComputePipeline> {
         self.with_cache(
-            |key| key.stage(&desc.compute),
+            |key| key.stage(&desc.compute).value(desc.trusted),
             |cache| pipeline::create_compute(&self.raw, layout, desc, cache),
         )
     }

@@ -16,7 +16,12 @@ pub(crate) fn create_compute(
     Ok(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,
         layout: Some(layout),
-        module: &shader::compile(device, label, shader::source(&desc.compute)?)?,
+        module: &shader::compile(
+            device,
+            label,
+            shader::source(&desc.compute)?,
+            desc.trusted.contains(Stages::COMPUTE),
+        )?,
         entry_point: Some(desc.compute.entry_point.get()),
         compilation_options: Default::default(),
         cache,
@@ -42,13 +47,21 @@ pub(crate) fn create_render(
     while targets.pop_if(|target| target.is_none()).is_some() {}
 
     let vertex_source = shader::source(&desc.vertex)?;
-    let vertex = shader::compile(device, label, vertex_source)?;
+    let vertex_is_trusted = desc.trusted.contains(Stages::VERTEX);
+    let vertex = shader::compile(device, label, vertex_source, vertex_is_trusted)?;
     let fragment = if desc.fragment.is_present() {
-        let source = shader::source(&desc.fragment)?;
-        let module = if source == vertex_source { vertex.clone() } else { shader::compile(device, label, source)? };
+        let (source, is_trusted) = (shader::source(&desc.fragment)?, desc.trusted.contains(Stages::FRAGMENT));
+        let module = if (source, is_trusted) == (vertex_source, vertex_is_trusted) {
+            vertex.clone()
+        } else {
+            shader::compile(device, label, source, is_trusted)?
+        };
         Some((module, desc.fragment.entry_point.get()))
     } else {
-        (!targets.is_empty()).then(|| shader::compile(device, label, EMPTY_FRAGMENT)).transpose()?.zip(Some("main"))
+        (!targets.is_empty())
+            .then(|| shader::compile(device, label, EMPTY_FRAGMENT, false))
+            .transpose()?
+            .zip(Some("main"))
     };
 
     Ok(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -6,8 +6,12 @@ use rhi_abi::{
 };
 use std::borrow::Cow;
 
-pub(crate) fn compile(device: &wgpu::Device, label: wgpu::Label, source: &str) -> Result<wgpu::ShaderModule> {
-    let is_trusted = rhi_shader::is_trusted(source);
+pub(crate) fn compile(
+    device: &wgpu::Device,
+    label: wgpu::Label,
+    source: &str,
+    is_trusted: bool,
+) -> Result<wgpu::ShaderModule> {
     // Given text, a debug device marks its SPIR-V as from WGSL, which older validation layers reject.
     let module = rhi_shader::parse_for_naga(source).map_err(rhi_shader::Error::for_host)?;
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));

@@ -197,7 +197,7 @@ impl Surface {
 }
 
 fn copy_pipeline(device: &wgpu::Device, format: TextureFormat) -> Result<wgpu::RenderPipeline> {
-    let module = &shader::compile(device, Some("present"), include_str!("present.wgsl"))?;
+    let module = &shader::compile(device, Some("present"), include_str!("present.wgsl"), false)?;
     Ok(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("present"),
         layout: None,

@@ -9,6 +9,7 @@
  * A plugin exports the symbols that end this file. How the ABI grows:
  * - A table or descriptor starts with its size. Fields are only appended, and zero means the old behaviour. Read the
  *   host's with RHI_READ, fill them in with RHI_WRITE, and read arrays with RHI_ELEMENT.
+ * - A field named padding may hold anything, and never becomes another field.
  * - Enums gain values. Answer RHI_STATUS_UNSUPPORTED to one that you do not know.
  * - A command never changes. New ones get new opcodes, and a backend declares those that it knows.
  *
@@ -192,6 +193,7 @@ typedef struct RhiLayoutEntry {
     RhiSamplerKind sampler_kind; /**< For samplers. */
     bool multisampled; /**< For textures. */
     bool dynamic; /**< For buffers: whether `SetBindGroup` adds an offset to the bound range. */
+    uint8_t padding[6]; /**< Never read. */
 } RhiLayoutEntry;
 
 /** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
@@ -238,6 +240,7 @@ typedef struct RhiPipelineLayoutDesc {
     uint32_t immediate_size; /**< The bytes of immediates, a multiple of 4, which every stage may read. */
     RhiHandleSlice groups; /**< A bind group layout for each `@group`. A group with an empty layout is never set. */
     RhiStages stages; /**< `COMPUTE`, or `VERTEX | FRAGMENT`. */
+    uint8_t padding[4]; /**< Never read. */
 } RhiPipelineLayoutDesc;
 
 /** Borrowed elements. The pointer may be null when there are none. */
@@ -954,6 +957,7 @@ typedef struct RhiTextureDesc {
     uint32_t size[3]; /**< Width, height, and the depth of a 3D texture or else the number of layers. */
     uint32_t mips; /**< The number of mips. */
     uint32_t samples; /**< Samples a texel. Above 1, the kind is `D2` with one mip. */
+    uint8_t padding[4]; /**< Never read. */
 } RhiTextureDesc;
 
 /** What a device's `query` gives for one of the interop extensions. */
@@ -1054,7 +1058,7 @@ typedef struct RhiShaderCompilerTable {
  */
 #define RHI_SPIRV UINT64_C(0x4feaa4f5f9b98d9d)
 
-/** One stage of a pipeline. It never grows. A stage that is left out has no code. */
+/** One stage of a pipeline. A stage that is left out has no code. Descriptors hold it by value, so it never grows. */
 typedef struct RhiShaderStage {
     /** The language that the device's table declares, or a native one that the plugin registered. */
     RhiInterfaceId language;
@@ -1127,6 +1131,7 @@ typedef struct RhiColorTarget {
     RhiBlendEquation color; /**< For red, green and blue, if `blends`. */
     RhiBlendEquation alpha; /**< For alpha, if `blends`. */
     bool blends; /**< Whether to blend. */
+    uint8_t padding[3]; /**< Never read. */
 } RhiColorTarget;
 
 /** What happens to a stored stencil value. */
@@ -1170,6 +1175,7 @@ typedef struct RhiDepthBias {
 typedef struct RhiVertexStream {
     uint32_t stride; /**< Bytes between elements, a multiple of 4. Zero gives every vertex the same element. */
     bool per_instance; /**< Whether it steps once an instance instead of once a vertex. */
+    uint8_t padding[3]; /**< Never read. */
 } RhiVertexStream;
 
 /** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
@@ -1260,6 +1266,13 @@ typedef struct RhiRenderPipelineDesc {
     bool depth_clamp; /**< Whether depth is clamped instead of clipped. */
     bool alpha_to_coverage; /**< Whether the first output's alpha masks samples. */
     bool wireframe; /**< Whether only the edges of triangles are drawn. */
+    uint8_t padding[4]; /**< Never read. */
+    /**
+     * Since ABI 1.1. The stages that the program promises stay in range and end their loops. A plugin may leave out
+     * its checks of those.
+     */
+    RhiStages trusted;
+    uint8_t padding_1_1[4]; /**< Never read. */
 } RhiRenderPipelineDesc;
 
 /** A compute pipeline. */
@@ -1267,6 +1280,12 @@ typedef struct RhiComputePipelineDesc {
     uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
     RhiStr label; /**< A name for debuggers. */
     RhiShaderStage compute; /**< The compute stage. */
+    /**
+     * Since ABI 1.1. The stages that the program promises stay in range and end their loops. A plugin may leave out
+     * its checks of those.
+     */
+    RhiStages trusted;
+    uint8_t padding_1_1[4]; /**< Never read. */
 } RhiComputePipelineDesc;
 
 /** The ABI of this release. A plugin exports it as the data symbol `rhi_abi_version`. */
@@ -1362,6 +1381,7 @@ typedef struct RhiBufferDesc {
     RhiStr label; /**< A name for debuggers. */
     uint64_t size; /**< In bytes: a multiple of 16, and not zero. */
     RhiMemory memory; /**< Where it lives. */
+    uint8_t padding[4]; /**< Never read. */
 } RhiBufferDesc;
 
 /** A part of a texture, as shaders and passes see it. The host destroys it before its texture. */
@@ -1378,6 +1398,7 @@ typedef struct RhiViewDesc {
     /** What shaders read. With `All` they read the depth, if there is one. Stencil arrives in the red channel. */
     RhiAspect aspect;
     RhiSubresources range; /**< Which part. */
+    uint8_t padding[4]; /**< Never read. */
 } RhiViewDesc;
 
 /** How texels are combined. */
@@ -1403,6 +1424,7 @@ typedef struct RhiSamplerDesc {
     float lod[2]; /**< The lowest and highest level of detail. */
     RhiCompare compare; /**< The comparison, if `compares`. */
     bool compares; /**< Whether this is a comparison sampler. */
+    uint8_t padding[3]; /**< Never read. */
 } RhiSamplerDesc;
 
 /** What a query measures. Each result is a `u64`. */
@@ -1417,6 +1439,7 @@ typedef struct RhiQuerySetDesc {
     RhiQueryKind kind; /**< What they measure. */
     RhiStr label; /**< A name for debuggers. */
     uint32_t count; /**< From 1 to 4096. */
+    uint8_t padding[4]; /**< Never read. */
 } RhiQuerySetDesc;
 
 /** A window system. */

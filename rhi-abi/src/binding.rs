@@ -1,6 +1,6 @@
 //! Bind groups and their layouts.
 
-use crate::{Array, Format, Handle, Slice, Str, TextureKind};
+use crate::{Array, Format, Handle, Padding, Slice, Str, TextureKind};
 
 abi_flags! {
     /// Shader stages.
@@ -70,32 +70,35 @@ abi_enum! {
     }
 }
 
-/// One binding of a layout. Fields that do not apply to its kind are zero.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct LayoutEntry {
-    /// The shader's `@binding`, below 1000. The numbers may have gaps.
-    pub binding: u32,
-    /// The stages that may use it.
-    pub stages: Stages,
-    /// What it holds.
-    pub kind: BindingKind,
-    /// For storage buffers and storage textures.
-    pub access: Access,
-    /// For buffers: the least size of a bound range, or zero if the layout does not say.
-    pub min_size: u64,
-    /// For textures and storage textures.
-    pub view_kind: TextureKind,
-    /// For textures.
-    pub sample_type: SampleType,
-    /// For storage textures.
-    pub format: Format,
-    /// For samplers.
-    pub sampler_kind: SamplerKind,
-    /// For textures.
-    pub multisampled: bool,
-    /// For buffers: whether `SetBindGroup` adds an offset to the bound range.
-    pub dynamic: bool,
+abi_element! {
+    /// One binding of a layout. Fields that do not apply to its kind are zero.
+    #[derive(PartialEq, Eq, Hash)]
+    LayoutEntry {
+        /// The shader's `@binding`, below 1000. The numbers may have gaps.
+        binding: u32,
+        /// The stages that may use it.
+        stages: Stages,
+        /// What it holds.
+        kind: BindingKind,
+        /// For storage buffers and storage textures.
+        access: Access,
+        /// For buffers: the least size of a bound range, or zero if the layout does not say.
+        min_size: u64,
+        /// For textures and storage textures.
+        view_kind: TextureKind,
+        /// For textures.
+        sample_type: SampleType,
+        /// For storage textures.
+        format: Format,
+        /// For samplers.
+        sampler_kind: SamplerKind,
+        /// For textures.
+        multisampled: bool,
+        /// For buffers: whether `SetBindGroup` adds an offset to the bound range.
+        dynamic: bool,
+        /// Never read.
+        padding: Padding<6>,
+    }
 }
 
 abi_struct! {
@@ -107,20 +110,20 @@ abi_struct! {
     }
 }
 
-/// What one binding is bound to.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct BindGroupEntry {
-    /// The shader's `@binding`.
-    pub binding: u32,
-    /// The kind of the layout's entry.
-    pub kind: BindingKind,
-    /// A buffer, view or sampler. It outlives the group.
-    pub object: Handle,
-    /// For buffers: where the range starts.
-    pub offset: u64,
-    /// For buffers: the bytes in the range, never zero. A storage range is a multiple of 4.
-    pub size: u64,
+abi_element! {
+    /// What one binding is bound to.
+    BindGroupEntry {
+        /// The shader's `@binding`.
+        binding: u32,
+        /// The kind of the layout's entry.
+        kind: BindingKind,
+        /// A buffer, view or sampler. It outlives the group.
+        object: Handle,
+        /// For buffers: where the range starts.
+        offset: u64,
+        /// For buffers: the bytes in the range, never zero. A storage range is a multiple of 4.
+        size: u64,
+    }
 }
 
 abi_struct! {
@@ -144,5 +147,7 @@ abi_struct! {
         groups: Slice<'a, Handle>,
         /// `COMPUTE`, or `VERTEX | FRAGMENT`.
         stages: Stages,
+        /// Never read.
+        padding: Padding<4>,
     }
 }

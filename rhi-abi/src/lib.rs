@@ -11,6 +11,7 @@
 //! - A table or descriptor starts with its `size`. Fields are only appended, past the old size, and zero means the old
 //!   behaviour, so the reader copies what it was given and zeroes the rest ([`Growable`]).
 //! - An [`Array`] carries its stride, so that its elements can grow too.
+//! - What may grow ends in a field, if need be a [`Padding`], so that an appended field always changes its size.
 //! - Enums are integers that gain values. A plugin answers [`Status::Unsupported`] to a value that it does not know.
 //! - A command never changes. New ones get new opcodes, and a plugin declares those it knows ([`CommandSet`]).
 //!

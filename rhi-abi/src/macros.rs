@@ -65,6 +65,35 @@ macro_rules! abi_flags {
     };
 }
 
+/// Refuses a struct that may grow and ends in padding. A field appended there would not change the size, so the reader
+/// would take an older release's garbage for it.
+macro_rules! ends_in_a_field {
+    ($name:ident $(<$life:lifetime>)? { $($field:ident: $type:ty,)* }) => {
+        impl $(<$life>)? $name $(<$life>)? {
+            const FIELD_ENDS: &'static [usize] = &[$(core::mem::offset_of!(Self, $field) + size_of::<$type>()),*];
+        }
+
+        const _: () = assert!(
+            *$name::FIELD_ENDS.last().unwrap() == size_of::<$name>() || size_of::<usize>() != 8,
+            concat!("`", stringify!($name), "` ends in padding; fill it with a `Padding` field"),
+        );
+    };
+}
+
+/// An element of an `Array`, which grows by its stride. Every field's type must be valid when zeroed.
+macro_rules! abi_element {
+    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
+        $(#[$meta])*
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct $name {
+            $($(#[$field_meta])* pub $field: $type,)*
+        }
+
+        ends_in_a_field!($name { $($field: $type,)* });
+    };
+}
+
 /// A table or descriptor that starts with its size. Every field's type must be valid when zeroed.
 macro_rules! abi_struct {
     ($(#[$meta:meta])* $name:ident $(<$life:lifetime>)? { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
@@ -76,6 +105,8 @@ macro_rules! abi_struct {
             pub struct_size: u32,
             $($(#[$field_meta])* pub $field: $type,)*
         }
+
+        ends_in_a_field!($name $(<$life>)? { $($field: $type,)* });
 
         impl $(<$life>)? Default for $name $(<$life>)? {
             fn default() -> Self {

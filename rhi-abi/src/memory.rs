@@ -1,6 +1,6 @@
 //! Borrowed memory as it crosses the ABI.
 
-use std::{ffi::c_void, fmt, marker::PhantomData, mem::MaybeUninit, ptr, slice};
+use std::{ffi::c_void, fmt, hash, marker::PhantomData, mem::MaybeUninit, ptr, slice};
 
 /// A struct that may be longer or shorter on the other side of the ABI.
 ///
@@ -40,6 +40,36 @@ unsafe fn zero_extended<T>(source: *const u8, size: usize) -> T {
     unsafe {
         ptr::copy_nonoverlapping(source, value.as_mut_ptr().cast(), size.min(size_of::<T>()));
         value.assume_init()
+    }
+}
+
+/// Bytes that fill a struct up to its size, so that the next release's fields begin past them. They stay padding for
+/// good, since the other side may leave garbage there. All values are equal.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Padding<const BYTES: usize>(MaybeUninit<[u8; BYTES]>);
+
+impl<const BYTES: usize> Default for Padding<BYTES> {
+    fn default() -> Self {
+        Self(MaybeUninit::zeroed())
+    }
+}
+
+impl<const BYTES: usize> PartialEq for Padding<BYTES> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<const BYTES: usize> Eq for Padding<BYTES> {}
+
+impl<const BYTES: usize> hash::Hash for Padding<BYTES> {
+    fn hash<H: hash::Hasher>(&self, _: &mut H) {}
+}
+
+impl<const BYTES: usize> fmt::Debug for Padding<BYTES> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("_")
     }
 }
 
@@ -220,6 +250,26 @@ mod tests {
         // SAFETY: as above.
         unsafe { New { first: 1, second: 2, ..New::default() }.write_to(old.as_mut_ptr().cast()) };
         assert_eq!((old[0].struct_size, old[0].first, old[1].first), (8, 1, 99));
+    }
+
+    #[test]
+    fn garbage_in_the_padding_of_abi_1_0_is_no_part_of_a_value() {
+        let mut memory = [u8::MAX; size_of::<crate::RenderPipelineDesc>()];
+        memory[..260].fill(0);
+        memory[..4].copy_from_slice(&264u32.to_ne_bytes());
+        // SAFETY: it is ABI 1.0's descriptor, with zeroes for all its fields.
+        let desc: crate::RenderPipelineDesc = unsafe { zero_extended(memory.as_ptr(), 264) };
+        assert_eq!(
+            format!("{desc:?}"),
+            format!("{:?}", crate::RenderPipelineDesc { struct_size: 264, ..Default::default() })
+        );
+        assert!(desc.trusted.is_empty());
+
+        let mut memory = [u8::MAX; 48];
+        memory[..42].fill(0);
+        // SAFETY: as above, for an entry.
+        let entry: crate::LayoutEntry = unsafe { zero_extended(memory.as_ptr(), 48) };
+        assert_eq!(entry, crate::LayoutEntry::default());
     }
 
     #[test]

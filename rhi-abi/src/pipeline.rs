@@ -1,6 +1,8 @@
 //! Render and compute pipelines.
 
-use crate::{Array, Compare, Format, IndexFormat, InterfaceId, Slice, Str, VertexAttribute, VertexStream};
+use crate::{
+    Array, Compare, Format, IndexFormat, InterfaceId, Padding, Slice, Stages, Str, VertexAttribute, VertexStream,
+};
 
 /// WGSL text, validated and without overrides. It may hold other entry points too. The plugin's translation must
 /// keep WGSL's defined results, and must keep out-of-range accesses inside the resource.
@@ -10,7 +12,7 @@ pub const WGSL: InterfaceId = InterfaceId::new("rhi.shader.wgsl/1");
 /// `@binding` numbers, immediates are push constants, indexing is bounds-checked, and Y is not flipped.
 pub const SPIRV: InterfaceId = InterfaceId::new("rhi.shader.spirv/1");
 
-/// One stage of a pipeline. It never grows. A stage that is left out has no code.
+/// One stage of a pipeline. A stage that is left out has no code. Descriptors hold it by value, so it never grows.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ShaderStage<'a> {
@@ -149,20 +151,22 @@ abi_flags! {
     }
 }
 
-/// One colour output of a pipeline. Its `@location` is its place in the array.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ColorTarget {
-    /// `None` leaves the location unused.
-    pub format: Format,
-    /// The channels that are written. Empty if the shader has no such output.
-    pub writes: ColorWrites,
-    /// For red, green and blue, if `blends`.
-    pub color: BlendEquation,
-    /// For alpha, if `blends`.
-    pub alpha: BlendEquation,
-    /// Whether to blend.
-    pub blends: bool,
+abi_element! {
+    /// One colour output of a pipeline. Its `@location` is its place in the array.
+    ColorTarget {
+        /// `None` leaves the location unused.
+        format: Format,
+        /// The channels that are written. Empty if the shader has no such output.
+        writes: ColorWrites,
+        /// For red, green and blue, if `blends`.
+        color: BlendEquation,
+        /// For alpha, if `blends`.
+        alpha: BlendEquation,
+        /// Whether to blend.
+        blends: bool,
+        /// Never read.
+        padding: Padding<3>,
+    }
 }
 
 abi_enum! {
@@ -263,6 +267,13 @@ abi_struct! {
         alpha_to_coverage: bool,
         /// Whether only the edges of triangles are drawn.
         wireframe: bool,
+        /// Never read.
+        padding: Padding<4>,
+        /// Since ABI 1.1. The stages that the program promises stay in range and end their loops. A plugin may leave out
+        /// its checks of those.
+        trusted: Stages,
+        /// Never read.
+        padding_1_1: Padding<4>,
     }
 }
 
@@ -280,5 +291,10 @@ abi_struct! {
         label: Str<'a>,
         /// The compute stage.
         compute: ShaderStage<'a>,
+        /// Since ABI 1.1. The stages that the program promises stay in range and end their loops. A plugin may leave out
+        /// its checks of those.
+        trusted: Stages,
+        /// Never read.
+        padding_1_1: Padding<4>,
     }
 }

@@ -49,6 +49,14 @@ pub struct Instance {
     pub table: *const c_void,
 }
 
+impl Instance {
+    /// This one, or `other` if it has no table. A device with several extensions joins their answers with it.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        if self.table.is_null() { other } else { self }
+    }
+}
+
 /// Destroys an instance. No other call on it is running, and none follows.
 pub type DestroyFn = unsafe extern "C" fn(object: Handle);
 

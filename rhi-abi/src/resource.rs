@@ -1,6 +1,6 @@
 //! Buffers, textures, views, samplers and query sets.
 
-use crate::{Format, Str};
+use crate::{Format, Padding, Str};
 
 abi_flags! {
     /// How a buffer may be bound. Every buffer can also be written, read back and copied.
@@ -42,6 +42,8 @@ abi_struct! {
         size: u64,
         /// Where it lives.
         memory: Memory,
+        /// Never read.
+        padding: Padding<4>,
     }
 }
 
@@ -106,6 +108,8 @@ abi_struct! {
         mips: u32,
         /// Samples a texel. Above 1, the kind is `D2` with one mip.
         samples: u32,
+        /// Never read.
+        padding: Padding<4>,
     }
 }
 
@@ -152,6 +156,8 @@ abi_struct! {
         aspect: Aspect,
         /// Which part.
         range: Subresources,
+        /// Never read.
+        padding: Padding<4>,
     }
 }
 
@@ -220,6 +226,8 @@ abi_struct! {
         compare: Compare,
         /// Whether this is a comparison sampler.
         compares: bool,
+        /// Never read.
+        padding: Padding<3>,
     }
 }
 
@@ -242,5 +250,7 @@ abi_struct! {
         label: Str<'a>,
         /// From 1 to 4096.
         count: u32,
+        /// Never read.
+        padding: Padding<4>,
     }
 }

@@ -104,26 +104,28 @@ impl IndexFormat {
     }
 }
 
-/// One vertex buffer of a pipeline. Its slot is its place in the array; a slot with no attributes is not used.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct VertexStream {
-    /// Bytes between elements, a multiple of 4. Zero gives every vertex the same element.
-    pub stride: u32,
-    /// Whether it steps once an instance instead of once a vertex.
-    pub per_instance: bool,
+abi_element! {
+    /// One vertex buffer of a pipeline. Its slot is its place in the array; a slot with no attributes is not used.
+    VertexStream {
+        /// Bytes between elements, a multiple of 4. Zero gives every vertex the same element.
+        stride: u32,
+        /// Whether it steps once an instance instead of once a vertex.
+        per_instance: bool,
+        /// Never read.
+        padding: crate::Padding<3>,
+    }
 }
 
-/// One input of a vertex shader. The shader may ignore it, or take more or fewer components.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct VertexAttribute {
-    /// The shader's `@location`.
-    pub location: u32,
-    /// The slot of its [`VertexStream`].
-    pub stream: u32,
-    /// Bytes from the start of the element.
-    pub offset: u32,
-    /// How it is stored.
-    pub format: VertexFormat,
+abi_element! {
+    /// One input of a vertex shader. The shader may ignore it, or take more or fewer components.
+    VertexAttribute {
+        /// The shader's `@location`.
+        location: u32,
+        /// The slot of its [`VertexStream`].
+        stream: u32,
+        /// Bytes from the start of the element.
+        offset: u32,
+        /// How it is stored.
+        format: VertexFormat,
+    }
 }

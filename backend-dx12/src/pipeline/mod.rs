@@ -56,14 +56,15 @@ fn compile(
     layout: &PipelineLayout,
     stage: (Stages, &ShaderStage),
     fragment: Option<&ShaderStage>,
+    trusted: Stages,
 ) -> Result<Compiled> {
-    let Some(cache) = &device.gpu.cache else { return translate_and_compile(device, layout, stage, fragment) };
-    let key = CacheKey::new("bytecode", rhi_shader::REVISION).value((&layout.groups, stage.0)).stage(stage.1);
+    let Some(cache) = &device.gpu.cache else { return translate_and_compile(device, layout, stage, fragment, trusted) };
+    let key = CacheKey::new("bytecode", rhi_shader::REVISION).value((&layout.groups, stage.0, trusted)).stage(stage.1);
     let key = fragment.iter().fold(key, |key, fragment| key.stage(fragment));
     if let Some([reads_base, bytecode @ ..]) = cache.get(&key).as_deref() {
         return Ok(Compiled { bytecode: bytecode.into(), reads_base: *reads_base != 0 });
     }
-    let compiled = translate_and_compile(device, layout, stage, fragment)?;
+    let compiled = translate_and_compile(device, layout, stage, fragment, trusted)?;
     cache.put(&key, &[&[compiled.reads_base.into()], &*compiled.bytecode].concat());
     Ok(compiled)
 }
@@ -73,6 +74,7 @@ fn translate_and_compile(
     layout: &PipelineLayout,
     (stage, code): (Stages, &ShaderStage),
     fragment: Option<&ShaderStage>,
+    trusted: Stages,
 ) -> Result<Compiled> {
     let groups: Vec<_> = layout.groups.iter().map(Vec::as_slice).collect();
     if code.language == native::LANGUAGE {
@@ -80,7 +82,9 @@ fn translate_and_compile(
         return Ok(Compiled { bytecode: device.compiler.bytecode(&hlsl)?, reads_base: false });
     }
     let program = |stage, code: &ShaderStage| {
-        Program::from_host(text(code)?, stage, code.entry_point.get()).map_err(rhi_shader::Error::for_host)
+        let program = Program::from_host(text(code)?, stage, code.entry_point.get());
+        // SAFETY: the stages are those of the host's descriptor.
+        program.map(|program| unsafe { program.trusted_in(trusted) }).map_err(rhi_shader::Error::for_host)
     };
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
     let write = |has_races| {
@@ -104,7 +108,7 @@ fn bytecode(code: &[u8]) -> D3D12_SHADER_BYTECODE {
 
 impl Pipeline {
     pub fn compute(device: &Device, layout: &PipelineLayout, desc: &ComputePipelineDesc) -> Result<Self> {
-        let shader = compile(device, layout, (Stages::COMPUTE, &desc.compute), None)?;
+        let shader = compile(device, layout, (Stages::COMPUTE, &desc.compute), None, desc.trusted)?;
         let (gpu, describe) = (&device.gpu, |key: CacheKey| key.bytes(&shader.bytecode));
         let raw = with_cache(gpu, layout, describe, |cached| {
             let native = D3D12_COMPUTE_PIPELINE_STATE_DESC {
@@ -128,8 +132,10 @@ impl RenderPipeline {
             return Err(Error::unsupported("Direct3D matches stages by position, so both are HLSL or neither is"));
         }
         let paired = desc.fragment.is_present().then_some(&desc.fragment);
-        let vertex = compile(device, layout, (Stages::VERTEX, &desc.vertex), paired)?;
-        let fragment = paired.map(|_| compile(device, layout, (Stages::FRAGMENT, &desc.fragment), None)).transpose()?;
+        let vertex = compile(device, layout, (Stages::VERTEX, &desc.vertex), paired, desc.trusted)?;
+        let fragment = paired
+            .map(|_| compile(device, layout, (Stages::FRAGMENT, &desc.fragment), None, desc.trusted))
+            .transpose()?;
         let fragment = fragment.as_ref().map_or(&[][..], |shader| &shader.bytecode);
         let describe = |key: CacheKey| key.render_pipeline(desc).bytes(&vertex.bytecode).bytes(fragment);
         let raw = with_cache(&device.gpu, layout, describe, |cached| {

@@ -30,6 +30,7 @@ pub(crate) struct Unit {
 pub(crate) struct Translator<'a> {
     pub layout: &'a PipelineLayout,
     pub target: glsl::Target,
+    trusted: Stages,
     /// The texture units that the stages translated so far use, in order.
     pub units: Vec<glsl::Unit>,
 }
@@ -40,13 +41,13 @@ fn target(abilities: &Abilities, bindings: glsl::Target) -> glsl::Target {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(abilities: &Abilities, layout: &'a PipelineLayout) -> Self {
+    pub fn new(abilities: &Abilities, layout: &'a PipelineLayout, trusted: Stages) -> Self {
         let slots = layout.entries().filter_map(|(group, entry)| {
             Some(((group, entry.binding), entry.kind, layout.locate(group, entry.binding)?.1))
         });
         let bindings =
             glsl::Target { slots: slots.collect(), immediate_rows: layout.immediate_rows, ..Default::default() };
-        Self { layout, target: target(abilities, bindings), units: Vec::new() }
+        Self { layout, target: target(abilities, bindings), trusted, units: Vec::new() }
     }
 
     /// The GLSL for one stage. A fragment stage that is left out becomes one that does nothing.
@@ -58,7 +59,8 @@ impl<'a> Translator<'a> {
         if shader.language == native::LANGUAGE {
             return Ok(glsl::wrap(code, stage, name, &self.target, &mut self.units));
         }
-        let program = Program::from_host(code, stage, name);
+        // SAFETY: the stages are those of the host's descriptor.
+        let program = Program::from_host(code, stage, name).map(|program| unsafe { program.trusted_in(self.trusted) });
         program
             .and_then(|program| glsl::write(program, &self.target, &mut self.units))
             .map_err(rhi_shader::Error::for_host)

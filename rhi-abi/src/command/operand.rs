@@ -79,21 +79,22 @@ impl State {
     }
 }
 
-/// Orders all earlier use in one state before all later use in another, earlier lists included. Equal states order
-/// one write before the next use. One `Barriers` command names a subresource at most once.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Barrier {
-    /// `Buffer` or `Texture`.
-    pub kind: ObjectKind,
-    /// The buffer or texture.
-    pub object: ObjectId,
-    /// The state that it is in.
-    pub before: State,
-    /// The state that it is needed in.
-    pub after: State,
-    /// For a texture, which part.
-    pub range: Subresources,
+abi_element! {
+    /// Orders all earlier use in one state before all later use in another, earlier lists included. Equal states order
+    /// one write before the next use. One `Barriers` command names a subresource at most once.
+    #[derive(PartialEq)]
+    Barrier {
+        /// `Buffer` or `Texture`.
+        kind: ObjectKind,
+        /// The buffer or texture.
+        object: ObjectId,
+        /// The state that it is in.
+        before: State,
+        /// The state that it is needed in.
+        after: State,
+        /// For a texture, which part.
+        range: Subresources,
+    }
 }
 
 abi_enum! {

@@ -6,7 +6,7 @@
 use super::{
     Binding, Bound, Device, Error, List, Result,
     checked::{Checked, check, noting_panic},
-    guard,
+    extension, guard,
     system_table::destroy,
 };
 use crate::{command::ListDesc, *};
@@ -158,7 +158,8 @@ unsafe extern "C" fn destroy_object<D: Device>(device: Handle, kind: ObjectKind,
             ObjectKind::ComputePipeline => device.destroy_compute_pipeline(*Box::from_raw(object.cast())),
             ObjectKind::Surface => device.destroy_surface(*Box::from_raw(object.cast())),
             ObjectKind::List => device.destroy_list(*Box::from_raw(object.cast())),
-            _ => {}
+            ObjectKind::None => {}
+            _ => extension::destroy(Handle(object)),
         })
     }
 }

@@ -6,7 +6,7 @@
 use super::{
     Device, Result,
     device_table::{borrow, create},
-    guard,
+    extension, guard,
 };
 use crate::{command::State, *};
 use std::ptr;
@@ -66,10 +66,7 @@ pub trait Interop: Device {
                 wrap_texture: Some(wrap_texture::<Self>),
             }
         };
-        if interface != Self::Native::INTEROP {
-            return Instance::default();
-        }
-        Instance { object: Handle(ptr::from_ref(self).cast_mut().cast()), table: ptr::from_ref(table).cast() }
+        if interface == Self::Native::INTEROP { extension::offer(self, table) } else { Instance::default() }
     }
 }
 

@@ -1,6 +1,9 @@
 //! A recorded list, with its objects as the backend's own types.
 
-use super::Device;
+use super::{
+    Device,
+    extension::{self, Kind},
+};
 use crate::{
     Array, ObjectKind,
     command::{Barrier, Barriers, Commands, ListDesc, ObjectId, ObjectRef},
@@ -109,6 +112,15 @@ impl<'a, D: Device> List<'a, D> {
         command: &Barriers,
     ) -> impl ExactSizeIterator<Item = Barrier> + Clone + use<'s, 'a, D> {
         self.barriers.part(command.first as usize, command.count as usize).iter()
+    }
+
+    /// The object with this id, of a kind that an [`extension`] adds.
+    pub fn object<K: Kind<D>>(&self, id: ObjectId) -> &K::Object {
+        // SAFETY: as for the label.
+        let object = unsafe { &*self.objects }[id.0 as usize];
+        assert!(object.kind == K::KIND, "not a {:?}", K::KIND);
+        // SAFETY: `new`'s caller vouches that it is live, and `Kind` that an entry of this kind has this type.
+        unsafe { extension::borrow::<D, K>(object.handle) }
     }
 
     lookups! {

@@ -11,6 +11,7 @@ mod checked;
 mod component;
 mod device_table;
 mod error;
+pub mod extension;
 mod interface;
 mod interop;
 mod lifecycle;

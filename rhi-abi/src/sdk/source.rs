@@ -30,6 +30,7 @@ pub const SOURCE: &[(&str, &str)] = files![
     "sdk/component.rs",
     "sdk/device_table.rs",
     "sdk/error.rs",
+    "sdk/extension.rs",
     "sdk/interface.rs",
     "sdk/interop.rs",
     "sdk/lifecycle.rs",

@@ -101,6 +101,9 @@ pub enum Bound<'a, D: Device> {
 /// device. Its `destroy_` method does nothing but drop it unless the backend overrides that. Buffers and lists
 /// are required; the methods for other objects answer `Unsupported` until the backend has them.
 ///
+/// The trait never gains an item without a default. New abilities and kinds of object come as
+/// [extensions](super::extension).
+///
 /// # Safety
 /// [`Device::mapped_memory`] returns memory as the table describes it, [`Device::wait`] reports a serial as complete
 /// only when the backend has finished with its lists and their objects, and an extension that [`Device::query`] gives
@@ -263,7 +266,8 @@ pub unsafe trait Device: Send + Sync + Sized + 'static {
         0
     }
 
-    /// An extension's table and object, or the default for none. See [`Interop`](super::Interop).
+    /// An extension's table and object, or the default for none. Each [extension](super::extension)'s trait has a
+    /// method that gives its answer, and [`Instance::or`] joins them.
     fn query(&self, interface: InterfaceId) -> Instance {
         Instance::default()
     }

@@ -19,14 +19,6 @@ use crate::{
 use naga::Module;
 use rhi_abi::Stages;
 
-/// The first line of WGSL that needs no checks. To a backend that does not know it, it is a comment.
-const TRUSTED: &str = "// rhi: trusted\n";
-
-/// Whether the host says that this WGSL, which it gave to a backend, needs no bounds checks and no loop counters.
-pub fn is_trusted(wgsl: &str) -> bool {
-    wgsl.starts_with(TRUSTED)
-}
-
 /// Reads the host's WGSL for a backend that uses naga's writers itself. Unlike naga's own parser, it is quick on long
 /// functions, keeps shifts defined, and avoids SPIR-V that drivers refuse.
 ///
@@ -77,8 +69,17 @@ impl Program {
             // An older host leaves these to its backends.
             pass::pointer_arguments::simplify(&mut module)?;
             pass::discard::demote(&mut module, false)?;
-            Ok(Self { module, is_trusted: is_trusted(wgsl) })
+            Ok(Self { module, is_trusted: false })
         })
+    }
+
+    /// As [`Stage::trusted`], if its stage is among `stages`.
+    ///
+    /// # Safety
+    /// `stages` is the `trusted` of the host's descriptor of the pipeline.
+    #[must_use]
+    pub unsafe fn trusted_in(self, stages: Stages) -> Self {
+        Self { is_trusted: stages.contains(self.stage()), ..self }
     }
 
     fn stage(&self) -> Stages {

@@ -1,6 +1,5 @@
 //! Writing WGSL, for the backends that take it.
 
-use super::TRUSTED;
 use crate::{Error, Result, Stage, ir, pass};
 use naga::{AddressSpace, Module, TypeInner, back::wgsl, proc::Layouter};
 use std::borrow::Cow;
@@ -24,7 +23,7 @@ impl Stage {
     /// Its WGSL, if that takes no translation.
     pub fn plain_wgsl(&self) -> Option<Wgsl<'_>> {
         let text = self.ir.wgsl.as_deref().filter(|_| !pass::discard::needs_helper(&self.ir.module, self.index))?;
-        Some(Wgsl { text: self.marked(text.into()), entry_point: &self.reflection().name })
+        Some(Wgsl { text: text.into(), entry_point: &self.reflection().name })
     }
 
     /// It as WGSL.
@@ -32,19 +31,8 @@ impl Stage {
     /// # Errors
     /// If it cannot be translated.
     pub fn wgsl(&self) -> Result<Wgsl<'_>> {
-        self.plain_wgsl().map_or_else(
-            || self.write(|| write(self.program()?.module)).map(|text| Wgsl::translated(self.marked(text.into()))),
-            Ok,
-        )
-    }
-
-    /// Only the caller can say that a shader is trusted, not its author.
-    fn marked<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
-        match (self.is_trusted, super::is_trusted(&text)) {
-            (true, false) => format!("{TRUSTED}{text}").into(),
-            (false, true) => format!(" {text}").into(),
-            _ => text,
-        }
+        self.plain_wgsl()
+            .map_or_else(|| self.write(|| write(self.program()?.module)).map(|text| Wgsl::translated(text.into())), Ok)
     }
 }
 

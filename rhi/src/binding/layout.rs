@@ -96,7 +96,8 @@ wire!(LayoutEntry {
     format,
     sampler_kind,
     multisampled,
-    dynamic
+    dynamic,
+    ..Default::default()
 });
 
 impl Wire<'_> for Binding {

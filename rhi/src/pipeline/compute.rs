@@ -156,8 +156,8 @@ impl Object for ComputePipelineObject {
 impl ComputePipelineObject {
     fn compile(&self, driver: &Driver) -> Result<Handle> {
         let code = self.stage.code_for(driver)?;
-        let desc =
-            abi::ComputePipelineDesc { label: self.slot.label().into(), compute: code.as_abi(), ..Default::default() };
+        let (label, trusted) = (self.slot.label().into(), self.stage.trusted());
+        let desc = abi::ComputePipelineDesc { label, compute: code.as_abi(), trusted, ..Default::default() };
         // SAFETY: `resolve` checked the stage against the limits and against the layout, which the pipeline owns.
         unsafe { driver.create_child(driver.table.create_compute_pipeline, &*self.bindings.layout, &desc) }
     }

@@ -113,7 +113,7 @@ impl ColorOutput {
             Interface,
             "blending reads an alpha that the fragment stage does not give"
         );
-        Ok(ColorTarget { format, writes, color, alpha, blends: true })
+        Ok(ColorTarget { format, writes, color, alpha, blends: true, ..ColorTarget::default() })
     }
 }
 

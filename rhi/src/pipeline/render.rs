@@ -266,6 +266,7 @@ impl RenderPipelineObject {
             streams: Array::new(&self.input.streams),
             attributes: Array::new(&self.input.attributes),
             colors: Array::new(&self.colors),
+            trusted: self.fragment.iter().fold(self.vertex.trusted(), |stages, stage| stages | stage.trusted()),
             ..self.fixed
         };
         // SAFETY: `resolve_render_pipeline` checked all of this, also against the layout, which the pipeline owns.

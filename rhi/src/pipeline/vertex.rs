@@ -18,7 +18,7 @@ wire!(VertexLayout { stream, attributes });
 impl VertexLayout {
     /// Elements that are `stride` bytes apart, a multiple of 4. With zero, every vertex gets the first element.
     pub fn new(stride: u32) -> Self {
-        Self { stream: VertexStream { stride, per_instance: false }, attributes: Vec::new() }
+        Self { stream: VertexStream { stride, ..Default::default() }, attributes: Vec::new() }
     }
 
     /// Attributes that follow one another with no gaps, each with its `@location`.
@@ -77,7 +77,7 @@ impl VertexInput {
         ensure_limit!(limits, max_vertex_buffers, layouts.len(), "the number of vertex buffers");
         let mut input = Self::default();
         for (slot, VertexLayout { stream, attributes }) in layouts.iter().enumerate() {
-            let VertexStream { stride, per_instance } = *stream;
+            let VertexStream { stride, per_instance, .. } = *stream;
             ensure_limit!(limits, max_vertex_stride, stride, format_args!("the stride of vertex buffer {slot}"));
             ensure!(
                 stride.is_multiple_of(4),

@@ -56,6 +56,11 @@ impl Stage {
         Ok((Self { compiled: first, ..vertex }, Self { compiled: second, ..fragment }))
     }
 
+    /// Its own stage if it needs no checks, or else none.
+    pub fn trusted(&self) -> Stages {
+        if self.shader.0.is_trusted { self.stage } else { Stages::empty() }
+    }
+
     /// As [`Self::code`] in the driver's language, through its cache.
     pub fn code_for(&self, driver: &Driver) -> Result<Code<'_>> {
         let language = driver.table.shader_language;

@@ -50,5 +50,5 @@ flags!(BufferUsage, ColorWrites, Features, Stages, TextureUsage);
 wire!(BlendEquation { src, dst, op });
 wire!(DepthBias { constant, slope, clamp });
 wire!(StencilFace { compare, fail, depth_fail, pass });
-wire!(VertexStream { stride, per_instance });
+wire!(VertexStream { stride, per_instance, ..Default::default() });
 wire!(VertexAttribute { location, offset, format, ..Default::default() });

@@ -9,6 +9,7 @@
  * A plugin exports the symbols that end this file. How the ABI grows:
  * - A table or descriptor starts with its size. Fields are only appended, and zero means the old behaviour. Read the
  *   host's with RHI_READ, fill them in with RHI_WRITE, and read arrays with RHI_ELEMENT.
+ * - A field named padding may hold anything, and never becomes another field.
  * - Enums gain values. Answer RHI_STATUS_UNSUPPORTED to one that you do not know.
  * - A command never changes. New ones get new opcodes, and a backend declares those that it knows.
  *

@@ -107,10 +107,10 @@ fn is_public(visibility: &Visibility) -> bool {
     matches!(visibility, Visibility::Public(_))
 }
 
-/// Slices, arrays and text are left to the writer, which makes a struct for each type of element.
+/// Padding, slices, arrays and text are left to the writer, which makes a struct for each type of element.
 fn structure(declared: &syn::ItemStruct) -> Option<Item> {
     let layout = declared.attrs.iter().find(|attribute| attribute.path().is_ident("repr"))?;
-    if declared.generics.type_params().next().is_some() || declared.ident == "Str" {
+    if declared.generics.params.len() > declared.generics.lifetimes().count() || declared.ident == "Str" {
         return None;
     }
     let shape = match layout.parse_args::<syn::Ident>().ok()? == "transparent" {

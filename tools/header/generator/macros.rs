@@ -12,7 +12,7 @@ pub fn read(call: &syn::Macro) -> Result<Vec<Item>> {
         "abi_enum" => one(enumeration),
         "abi_flags" => one(flags),
         "abi_struct" => one(|input| structure(input, vec![size_field(true)])),
-        "plain_struct" => one(|input| structure(input, Vec::new())),
+        "abi_element" | "plain_struct" => one(|input| structure(input, Vec::new())),
         "formats" => one(formats),
         "vertex_formats" => one(vertex_formats),
         "limits" => one(limits),

@@ -82,6 +82,12 @@ impl Writer<'_> {
                     ReturnType::Type(_, output) => self.declare(output, &call),
                 }
             }
+            Type::Path(path)
+                if let Some(last) = path.path.segments.last()
+                    && last.ident == "Padding" =>
+            {
+                format!("uint8_t {name}[{}]", text(&last.arguments).trim_matches(['<', ' ', '>']))
+            }
             Type::Path(path) if let Some(last) = path.path.segments.last() => {
                 self.declare_named(&last.ident.to_string(), type_argument(&last.arguments), name)
             }
