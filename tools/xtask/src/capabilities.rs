@@ -16,20 +16,34 @@ use crate::{packages, wine};
 
 const HEAD: &str = "# Capabilities
 
-`cargo xtask capabilities` writes this page from the output of `rhi info --json`. The figures belong to these drivers,
-and yours will differ: run `rhi info`. A device gets only the [portable limits](conventions.md#limits) and formats unless
-it asks for more.";
+This page shows the features, limits and formats of each backend on the drivers below. Yours will differ, and `rhi info`
+prints them. A device gets only the [portable limits](conventions.md#limits) and formats unless it asks for more.
+
+`cargo xtask capabilities` writes the page from the output of `rhi info --json`.";
 
 const FEATURES: &str = "## Features
 
-`native`: the driver does it. `emulated`: the backend or the host does, with the same results. `absent`: it cannot be had.
-The documentation of `Features` says what each one is, and which a device must ask for.";
+A feature is `native` if the driver provides it, and `absent` if it cannot be had. It is `emulated` if the backend or the
+host provides it with the same results. The documentation of `Features` says what each one is, and which a device must ask for.
+
+`PRESENT` and `KEEPS_WINDOWS` are left out, since they depend on a display and `rhi info` opens none. Given a display,
+every backend here has `PRESENT`, and only [dx12](backends/dx12.md#windows-and-vsync) has `KEEPS_WINDOWS`.";
 
 const FORMATS: &str = "## Formats
 
-What a device with `Features::ADAPTER_FORMATS` can do: **S**ample, **F**ilter, render **T**arget, **B**lend, **R**esolve,
-**W** storage, **X** read-write storage, and the sample counts above 1. Formats that are alike share a row. The host
-[decodes](compressed-textures.md) the compressed formats that a driver lacks, and `Rgb9e5Ufloat` too.";
+The letters say what a device with `Features::ADAPTER_FORMATS` can do with a format. Formats that are alike share a row.
+The host [decodes](compressed-textures.md) the compressed formats that a driver lacks, and `Rgb9e5Ufloat` too.
+
+| Letter | The format can be |
+| --- | --- |
+| S | Sampled |
+| F | Filtered |
+| T | A render target |
+| B | Blended |
+| R | Resolved |
+| W | A storage texture |
+| X | A storage texture that is both read and written |
+| A number | Multisampled with that many samples |";
 
 const LETTERS: [(&str, &str); 7] = [
     ("SAMPLED", "S"),
