@@ -32,49 +32,59 @@
 //! # }
 //! ```
 
+// The layers. Each uses only those before it, as `docs/architecture.md` draws them.
 #[macro_use]
-mod macros;
+#[path = "01-base/mod.rs"]
+mod base;
+
 #[macro_use]
+#[path = "02-wire/mod.rs"]
+mod wire;
+
+#[path = "03-backend/mod.rs"]
+mod backend;
+
+#[path = "04-root/mod.rs"]
+mod root;
+
+#[path = "05-shader/mod.rs"]
+mod shader;
+
+#[path = "06-object/mod.rs"]
+mod object;
+
+#[path = "07-record/mod.rs"]
+mod record;
+
+#[path = "08-queue/mod.rs"]
+mod queue;
+
+#[path = "09-device/mod.rs"]
+mod device;
+
+#[path = "10-switch/mod.rs"]
+mod switch;
+
+#[path = "11-trace/mod.rs"]
 mod trace;
 
-mod backend;
-mod binding;
-mod cache;
-mod decode;
-mod device;
-mod error;
-pub mod interop;
-mod object;
-mod pipeline;
-mod queue;
-mod rebuild;
-mod record;
-pub mod replay;
-mod resource;
-mod root;
-mod shader;
-mod surface;
+#[path = "12-open.rs"]
+mod open;
 
-pub use backend::{Adapter, Support};
-pub use binding::{BindGroup, BindGroupDesc, BindGroupLayout, Binding};
-pub use cache::{Cache, CacheDesc, CacheStatistics};
-pub use device::*;
-pub use error::*;
-pub use pipeline::{
-    Blend, CheckedEntryPoint, ColorOutput, ComputePipeline, ComputePipelineDesc, RenderPipeline, RenderPipelineDesc,
-    VertexLayout,
+pub use backend::{Adapter, Cache, CacheDesc, CacheStatistics, DeviceDesc, Fault, Support};
+pub use base::{Error, ErrorKind, Result, Rule};
+pub use device::{CaptureDesc, Captured, Device, Frame, MemoryStatistics, Surface, interop};
+pub use object::{
+    BindGroup, BindGroupDesc, BindGroupLayout, Binding, Blend, Buffer, BufferDesc, BufferSlice, CheckedEntryPoint,
+    ColorOutput, ComputePipeline, ComputePipelineDesc, Contents, QuerySet, RenderPipeline, RenderPipelineDesc, Rows,
+    Sampler, SamplerDesc, Texture, TextureDesc, TextureRegion, VertexLayout, View, ViewDesc,
 };
 pub use queue::{Fence, Readback};
-pub use rebuild::{Contents, Fault, Recovery, Reload, SwitchDesc, Switched, Watcher};
-pub use record::{Color, CommandList, ComputePass, FinishedList, Indirect, RenderPass, Target};
-pub use resource::{
-    Buffer, BufferDesc, BufferSlice, QuerySet, Rows, Sampler, SamplerDesc, Texture, TextureDesc, TextureRegion, View,
-    ViewDesc,
-};
-pub use root::*;
+pub use record::{Color, CommandList, ComputePass, FinishedList, FrameStatistics, Indirect, RenderPass, Target};
+pub use root::{Attempt, BackendInfo, Component, ComponentInfo, PluginInfo, Root, SkippedPlugin};
 pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderDesc, reflect};
-pub use surface::{Frame, Surface};
-pub use trace::{CaptureDesc, Captured};
+pub use switch::{Recovery, Reload, SwitchDesc, Switched, Watcher};
+pub use trace::replay;
 
 pub use rhi_abi::{ShaderCompiler, ShaderLanguage, interface, plain, sdk::Interface};
 

@@ -1,0 +1,15 @@
+//! Plain vocabulary, which knows no device.
+
+#[macro_use]
+mod macros;
+
+mod ceilings;
+mod error;
+mod successor;
+
+pub use error::{Error, ErrorKind, Result, Rule};
+
+pub(crate) use ceilings::{
+    MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS,
+};
+pub(crate) use successor::Successor;

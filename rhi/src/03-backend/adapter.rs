@@ -1,0 +1,145 @@
+//! What an adapter can do, with the host's own emulations added.
+
+use crate::{
+    Error, ErrorKind, Result,
+    base::{MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS},
+};
+use rhi_abi::{AdapterInfo, AdapterKind, Features, Format, FormatSupport, Limits};
+
+/// What the host provides where a backend does not.
+const DECODED: Features = match cfg!(feature = "decode") {
+    true => Features::BC.union(Features::ETC2).union(Features::ASTC).union(Features::UNALIGNED_BLOCKS),
+    false => Features::empty(),
+};
+
+/// How an adapter has a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Support {
+    /// The driver does it.
+    Native,
+    /// The backend or the host does it in the driver's place, at some cost.
+    Emulated,
+    /// It cannot be had.
+    Absent,
+}
+
+/// One GPU or software driver, as one backend sees it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// The name of the backend.
+    pub backend: String,
+    /// The driver's name for it.
+    pub name: String,
+    /// What it is.
+    pub kind: AdapterKind,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The API that is really called, with its version.
+    pub api: String,
+    /// The PCI vendor id, or zero.
+    pub vendor_id: u32,
+    /// The PCI device id, or zero.
+    pub device_id: u32,
+    /// The best limits that a device can ask for.
+    pub limits: Limits,
+    pub(crate) index: u32,
+    native: Features,
+    /// What the plugin provides, natively or not.
+    pub(crate) provided: Features,
+    formats: Vec<FormatSupport>,
+}
+
+impl Adapter {
+    /// `formats` is in the order of [`Format::ALL`].
+    pub(super) fn new(
+        backend: &str,
+        index: u32,
+        info: &AdapterInfo,
+        mut limits: Limits,
+        formats: Vec<FormatSupport>,
+    ) -> Self {
+        for (limit, ceiling) in [
+            (&mut limits.max_bind_groups, MAX_BIND_GROUPS),
+            (&mut limits.max_color_targets, MAX_COLOR_TARGETS),
+            (&mut limits.max_dynamic_uniform_buffers, MAX_DYNAMIC_OFFSETS / 2),
+            (&mut limits.max_dynamic_storage_buffers, MAX_DYNAMIC_OFFSETS / 2),
+            (&mut limits.max_immediate_size, MAX_IMMEDIATE_WORDS * 4),
+            (&mut limits.max_vertex_buffers, MAX_VERTEX_BUFFERS),
+            // One row must fit a staging chunk.
+            (&mut limits.max_texture_size, 1 << 16),
+            (&mut limits.max_texture_size_3d, 1 << 16),
+        ] {
+            *limit = (*limit).min(ceiling as u64);
+        }
+        Self {
+            backend: backend.to_owned(),
+            name: info.name.get().to_owned(),
+            kind: info.kind,
+            driver: info.driver.get().to_owned(),
+            api: info.api.get().to_owned(),
+            vendor_id: info.vendor_id,
+            device_id: info.device_id,
+            limits,
+            index,
+            native: info.native & Features::all() | Features::ADAPTER_FORMATS,
+            provided: (info.native | info.emulated) & Features::all(),
+            formats,
+        }
+    }
+
+    /// Every feature that can be had, natively or not.
+    pub fn features(&self) -> Features {
+        let mut features = self.native | self.provided;
+        if features.contains(Features::DRAW | Features::COMPUTE) {
+            features |= Features::MULTI_DRAW_COUNT;
+        }
+        if features.contains(Features::DRAW) {
+            features |= DECODED;
+        }
+        features
+    }
+
+    /// How the adapter has all of `features`.
+    pub fn support(&self, features: Features) -> Support {
+        if self.native.contains(features) {
+            Support::Native
+        } else if self.features().contains(features) {
+            Support::Emulated
+        } else {
+            Support::Absent
+        }
+    }
+
+    pub(crate) fn require(&self, features: Features) -> Result<()> {
+        match (features - self.features()).iter_names().next() {
+            Some((name, _)) => Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name}"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn require_format(&self, format: Format, needed: FormatSupport) -> Result<()> {
+        self.require(format.required_features())?;
+        let Some((name, _)) = (needed - self.format_support(format)).iter_names().next() else { return Ok(()) };
+        Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name} for {format:?}")))
+    }
+
+    /// Whether the host unpacks an uncompressed format for it. Wine's Direct3D 12 has no `Rgb9e5Ufloat`.
+    pub(crate) fn unpacks(&self, format: Format) -> bool {
+        cfg!(feature = "decode")
+            && format == Format::Rgb9e5Ufloat
+            && self.provided.contains(Features::DRAW)
+            && self.formats.get(format.raw() as usize).is_some_and(FormatSupport::is_empty)
+    }
+
+    /// All that the adapter can do with a format. A device does only the portable part of this, unless it asks for
+    /// [`Features::ADAPTER_FORMATS`].
+    pub fn format_support(&self, format: Format) -> FormatSupport {
+        if self.features().difference(self.provided).intersects(format.required_features()) || self.unpacks(format) {
+            return FormatSupport::SAMPLED | FormatSupport::FILTER;
+        }
+        let known = self.formats.get(format.raw() as usize).filter(|_| format != Format::None);
+        known.copied().filter(|_| self.provided.contains(format.required_features())).unwrap_or_default()
+    }
+}

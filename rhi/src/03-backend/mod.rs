@@ -1,0 +1,28 @@
+//! The host's side of a plugin's tables. Every call into a render system is made in this module.
+
+mod adapter;
+mod cache;
+mod call;
+mod desc;
+mod driver;
+mod fault;
+mod interop;
+mod natives;
+mod object;
+mod plugin;
+mod system;
+
+pub use adapter::{Adapter, Support};
+pub use cache::{Cache, CacheDesc, CacheStatistics};
+pub use desc::DeviceDesc;
+pub use fault::Fault;
+
+pub(crate) use cache::{FileStamp, Shelf};
+pub(crate) use call::{Logger, call};
+pub(crate) use driver::{Driver, NativeList};
+pub(crate) use fault::Injector;
+pub(crate) use interop::Interop;
+pub(crate) use natives::Blank;
+pub(crate) use object::{Declared, Kind, Object, Registry, Slot, downcast};
+pub(crate) use plugin::{Provider, Running, Started};
+pub(crate) use system::{DisplayOwner, System};

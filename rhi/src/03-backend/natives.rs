@@ -1,0 +1,94 @@
+//! A driver's native objects, by the slot of the host's object.
+
+use super::Object;
+use rhi_abi::{Handle, ObjectKind};
+use smallvec::SmallVec;
+use std::collections::HashSet;
+
+/// For a wrapped texture, what keeps the program's own alive.
+type Owner = Box<dyn Send>;
+
+/// What a native buffer or texture still needs before it reads as zero.
+#[derive(Clone, Default)]
+pub(crate) struct Blank {
+    /// The texture has had no barrier yet.
+    pub undefined: bool,
+    /// For each mip, and in it for each layer: whether it holds garbage. A buffer has one entry.
+    pub parts: SmallVec<[bool; 16]>,
+}
+
+impl Blank {
+    /// Whether none of it holds anything.
+    pub fn is_whole(&self) -> bool {
+        !self.parts.is_empty() && !self.parts.contains(&false)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Native {
+    pub handle: Handle,
+    /// `None` while the slot has no native object.
+    pub kind: ObjectKind,
+    pub blank: Blank,
+    /// The version of the contents that it held when the device last moved from or to it.
+    pub version: u64,
+    /// For a texture that is decoded, its compressed contents. Empty until they are first needed.
+    pub blocks: Vec<u8>,
+    pub owner: Option<Owner>,
+    /// The slot is in `fresh`. This outlasts the object, so that reusing a slot does not list it twice.
+    listed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Natives {
+    pub by_slot: Vec<Native>,
+    /// Slots that have been given a blank object since the last submission.
+    fresh: Vec<u32>,
+    /// Every list, idle or not.
+    pub lists: HashSet<Handle>,
+    pub idle_lists: Vec<Handle>,
+}
+
+impl Natives {
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&Native> {
+        self.by_slot.get(slot as usize).filter(|native| native.kind != ObjectKind::None)
+    }
+
+    /// The same slots, without their native objects.
+    pub fn ghost(&self) -> Self {
+        let ghost = |native: &Native| Native { kind: native.kind, blank: native.blank.clone(), ..Native::default() };
+        Self { by_slot: self.by_slot.iter().map(ghost).collect(), ..Self::default() }
+    }
+
+    pub fn insert(&mut self, object: &dyn Object, handle: Handle) {
+        let (slot, blank) = (object.slot(), object.blank());
+        if self.by_slot.len() <= slot.index as usize {
+            self.by_slot.resize_with(slot.index as usize + 1, Native::default);
+        }
+        let native = &mut self.by_slot[slot.index as usize];
+        if !blank.parts.is_empty() && !std::mem::replace(&mut native.listed, true) {
+            self.fresh.push(slot.index);
+        }
+        (native.handle, native.kind, native.blank) = (handle, slot.kind.native, blank);
+    }
+
+    pub fn remove(&mut self, slot: u32) -> Option<(ObjectKind, Handle, Option<Owner>)> {
+        self.get(slot)?;
+        let native = &mut self.by_slot[slot as usize];
+        (native.blank, native.version, native.blocks) = (Blank::default(), 0, Vec::new());
+        Some((std::mem::take(&mut native.kind), native.handle, native.owner.take()))
+    }
+
+    pub fn pop_fresh(&mut self) -> Option<u32> {
+        let slot = self.fresh.pop()?;
+        self.by_slot[slot as usize].listed = false;
+        Some(slot)
+    }
+
+    pub fn push_fresh(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.by_slot[slot as usize].listed, true) {
+            self.fresh.push(slot);
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! The shapes of bind groups.
+
+use crate::{
+    Result,
+    backend::{Adapter, Driver, Object, Slot},
+    object::{Creation, Maker},
+    wire::{Reader, Wire, Writer},
+};
+use rhi_abi::{
+    self as abi, Access, Array, BindingKind, Format, FormatSupport, Handle, LayoutEntry, SampleType, SamplerKind,
+    Stages, TextureKind,
+};
+use std::{fmt, sync::Arc};
+
+const MAX_BINDING: u32 = 999;
+
+/// One binding of a [`BindGroupLayout`]. At first every stage sees it, except that the vertex stage sees nothing
+/// writable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding(LayoutEntry);
+
+impl Binding {
+    fn new(binding: u32, kind: BindingKind, rest: LayoutEntry) -> Self {
+        let stages = if rest.access == Access::Read { Stages::all() } else { Stages::FRAGMENT | Stages::COMPUTE };
+        Self(LayoutEntry { binding, kind, stages, ..rest })
+    }
+
+    /// A `var<uniform>`.
+    pub fn uniform(binding: u32) -> Self {
+        Self::new(binding, BindingKind::UniformBuffer, LayoutEntry::default())
+    }
+
+    /// A `var<storage>`, to `Read` or to `ReadWrite`.
+    pub fn storage(binding: u32, access: Access) -> Self {
+        Self::new(binding, BindingKind::StorageBuffer, LayoutEntry { access, ..Default::default() })
+    }
+
+    /// A texture that is sampled or loaded from.
+    pub fn texture(binding: u32, view_kind: TextureKind, sample_type: SampleType) -> Self {
+        Self::new(binding, BindingKind::Texture, LayoutEntry { view_kind, sample_type, ..Default::default() })
+    }
+
+    /// A `texture_storage_*`.
+    pub fn storage_texture(binding: u32, view_kind: TextureKind, format: Format, access: Access) -> Self {
+        Self::new(binding, BindingKind::StorageTexture, LayoutEntry { view_kind, format, access, ..Default::default() })
+    }
+
+    /// A sampler.
+    pub fn sampler(binding: u32, sampler_kind: SamplerKind) -> Self {
+        Self::new(binding, BindingKind::Sampler, LayoutEntry { sampler_kind, ..Default::default() })
+    }
+
+    /// Sets the stages that see it.
+    #[must_use]
+    pub fn stages(self, stages: Stages) -> Self {
+        Self(LayoutEntry { stages, ..self.0 })
+    }
+
+    /// For a buffer: an offset is added to its range each time the group is set.
+    #[must_use]
+    pub fn dynamic(self) -> Self {
+        Self(LayoutEntry { dynamic: true, ..self.0 })
+    }
+
+    /// For a buffer: the least size of its range. Without it, the size is checked as the group is used, which is slower.
+    #[must_use]
+    pub fn min_size(self, min_size: u64) -> Self {
+        Self(LayoutEntry { min_size, ..self.0 })
+    }
+
+    /// For a texture: it is multisampled.
+    #[must_use]
+    pub fn multisampled(self) -> Self {
+        Self(LayoutEntry { multisampled: true, ..self.0 })
+    }
+
+    /// Its `@binding`.
+    pub fn number(&self) -> u32 {
+        self.0.binding
+    }
+
+    /// What it holds.
+    pub fn kind(&self) -> BindingKind {
+        self.0.kind
+    }
+}
+
+wire!(LayoutEntry {
+    binding,
+    kind,
+    stages,
+    access,
+    min_size,
+    view_kind,
+    sample_type,
+    format,
+    sampler_kind,
+    multisampled,
+    dynamic,
+    ..Default::default()
+});
+
+impl Wire<'_> for Binding {
+    fn put(&self, out: &mut Writer) {
+        self.0.put(out);
+    }
+
+    /// Through the constructors, so that the fields which its kind does not use are at their defaults.
+    fn take(input: &mut Reader) -> Result<Self> {
+        let entry @ LayoutEntry { binding, stages, min_size, multisampled, dynamic, .. } = input.take()?;
+        let Self(plain) = match entry.kind {
+            BindingKind::StorageBuffer => Self::storage(binding, entry.access),
+            BindingKind::Texture => Self::texture(binding, entry.view_kind, entry.sample_type),
+            BindingKind::StorageTexture => Self::storage_texture(binding, entry.view_kind, entry.format, entry.access),
+            BindingKind::Sampler => Self::sampler(binding, entry.sampler_kind),
+            _ => Self::uniform(binding),
+        };
+        Ok(Self(LayoutEntry { stages, min_size, multisampled, dynamic, ..plain }))
+    }
+
+    fn show(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.show(f)
+    }
+}
+
+/// The shape of a [`BindGroup`](crate::BindGroup). Layouts with equal bindings are the same layout.
+#[derive(Clone)]
+pub struct BindGroupLayout(pub(crate) Arc<BindGroupLayoutObject>);
+
+pub(crate) struct BindGroupLayoutObject {
+    pub slot: Slot,
+    /// In ascending order of binding.
+    pub entries: Vec<LayoutEntry>,
+}
+
+impl Maker<'_> {
+    pub fn create_bind_group_layout(&self, bindings: &[Binding]) -> Result<BindGroupLayout> {
+        self.intern_layout(bindings.iter().map(|binding| binding.0).collect()).map(BindGroupLayout)
+    }
+
+    pub(crate) fn intern_layout(&self, mut entries: Vec<LayoutEntry>) -> Result<Arc<BindGroupLayoutObject>> {
+        entries.sort_by_key(|entry| entry.binding);
+        for pair in entries.windows(2) {
+            ensure!(pair[0].binding != pair[1].binding, Descriptor, "a layout has binding {} twice", pair[0].binding);
+        }
+        for entry in &entries {
+            self.check_entry(entry).map_err(|error| error.during(format_args!("binding {}", entry.binding)))?;
+        }
+        self.check_binding_counts(entries.iter())?;
+        self.store
+            .bind_group_layouts
+            .get_or_create(entries.clone(), || self.create("", |slot| BindGroupLayoutObject { slot, entries }))
+    }
+
+    fn check_entry(&self, entry: &LayoutEntry) -> Result<()> {
+        let LayoutEntry { binding, stages, kind, access, view_kind, .. } = *entry;
+        ensure!(binding <= MAX_BINDING, Limit, "a binding's number is at most {MAX_BINDING}");
+        ensure!(!stages.is_empty() && Stages::all().contains(stages), Descriptor, "{stages:?} are not its stages");
+        ensure!(
+            access == Access::Read || !stages.contains(Stages::VERTEX),
+            Descriptor,
+            "the vertex stage cannot write"
+        );
+        let is_buffer = matches!(kind, BindingKind::UniformBuffer | BindingKind::StorageBuffer);
+        ensure!(
+            is_buffer || !entry.dynamic && entry.min_size == 0,
+            Descriptor,
+            "only a buffer has an offset or a size"
+        );
+        let may_multisample =
+            kind == BindingKind::Texture && view_kind == TextureKind::D2 && entry.sample_type != SampleType::Float;
+        ensure!(may_multisample || !entry.multisampled, Descriptor, "only an unfiltered D2 texture is multisampled");
+        match kind {
+            BindingKind::UniformBuffer => {
+                ensure_limit!(self.limits(), max_uniform_binding_size, entry.min_size, "its size");
+            }
+            BindingKind::StorageBuffer => {
+                ensure!(access != Access::Write, Descriptor, "a storage buffer is `Read` or `ReadWrite`");
+                ensure_limit!(self.limits(), max_storage_binding_size, entry.min_size, "its size");
+            }
+            BindingKind::StorageTexture => {
+                let is_cube = matches!(view_kind, TextureKind::Cube | TextureKind::CubeArray);
+                ensure!(!is_cube, Descriptor, "a storage texture cannot be a cube; view it as an array");
+                self.require_format(entry.format, storage_support(access))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_binding_counts<'a>(
+        &self,
+        entries: impl Iterator<Item = &'a LayoutEntry> + Clone,
+    ) -> Result<()> {
+        let limits = self.limits();
+        let of = |kind| entries.clone().filter(move |entry| entry.kind == kind);
+        let dynamic = |kind| of(kind).filter(|entry| entry.dynamic).count();
+        ensure_limit!(
+            limits,
+            max_dynamic_uniform_buffers,
+            dynamic(BindingKind::UniformBuffer),
+            "the number of offsets"
+        );
+        ensure_limit!(
+            limits,
+            max_dynamic_storage_buffers,
+            dynamic(BindingKind::StorageBuffer),
+            "the number of offsets"
+        );
+        for stage in Stages::all() {
+            let count = |kind| of(kind).filter(|entry| entry.stages.contains(stage)).count();
+            let what = "the number in one stage";
+            ensure_limit!(limits, max_uniform_buffers, count(BindingKind::UniformBuffer), what);
+            ensure_limit!(limits, max_storage_buffers, count(BindingKind::StorageBuffer), what);
+            ensure_limit!(limits, max_sampled_textures, count(BindingKind::Texture), what);
+            ensure_limit!(limits, max_storage_textures, count(BindingKind::StorageTexture), what);
+            ensure_limit!(limits, max_samplers, count(BindingKind::Sampler), what);
+        }
+        Ok(())
+    }
+}
+
+fn storage_support(access: Access) -> FormatSupport {
+    if access == Access::ReadWrite { FormatSupport::STORAGE_READ_WRITE } else { FormatSupport::STORAGE }
+}
+
+impl BindGroupLayout {
+    /// Its bindings, in ascending order.
+    pub fn bindings(&self) -> Vec<Binding> {
+        self.0.entries.iter().copied().map(Binding).collect()
+    }
+}
+
+impl BindGroupLayoutObject {
+    pub fn position(&self, binding: u32) -> Option<usize> {
+        self.entries.binary_search_by_key(&binding, |entry| entry.binding).ok()
+    }
+
+    pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {
+        visit(&Creation::create_bind_group_layout { bindings: self.entries.iter().copied().map(Binding).collect() });
+        Ok(())
+    }
+}
+
+impl Object for BindGroupLayoutObject {
+    fn check_on(&self, adapter: &Adapter) -> Result<()> {
+        let mut stored = self.entries.iter().filter(|entry| entry.kind == BindingKind::StorageTexture);
+        stored.try_for_each(|entry| adapter.require_format(entry.format, storage_support(entry.access)))
+    }
+
+    fn build(&self, driver: &Driver) -> Result<Handle> {
+        let desc = abi::BindGroupLayoutDesc { entries: Array::new(&self.entries), ..Default::default() };
+        // SAFETY: `intern_layout` sorted and checked the entries.
+        unsafe { driver.create(driver.table.create_bind_group_layout, &desc) }
+    }
+}

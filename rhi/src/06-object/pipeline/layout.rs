@@ -1,0 +1,253 @@
+//! What a pipeline binds: reflected from its shaders, or supplied and checked against them.
+
+use crate::{
+    Result,
+    backend::{Driver, Object, Slot},
+    base::MAX_BIND_GROUPS,
+    object::{BindGroupLayout, BindGroupLayoutObject, Maker},
+    shader::{Shader, Stage},
+};
+use rhi_abi::{self as abi, Access, BindingKind, Handle, LayoutEntry, SampleType, SamplerKind, Stages};
+use rhi_shader::StageOptions;
+use std::sync::Arc;
+
+/// What both kinds of pipeline descriptor say about their shaders.
+#[derive(Clone, Debug, Default)]
+pub(super) struct ShaderOptions {
+    /// Each with the stages that it is for.
+    pub constants: Vec<(String, f64, Stages)>,
+    pub layouts: Vec<(u32, BindGroupLayout)>,
+    pub dynamic: Vec<(u32, u32)>,
+}
+
+wire!(ShaderOptions { constants, layouts, dynamic });
+
+impl ShaderOptions {
+    /// With the layouts of a pipeline, so that its bind groups fit.
+    pub fn keeping(&self, bindings: Option<&Bindings>) -> Self {
+        let groups = bindings.into_iter().flat_map(|bindings| &bindings.layout.groups);
+        let mut options = self.clone();
+        options.layouts.extend((0..).zip(groups.cloned().map(BindGroupLayout)));
+        options
+    }
+
+    pub fn of(&self, stage: Stages) -> StageOptions {
+        let given = self.constants.iter().filter(|(.., stages)| stages.contains(stage));
+        let layouts = self.layouts.iter().rev();
+        StageOptions {
+            constants: given.map(|(key, value, _)| (key.clone(), *value)).collect(),
+            layout: layouts.flat_map(|(group, layout)| layout.0.entries.iter().map(|entry| (*group, *entry))).collect(),
+        }
+    }
+
+    pub fn check_constants(&self, shaders: &[&Shader]) -> Result<()> {
+        for (key, ..) in &self.constants {
+            ensure!(
+                shaders.iter().flat_map(|shader| shader.overrides()).any(|constant| constant.answers_to(key)),
+                Interface,
+                "no shader has the override {key:?}"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The setters of a descriptor's `options`.
+macro_rules! shader_setters {
+    () => {
+        /// Sets an `override` or a specialisation constant, by its name or its id. A `bool` is 0 or 1.
+        #[must_use]
+        pub fn constant(mut self, name: impl Into<String>, value: impl Into<f64>) -> Self {
+            self.options.constants.push((name.into(), value.into(), $crate::Stages::all()));
+            self
+        }
+
+        /// Supplies the layout of a `@group`, so that pipelines can share its bind groups. The other groups' layouts
+        /// come from the bindings that the shaders use.
+        #[must_use]
+        pub fn layout(mut self, group: u32, layout: &$crate::BindGroupLayout) -> Self {
+            self.options.layouts.push((group, layout.clone()));
+            self
+        }
+
+        /// Gives a dynamic offset to a buffer whose layout comes from the shaders.
+        #[must_use]
+        pub fn dynamic_offset(mut self, group: u32, binding: u32) -> Self {
+            self.options.dynamic.push((group, binding));
+            self
+        }
+    };
+}
+pub(super) use shader_setters;
+
+pub(crate) struct PipelineLayoutObject {
+    pub slot: Slot,
+    pub groups: Vec<Arc<BindGroupLayoutObject>>,
+    /// The slot of each group's layout, or [`Self::UNUSED`] where no group need be set.
+    pub expected: [u32; MAX_BIND_GROUPS],
+    pub immediate_size: u32,
+    stages: Stages,
+}
+
+impl PipelineLayoutObject {
+    pub const UNUSED: u32 = u32::MAX;
+}
+
+/// A pipeline's layout, and what the layout leaves to be checked as the pipeline is used.
+pub(crate) struct Bindings {
+    pub layout: Arc<PipelineLayoutObject>,
+    pub late_sizes: Vec<LateSize>,
+}
+
+/// The least size of a buffer whose layout entry states none.
+pub(crate) struct LateSize {
+    pub group: usize,
+    pub position: usize,
+    pub size: u64,
+}
+
+impl Bindings {
+    pub(super) fn new(maker: &Maker, stages: &[&Stage], options: &ShaderOptions) -> Result<Self> {
+        let mut used = Vec::new();
+        for stage in stages {
+            used.extend(stage.resources.iter().map(|resource| (*stage, resource.group, resource.entry)));
+        }
+        let numbers = used.iter().map(|(_, group, _)| *group).chain(options.layouts.iter().map(|(group, _)| *group));
+        let count = numbers.max().map_or(0, |last| u64::from(last) + 1);
+        ensure_limit!(maker.limits(), max_bind_groups, count, "the number of bind groups");
+
+        let mut groups = Vec::new();
+        for group in 0..count as u32 {
+            groups.push(match options.layouts.iter().rfind(|(number, _)| *number == group) {
+                Some((_, layout)) => layout.0.slot.check_owner(maker.registry()).map(|()| layout.0.clone())?,
+                None => {
+                    let entries = used.iter().filter(|(_, number, _)| *number == group).map(|(.., entry)| *entry);
+                    let entries = merge(entries, |binding| options.dynamic.contains(&(group, binding)));
+                    maker.intern_layout(entries).map_err(|error| error.during(format_args!("@group({group})")))?
+                }
+            });
+        }
+        maker.check_binding_counts(groups.iter().flat_map(|group| &group.entries))?;
+
+        let find = |(group, binding): (u32, u32)| {
+            let layout: &BindGroupLayoutObject = groups.get(group as usize)?;
+            layout.position(binding).map(|position| (position, layout.entries[position]))
+        };
+        for &(group, binding) in &options.dynamic {
+            let is_dynamic = find((group, binding)).is_some_and(|(_, entry)| entry.dynamic);
+            ensure!(
+                is_dynamic,
+                Layout,
+                "@group({group}) @binding({binding}) is not a reflected buffer, so it has no offset"
+            );
+        }
+        let mut late_sizes = Vec::new();
+        for (stage, group, needed) in &used {
+            let place = format_args!("@group({group}) @binding({})", needed.binding);
+            let (position, offered) = find((*group, needed.binding))
+                .ok_or_else(|| invalid!(Layout, "{stage} uses {place}, which the layout lacks"))?;
+            if let Some(mismatch) = mismatch(needed, &offered) {
+                return Err(invalid!(Layout, "{place} of {stage} does not fit the layout: {mismatch}"));
+            }
+            if needed.min_size > offered.min_size {
+                late_sizes.push(LateSize { group: *group as usize, position, size: needed.min_size });
+            }
+        }
+        for &[texture, sampler] in stages.iter().flat_map(|stage| &stage.sampling) {
+            let filters = find(sampler).is_some_and(|(_, entry)| entry.sampler_kind == SamplerKind::Filtering);
+            let filterable = find(texture).is_some_and(|(_, entry)| entry.sample_type == SampleType::Float);
+            let (group, binding) = texture;
+            ensure!(
+                filterable || !filters,
+                Layout,
+                "@group({group}) @binding({binding}) needs a `NonFiltering` sampler"
+            );
+        }
+
+        let immediate_size = stages.iter().map(|stage| stage.immediate_bytes).max().unwrap_or(0);
+        ensure_limit!(maker.limits(), max_immediate_size, immediate_size, "the size of the immediates");
+        let computes = stages.iter().any(|stage| stage.stage == Stages::COMPUTE);
+        let stages = if computes { Stages::COMPUTE } else { Stages::VERTEX | Stages::FRAGMENT };
+        Ok(Self { layout: intern(maker, groups, immediate_size, stages)?, late_sizes })
+    }
+
+    pub(super) fn group_layout(&self, owner: &Slot, group: u32) -> Result<BindGroupLayout> {
+        let layout = self.layout.groups.get(group as usize).cloned();
+        layout
+            .map(BindGroupLayout)
+            .ok_or_else(|| invalid!(Layout, "the shaders of {owner} use nothing in @group({group})"))
+    }
+}
+
+fn intern(
+    maker: &Maker,
+    groups: Vec<Arc<BindGroupLayoutObject>>,
+    immediate_size: u32,
+    stages: Stages,
+) -> Result<Arc<PipelineLayoutObject>> {
+    let expected = std::array::from_fn(|index| {
+        let group = groups.get(index).filter(|group| !group.entries.is_empty());
+        group.map_or(PipelineLayoutObject::UNUSED, |group| group.slot.index)
+    });
+    let key = (groups.iter().map(|group| group.slot.index).collect(), immediate_size, stages);
+    maker.store.pipeline_layouts.get_or_create(key, || {
+        maker.create("", |slot| PipelineLayoutObject { slot, groups, expected, immediate_size, stages })
+    })
+}
+
+/// One entry for each binding, which serves every stage that uses it if they agree on its type.
+fn merge(used: impl Iterator<Item = LayoutEntry>, is_dynamic: impl Fn(u32) -> bool) -> Vec<LayoutEntry> {
+    let mut entries = Vec::<LayoutEntry>::new();
+    for new in used {
+        let Some(entry) = entries.iter_mut().find(|entry| entry.binding == new.binding) else {
+            entries.push(LayoutEntry { dynamic: is_dynamic(new.binding), ..new });
+            continue;
+        };
+        entry.stages |= new.stages;
+        entry.min_size = entry.min_size.max(new.min_size);
+        if entry.sample_type == SampleType::UnfilterableFloat && new.kind == BindingKind::Texture {
+            entry.sample_type = new.sample_type;
+        }
+        if entry.kind == BindingKind::Sampler && entry.sampler_kind == SamplerKind::Filtering {
+            entry.sampler_kind = new.sampler_kind;
+        }
+    }
+    entries
+}
+
+fn mismatch(needed: &LayoutEntry, offered: &LayoutEntry) -> Option<String> {
+    fn differs<T: PartialEq + std::fmt::Debug>(needed: T, offered: T) -> Option<String> {
+        (needed != offered).then(|| format!("the shader has {needed:?}, and the layout {offered:?}"))
+    }
+    let sample_type = |entry: &LayoutEntry| match entry.sample_type {
+        SampleType::UnfilterableFloat => SampleType::Float,
+        other => other,
+    };
+    let samples = |entry: &LayoutEntry| if entry.multisampled { "multisampled" } else { "one sample" };
+    let compares =
+        |entry: &LayoutEntry| if entry.sampler_kind == SamplerKind::Comparison { "comparison" } else { "none" };
+    let widens = needed.kind == BindingKind::StorageTexture
+        && (needed.access, offered.access) == (Access::Write, Access::ReadWrite);
+    differs(needed.kind, offered.kind)
+        .or_else(|| differs(needed.stages, offered.stages).filter(|_| !offered.stages.contains(needed.stages)))
+        .or_else(|| differs(needed.access, offered.access).filter(|_| !widens))
+        .or_else(|| differs(needed.view_kind, offered.view_kind))
+        .or_else(|| differs(sample_type(needed), sample_type(offered)))
+        .or_else(|| differs(samples(needed), samples(offered)))
+        .or_else(|| differs(needed.format, offered.format))
+        .or_else(|| differs(compares(needed), compares(offered)))
+        .or_else(|| {
+            differs(needed.min_size, offered.min_size).filter(|_| (1..needed.min_size).contains(&offered.min_size))
+        })
+}
+
+impl Object for PipelineLayoutObject {
+    fn build(&self, driver: &Driver) -> Result<Handle> {
+        let groups = self.groups.iter().map(|group| driver.realize(&**group)).collect::<Result<Vec<_>>>()?;
+        let Self { immediate_size, stages, .. } = *self;
+        let desc =
+            abi::PipelineLayoutDesc { immediate_size, groups: groups.as_slice().into(), stages, ..Default::default() };
+        // SAFETY: `Bindings::new` checked the counts and sizes, and the layout owns its groups.
+        unsafe { driver.create(driver.table.create_pipeline_layout, &desc) }
+    }
+}

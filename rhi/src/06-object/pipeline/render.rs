@@ -1,0 +1,270 @@
+//! Render pipelines.
+
+use super::{Bindings, RenderPipelineDesc, Signature, check::locations, vertex::VertexInput};
+use crate::{
+    Result,
+    backend::{Adapter, Declared, Driver, Object, Slot},
+    base::Successor,
+    object::{BindGroupLayout, Creation, Maker},
+    shader::{Reflection, Shader, Stage, on_deep_stack},
+};
+use rhi_abi::{
+    self as abi, Array, ColorTarget, Compare, DepthBias, Features, Format, FormatSupport, Handle, IndexFormat, Stages,
+    StencilFace, StencilOp, Topology,
+};
+use std::sync::Arc;
+
+/// Shaders and fixed state, ready to draw with.
+#[derive(Clone)]
+pub struct RenderPipeline(pub(crate) Arc<RenderPipelineObject>);
+
+pub(crate) struct RenderPipelineObject {
+    pub slot: Slot,
+    pub bindings: Bindings,
+    pub signature: Signature,
+    pub input: VertexInput,
+    pub writes_depth_stencil: bool,
+    /// The only format of indices that it takes, if it draws strips.
+    pub strip_indices: Option<IndexFormat>,
+    pub successor: Successor<RenderPipeline>,
+    /// What the program asked for. A successor has none.
+    pub(super) origin: Option<RenderPipelineDesc>,
+    /// What it runs, after any reload of its shaders.
+    desc: RenderPipelineDesc,
+    vertex: Stage,
+    fragment: Option<Stage>,
+    colors: Vec<ColorTarget>,
+    /// Everything but the label, the stages and the arrays.
+    fixed: abi::RenderPipelineDesc<'static>,
+}
+
+impl Maker<'_> {
+    pub fn create_render_pipeline(&self, desc: &RenderPipelineDesc) -> Result<RenderPipeline> {
+        self.build_render_pipeline(&desc.revised(Shader::latest, None), Some(desc.clone()))
+    }
+
+    pub(super) fn build_render_pipeline(
+        &self,
+        desc: &RenderPipelineDesc,
+        origin: Option<RenderPipelineDesc>,
+    ) -> Result<RenderPipeline> {
+        let make = self
+            .resolve_render_pipeline(desc)
+            .map_err(|error| error.during(RenderPipelineObject::named(&desc.label)))?;
+        self.create(&desc.label, |slot| RenderPipelineObject { origin, ..make(slot) }).map(RenderPipeline)
+    }
+
+    fn resolve_render_pipeline(&self, desc: &RenderPipelineDesc) -> Result<impl FnOnce(Slot) -> RenderPipelineObject> {
+        let RenderPipelineDesc { options, samples, .. } = desc;
+        options.check_constants(&desc.shaders().collect::<Vec<_>>())?;
+        let stage = |(shader, entry): &(_, Option<String>), stage| {
+            Stage::new(shader, stage, entry.as_deref(), options.of(stage))
+        };
+        let vertex = stage(&desc.vertex, Stages::VERTEX)?;
+        let (vertex, fragment) = match &desc.fragment {
+            Some(fragment) => {
+                Stage::link(vertex, stage(fragment, Stages::FRAGMENT)?).map(|(vertex, it)| (vertex, Some(it)))?
+            }
+            None => (vertex, None),
+        };
+        ensure!(
+            desc.topology != Topology::Points || !vertex.sizes_points,
+            Interface,
+            "{vertex} sets the point size, and a point is one pixel; draw a quad for each"
+        );
+        let input = VertexInput::new(self.limits(), &desc.vertex_layouts, &vertex)?;
+        self.check_varyings(&vertex, fragment.as_ref())?;
+
+        let outputs = fragment.as_ref().map_or(&[][..], |stage| &stage.outputs);
+        let output_at = |location| outputs.iter().find(|output| output.location == location);
+        ensure_limit!(
+            self.limits(),
+            max_color_targets,
+            locations(outputs).max(desc.colors.len() as u64),
+            "the number of colour outputs"
+        );
+        let mut signature = Signature { depth: desc.depth_format, samples: *samples, ..Signature::default() };
+        let mut colors = Vec::new();
+        for (location, color) in (0..).zip(&desc.colors) {
+            let checked = color.check(self, *samples, output_at(location));
+            colors.push(checked.map_err(|error| error.during(format_args!("colour output {location}")))?);
+            signature.colors[location as usize] = color.format;
+        }
+        colors.truncate(signature.color_count());
+        ensure!(
+            !colors.is_empty() || desc.depth_format != Format::None,
+            Target,
+            "it has no target; add `color` or `depth`"
+        );
+        ensure!(
+            fragment.as_ref().is_none_or(|stage| !stage.writes_depth) || desc.depth_format.has_depth(),
+            Interface,
+            "the fragment stage writes depth, and there is none"
+        );
+        if desc.alpha_to_coverage {
+            let has_alpha =
+                signature.colors[0].channels() == 4 && !signature.colors[0].is_integer() && output_at(0).is_some();
+            let fits = *samples > 1 && has_alpha && fragment.as_ref().is_none_or(|stage| !stage.writes_sample_mask);
+            ensure!(
+                fits,
+                Descriptor,
+                "alpha to coverage needs several samples, an alpha at location 0, and no sample mask output"
+            );
+        }
+
+        let fixed = self.fixed_state(desc)?;
+        let changes = |face: StencilFace| [face.fail, face.depth_fail, face.pass] != [StencilOp::Keep; 3];
+        let writes_stencil =
+            fixed.stencil_write_mask != 0 && (changes(fixed.stencil_front) || changes(fixed.stencil_back));
+        let stages: Vec<_> = [Some(&vertex), fragment.as_ref()].into_iter().flatten().collect();
+        let bindings = Bindings::new(self, &stages, options)?;
+        Ok(move |slot| RenderPipelineObject {
+            slot,
+            bindings,
+            signature,
+            input,
+            writes_depth_stencil: fixed.depth_write || writes_stencil,
+            strip_indices: fixed.topology.is_strip().then_some(fixed.strip_index_format),
+            successor: Successor::default(),
+            origin: None,
+            desc: desc.clone(),
+            vertex,
+            fragment,
+            colors,
+            fixed,
+        })
+    }
+
+    fn check_varyings(&self, vertex: &Stage, fragment: Option<&Stage>) -> Result<()> {
+        ensure_limit!(
+            self.limits(),
+            max_inter_stage_variables,
+            locations(&vertex.outputs),
+            "the number of vertex outputs"
+        );
+        let Some(fragment) = fragment else { return Ok(()) };
+        for input in &fragment.inputs {
+            let location = input.location;
+            let fits = vertex.outputs.iter().any(|output| output.matches(input));
+            ensure!(
+                fits,
+                Interface,
+                "{vertex} must give @location({location}) with the type and interpolation of {fragment}"
+            );
+        }
+        Ok(())
+    }
+
+    fn fixed_state(&self, desc: &RenderPipelineDesc) -> Result<abi::RenderPipelineDesc<'static>> {
+        let RenderPipelineDesc { depth_format: format, depth_bias, topology, .. } = *desc;
+        if format != Format::None {
+            ensure!(format.is_depth_stencil(), Format, "{format:?} is not a depth or stencil format");
+            self.require_format(format, FormatSupport::RENDER_TARGET)?;
+            self.require_samples(format, desc.samples)?;
+        }
+        let biased = depth_bias != DepthBias::default();
+        let uses_depth = desc.depth_write || desc.depth_compare != Compare::Always || biased;
+        ensure!(format.has_depth() || !uses_depth, Descriptor, "it uses depth, which the format {format:?} lacks");
+        let uses_stencil = [desc.stencil_front, desc.stencil_back] != [StencilFace::default(); 2];
+        ensure!(
+            format.has_stencil() || !uses_stencil,
+            Descriptor,
+            "it uses stencil, which the format {format:?} lacks"
+        );
+        ensure!(
+            depth_bias.slope.is_finite() && depth_bias.clamp.is_finite(),
+            Descriptor,
+            "the depth bias is not finite"
+        );
+        let triangles = matches!(topology, Topology::Triangles | Topology::TriangleStrip);
+        ensure!(triangles || !biased, Descriptor, "{topology:?} cannot have a depth bias");
+        if desc.depth_clamp {
+            self.require(Features::DEPTH_CLAMP, "depth clamping")?;
+        }
+        if desc.wireframe {
+            self.require(Features::WIREFRAME, "a wireframe")?;
+        }
+        let mask = |bits: u8| if format.has_stencil() { bits.into() } else { 0 };
+        Ok(abi::RenderPipelineDesc {
+            topology,
+            strip_index_format: desc.strip_index_format,
+            front_face: desc.front_face,
+            cull: desc.cull,
+            depth_format: format,
+            depth_compare: desc.depth_compare,
+            depth_bias,
+            stencil_front: desc.stencil_front,
+            stencil_back: desc.stencil_back,
+            stencil_read_mask: mask(desc.stencil_read_mask),
+            stencil_write_mask: mask(desc.stencil_write_mask),
+            samples: desc.samples,
+            sample_mask: desc.sample_mask,
+            depth_write: desc.depth_write,
+            depth_clamp: desc.depth_clamp,
+            alpha_to_coverage: desc.alpha_to_coverage,
+            wireframe: desc.wireframe,
+            ..Default::default()
+        })
+    }
+}
+
+impl RenderPipeline {
+    /// The layout of one `@group`.
+    pub fn bind_group_layout(&self, group: u32) -> Result<BindGroupLayout> {
+        self.0.bindings.group_layout(&self.0.slot, group)
+    }
+
+    /// What its vertex stage and then its fragment stage read, write and bind, after any reload.
+    pub fn reflection(&self) -> Vec<Reflection> {
+        let latest = self.0.successor.get();
+        let RenderPipelineObject { vertex, fragment, .. } = &*latest.as_ref().unwrap_or(self).0;
+        [vertex].into_iter().chain(fragment).map(|stage| Reflection::clone(stage)).collect()
+    }
+}
+
+impl Object for RenderPipelineObject {
+    fn check_on(&self, adapter: &Adapter) -> Result<()> {
+        self.fragment.iter().chain([&self.vertex]).try_for_each(|stage| stage.check_on(adapter))?;
+        let mut features = Features::DRAW;
+        features.set(Features::DEPTH_CLAMP, self.fixed.depth_clamp);
+        features.set(Features::WIREFRAME, self.fixed.wireframe);
+        adapter.require(features)?;
+        let target = FormatSupport::RENDER_TARGET | FormatSupport::samples(self.fixed.samples).unwrap_or_default();
+        let colors = self.colors.iter().map(|color| (color.format, color.blends));
+        let mut outputs =
+            colors.chain([(self.fixed.depth_format, false)]).filter(|(format, _)| *format != Format::None);
+        outputs.try_for_each(|(format, blends)| {
+            adapter.require_format(format, if blends { target | FormatSupport::BLEND } else { target })
+        })
+    }
+
+    fn build(&self, driver: &Driver) -> Result<Handle> {
+        on_deep_stack(|| self.compile(driver))
+    }
+}
+
+impl RenderPipelineObject {
+    fn compile(&self, driver: &Driver) -> Result<Handle> {
+        let vertex = self.vertex.code_for(driver)?;
+        let fragment = self.fragment.as_ref().map(|stage| stage.code_for(driver)).transpose()?;
+        let desc = abi::RenderPipelineDesc {
+            label: self.slot.label().into(),
+            vertex: vertex.as_abi(),
+            fragment: fragment.as_ref().map(|code| code.as_abi()).unwrap_or_default(),
+            streams: Array::new(&self.input.streams),
+            attributes: Array::new(&self.input.attributes),
+            colors: Array::new(&self.colors),
+            trusted: self.fragment.iter().fold(self.vertex.trusted(), |stages, stage| stages | stage.trusted()),
+            ..self.fixed
+        };
+        // SAFETY: `resolve_render_pipeline` checked all of this, also against the layout, which the pipeline owns.
+        unsafe { driver.create_child(driver.table.create_render_pipeline, &*self.bindings.layout, &desc) }
+    }
+
+    pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {
+        visit(&Creation::create_render_pipeline {
+            desc: (&self.desc.revised(Shader::clone, Some(&self.bindings))).into(),
+        });
+        Ok(())
+    }
+}

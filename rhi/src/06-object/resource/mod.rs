@@ -1,0 +1,25 @@
+//! Buffers, textures, samplers and query sets.
+
+mod buffer;
+mod contents;
+mod query;
+mod region;
+mod sampler;
+mod texture;
+mod view;
+
+pub use buffer::{Buffer, BufferDesc, BufferSlice};
+pub use contents::Contents;
+pub use query::QuerySet;
+pub use region::{Rows, TextureRegion};
+pub use sampler::{Sampler, SamplerDesc};
+pub use texture::{Texture, TextureDesc};
+pub use view::{View, ViewDesc};
+
+pub(crate) use buffer::BufferObject;
+pub(crate) use contents::Stored;
+pub(crate) use query::QuerySetObject;
+pub(crate) use region::{Footprint, Part, Pitches};
+pub(crate) use sampler::SamplerObject;
+pub(crate) use texture::TextureObject;
+pub(crate) use view::ViewObject;

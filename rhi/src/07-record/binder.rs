@@ -1,0 +1,263 @@
+//! The bind groups and immediates of a pass, which may be set in any order and are sent when a pipeline takes them.
+
+use super::Recording;
+use crate::{
+    Result,
+    backend::Slot,
+    base::{MAX_BIND_GROUPS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS},
+    object::{BindGroupObject, Bindings, Dynamic, PipelineLayoutObject},
+};
+use rhi_abi::command::{Commands, ObjectId, SetBindGroup, SetImmediates};
+use std::sync::Arc;
+
+const GROUPS: u32 = (1 << MAX_BIND_GROUPS) - 1;
+const IMMEDIATES: u32 = 1 << MAX_BIND_GROUPS;
+/// There is no pipeline, or it has sizes that are still to be checked.
+const PIPELINE: u32 = IMMEDIATES << 1;
+
+#[derive(Clone, Copy, Default)]
+struct Bound {
+    id: ObjectId,
+    layout: u32,
+    offset_count: usize,
+    offsets: [u32; MAX_DYNAMIC_OFFSETS],
+}
+
+pub(super) struct Binder {
+    /// What the backend has not been sent, of what the layout needs.
+    pending: u32,
+    /// Whether what fits the layout is sent as soon as it is set.
+    eager: bool,
+    needed: u32,
+    /// `PIPELINE` if the pipeline has sizes to check whenever a group changes.
+    recheck: u32,
+    layout: u32,
+    expected: [u32; MAX_BIND_GROUPS],
+    immediate_words: usize,
+    has_immediates: bool,
+    immediates: [u32; MAX_IMMEDIATE_WORDS],
+    /// Where the stream has newer ones than those, or a place past its end.
+    later_immediates: usize,
+    groups: [Bound; MAX_BIND_GROUPS],
+    max_groups: usize,
+    max_immediate_bytes: usize,
+}
+
+impl Binder {
+    pub fn new(limits: &rhi_abi::Limits, eager: bool) -> Self {
+        Self {
+            pending: PIPELINE,
+            eager,
+            needed: 0,
+            recheck: 0,
+            layout: PipelineLayoutObject::UNUSED,
+            expected: [PipelineLayoutObject::UNUSED; MAX_BIND_GROUPS],
+            immediate_words: 0,
+            has_immediates: false,
+            immediates: [0; MAX_IMMEDIATE_WORDS],
+            later_immediates: usize::MAX,
+            groups: [Bound::default(); MAX_BIND_GROUPS],
+            max_groups: (limits.max_bind_groups as usize).min(MAX_BIND_GROUPS),
+            max_immediate_bytes: (limits.max_immediate_size as usize).min(MAX_IMMEDIATE_WORDS * 4),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_ready(&self) -> bool {
+        self.pending == 0
+    }
+
+    #[inline]
+    pub fn set_pipeline(&mut self, Bindings { layout, late_sizes }: &Bindings) {
+        if self.layout != layout.slot.index {
+            (self.layout, self.expected) = (layout.slot.index, layout.expected);
+            self.immediate_words = layout.immediate_size as usize / 4;
+            let groups = (0..MAX_BIND_GROUPS).filter(|&index| layout.expected[index] != PipelineLayoutObject::UNUSED);
+            self.needed =
+                groups.fold(if self.immediate_words > 0 { IMMEDIATES } else { 0 }, |bits, index| bits | 1 << index);
+            self.pending = self.needed;
+        }
+        self.recheck = if late_sizes.is_empty() { 0 } else { PIPELINE };
+        self.pending = self.pending & !PIPELINE | self.recheck;
+    }
+
+    /// Everything must be sent again, to a new pass of the backend's.
+    pub fn invalidate(&mut self) {
+        self.pending |= self.needed;
+    }
+
+    /// The common case of [`Self::set_group`] and [`Recording::use_group`], with the same checks but no calls. If it
+    /// says no, it has sent nothing, and those two must follow.
+    #[inline(always)]
+    pub fn set_known_group(
+        &mut self,
+        recording: &mut Recording,
+        index: u32,
+        group: &BindGroupObject,
+        offsets: &[u32],
+    ) -> bool {
+        let place = index as usize;
+        // No pipeline expects a group past the device's limit.
+        let fits = self.expected.get(place) == Some(&group.layout_slot)
+            && self.pending | self.recheck == 0
+            && offsets.len() == group.dynamic.len();
+        let Some(id) = recording.group_in_use(group).filter(|_| fits) else { return false };
+        let bound = &mut self.groups[place];
+        if offsets.is_empty() && bound.id == id {
+            return true;
+        }
+        let Some(positions) = bound.offsets.get_mut(..offsets.len()) else { return false };
+        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut *positions) {
+            *position = dynamic.position(offset, recording.transient_origin);
+            if !dynamic.allows(*position, recording.transient.len()) {
+                return false;
+            }
+        }
+        if !recording.stream.try_push(SetBindGroup { index, group: id }, positions) {
+            return false;
+        }
+        // With nothing pending, the group before it had the same layout.
+        bound.id = id;
+        true
+    }
+
+    pub fn set_group(
+        &mut self,
+        recording: &mut Recording,
+        index: u32,
+        group: &Arc<BindGroupObject>,
+        offsets: &[u32],
+    ) -> Result<()> {
+        let (slot, place) = (&group.slot, index as usize);
+        ensure!(place < self.max_groups, Limit, "group {index} is not below `max_bind_groups` of {}", self.max_groups);
+        slot.check_owner(&recording.registry)?;
+        let wanted = group.dynamic.len();
+        ensure!(offsets.len() == wanted, Layout, "{slot} takes {wanted} dynamic offsets, not {}", offsets.len());
+        let (id, bound, bit) = (recording.retain(group), &mut self.groups[place], 1 << place);
+        if offsets.is_empty() && bound.id == id {
+            return Ok(());
+        }
+        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut bound.offsets) {
+            *position = dynamic.position(offset, recording.transient_origin);
+            if !dynamic.allows(*position, recording.transient.len()) {
+                return Err(bad_offset(slot, *position, dynamic, recording.transient.len() as u64));
+            }
+        }
+        (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len());
+        if self.eager && self.expected[place] == group.layout_slot {
+            recording.stream.push_with(SetBindGroup { index, group: id }, &bound.offsets[..offsets.len()]);
+            self.pending = self.pending & !bit | self.recheck;
+        } else {
+            self.pending |= self.needed & bit | self.recheck;
+        }
+        Ok(())
+    }
+
+    /// As [`Self::set_known_group`], for immediates that are all of the pipeline's, and so within the limit.
+    #[inline(always)]
+    pub fn set_all_immediates(&mut self, recording: &mut Recording, bytes: &[u8]) -> bool {
+        let Ok(words) = bytemuck::try_cast_slice(bytes) else { return false };
+        let position = recording.stream.words().len();
+        let is_sent = words.len() == self.immediate_words
+            && !words.is_empty()
+            && self.is_ready()
+            && recording.stream.try_push(SetImmediates {}, words);
+        if is_sent {
+            self.later_immediates = position;
+        }
+        is_sent
+    }
+
+    /// Catches up with [`Self::set_all_immediates`].
+    fn recall_immediates(&mut self, recording: &Recording) {
+        let mut later = Commands::new(recording.stream.words().get(self.later_immediates..).unwrap_or_default());
+        if let Some((_, words)) = later.next_if::<SetImmediates>() {
+            self.immediates[..words.len()].copy_from_slice(words);
+        }
+        self.later_immediates = usize::MAX;
+    }
+
+    pub fn set_immediates(&mut self, recording: &mut Recording, bytes: &[u8]) -> Result<()> {
+        let (size, limit) = (bytes.len(), self.max_immediate_bytes);
+        ensure!(size <= limit, Limit, "{size} bytes of immediates are above `max_immediate_size` of {limit}");
+        self.recall_immediates(recording);
+        bytemuck::cast_slice_mut(&mut self.immediates)[..size].copy_from_slice(bytes);
+        self.has_immediates = true;
+        if self.eager && self.immediate_words * 4 == size && size > 0 {
+            recording.stream.push_with(SetImmediates {}, &self.immediates[..size / 4]);
+            self.pending &= !IMMEDIATES;
+        } else {
+            self.pending |= self.needed & IMMEDIATES;
+        }
+        Ok(())
+    }
+
+    /// The groups that the layout has, as they are set.
+    pub fn groups_in_use(&self) -> impl Iterator<Item = ObjectId> {
+        self.groups.iter().enumerate().filter(|(index, _)| self.needed & 1 << index != 0).map(|(_, bound)| bound.id)
+    }
+
+    /// Checks what is pending against the pipeline, and sends it. `pipeline` finds that for the rare cases.
+    pub fn flush(
+        &mut self,
+        recording: &mut Recording,
+        pipeline: impl Fn(&Recording) -> Option<(&Slot, &Bindings)>,
+    ) -> Result<()> {
+        let no_pipeline = || invalid!(MissingState, "no pipeline is set");
+        let mut groups = self.pending & GROUPS;
+        while groups != 0 {
+            let index = groups.trailing_zeros();
+            groups &= groups - 1;
+            let bound = &self.groups[index as usize];
+            if bound.id == ObjectId::NONE || bound.layout != self.expected[index as usize] {
+                let (pipeline, _) = pipeline(recording).ok_or_else(no_pipeline)?;
+                return Err(match recording.object::<BindGroupObject>(bound.id) {
+                    Some(group) => {
+                        invalid!(Layout, "{} was not made with the layout of group {index} of {pipeline}", group.slot)
+                    }
+                    None => invalid!(MissingState, "{pipeline} needs bind group {index}, which is not set"),
+                });
+            }
+            recording.stream.push_with(SetBindGroup { index, group: bound.id }, &bound.offsets[..bound.offset_count]);
+        }
+        if self.pending & IMMEDIATES != 0 {
+            ensure!(self.has_immediates, MissingState, "the pipeline has immediates, which are not set");
+            self.recall_immediates(recording);
+            recording.stream.push_with(SetImmediates {}, &self.immediates[..self.immediate_words]);
+        }
+        if self.pending & PIPELINE != 0 {
+            let (pipeline, bindings) = pipeline(recording).ok_or_else(no_pipeline)?;
+            for late in &bindings.late_sizes {
+                let Some(group) = recording.object::<BindGroupObject>(self.groups[late.group].id) else { continue };
+                let (size, needed) = (group.bound_size(late.position), late.size);
+                ensure!(
+                    size >= needed,
+                    Layout,
+                    "{} binds {size} bytes of a buffer where {pipeline} needs {needed}",
+                    group.slot
+                );
+            }
+        }
+        self.pending = 0;
+        Ok(())
+    }
+}
+
+#[cold]
+fn bad_offset(group: &Slot, offset: u32, dynamic: &Dynamic, transient_bytes: u64) -> crate::Error {
+    let (alignment_mask, available) = (dynamic.alignment_mask, dynamic.available.unwrap_or(transient_bytes));
+    if dynamic.available.is_none() && (offset & alignment_mask != 0 || u64::from(offset) > available) {
+        invalid!(
+            ForeignOffset,
+            "{group} binds transient data, at an offset that this list's `push_uniform` did not give"
+        )
+    } else if offset & alignment_mask != 0 {
+        invalid!(
+            Alignment,
+            "dynamic offset {offset} of {group} must be a multiple of {}",
+            u64::from(alignment_mask) + 1
+        )
+    } else {
+        invalid!(Range, "dynamic offset {offset} takes a range of {group} past the {available} bytes that there are")
+    }
+}

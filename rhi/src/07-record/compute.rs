@@ -1,0 +1,159 @@
+//! Compute passes.
+
+use super::{
+    CommandList,
+    binder::Binder,
+    scope::{Lent, Scope},
+};
+use crate::{
+    Result,
+    object::{BindGroup, BindGroupObject, ComputePipeline, ComputePipelineObject},
+    wire::Bytes,
+};
+use bytemuck::NoUninit;
+use rhi_abi::command::{self as abi, ObjectId, Payload};
+use std::{fmt, marker::PhantomData};
+
+/// Dispatches. Each sees what the ones before it wrote. What is set stays set until the pass ends.
+///
+/// It holds its list, as a [`RenderPass`](super::RenderPass) does.
+#[must_use = "dropping a pass drops its list"]
+pub struct ComputePass<'a> {
+    pub(super) list: CommandList,
+    binder: Binder,
+    pipeline: ObjectId,
+    /// The pipeline of the backend's pass, if one is open. That is begun at a dispatch, and is ended early for copies.
+    open_with: Option<ObjectId>,
+    lent: Lent<'a>,
+}
+
+impl CommandList {
+    /// Begins a compute pass, which holds the list until [`ComputePass::end`].
+    pub fn begin_compute(mut self) -> ComputePass<'static> {
+        note!(self, compute {});
+        self.open.push(Scope::Pass);
+        self.recording.statistics.passes += 1;
+        self.recording.settle();
+        let binder = Binder::new(self.limits(), false);
+        ComputePass { list: self, binder, pipeline: ObjectId::NONE, open_with: None, lent: PhantomData }
+    }
+}
+
+impl ComputePass<'_> {
+    /// Ends the pass, and gives back its list.
+    #[must_use = "the list is still to be finished"]
+    pub fn end(mut self) -> CommandList {
+        self.suspend();
+        self.list.attempt("ending a compute pass", |list| list.end_scope(Scope::Pass));
+        self.list
+    }
+
+    /// Sets the pipeline.
+    pub fn set_pipeline(&mut self, pipeline: &ComputePipeline) {
+        let successor = pipeline.0.successor.get();
+        let pipeline = successor.as_ref().unwrap_or(pipeline);
+        note!(self.list, set_compute_pipeline { pipeline });
+        let result = pipeline.0.slot.check_owner(&self.list.recording.registry);
+        let result = result.map(|()| self.pipeline = self.list.recording.retain(&pipeline.0));
+        self.list.check("set_pipeline", result);
+    }
+
+    /// Sets a `@group`, with an offset for each of its dynamic bindings, in ascending order of binding.
+    pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
+        let origin = self.list.recording.transient_origin;
+        note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
+        let result = self.binder.set_group(&mut self.list.recording, index, &group.0, offsets);
+        self.list.check("set_bind_group", result);
+    }
+
+    /// Sets the shader's `var<immediate>`, from its start. Bytes past `value` stay as they were, at first zero.
+    pub fn set_immediates<T: NoUninit>(&mut self, value: &T) {
+        self.set_immediate_bytes(bytemuck::bytes_of(value));
+    }
+
+    /// As [`Self::set_immediates`], from bytes.
+    pub fn set_immediate_bytes(&mut self, bytes: &[u8]) {
+        note!(self.list, set_immediates { data: Bytes(bytes) });
+        let result = self.binder.set_immediates(&mut self.list.recording, bytes);
+        self.list.check("set_immediates", result);
+    }
+
+    /// As [`CommandList::push_uniform`].
+    pub fn push_uniform<T: NoUninit>(&mut self, value: &T) -> u32 {
+        self.list.push_uniform(value)
+    }
+
+    /// As [`CommandList::push_uniform_bytes`].
+    pub fn push_uniform_bytes(&mut self, bytes: &[u8]) -> u32 {
+        self.list.push_uniform_bytes(bytes)
+    }
+
+    /// Runs this many workgroups in X, Y and Z.
+    pub fn dispatch(&mut self, workgroups: [u32; 3]) {
+        note!(self.list, dispatch { workgroups });
+        let mut dispatch = || {
+            let most = workgroups.into_iter().max().unwrap_or_default();
+            ensure_limit!(self.list.limits(), max_workgroups, most, "the number of workgroups");
+            self.run((!workgroups.contains(&0)).then_some(abi::Dispatch { workgroups }))
+        };
+        let result = dispatch();
+        self.list.check("dispatch", result);
+    }
+
+    pub(super) fn run(&mut self, dispatch: Option<impl Payload>) -> Result<()> {
+        let (recording, id) = (&mut *self.list.recording, self.pipeline);
+        let pipeline = recording
+            .object::<ComputePipelineObject>(id)
+            .ok_or_else(|| invalid!(MissingState, "no pipeline is set"))?;
+        if self.open_with != Some(id) {
+            self.binder.set_pipeline(&pipeline.bindings);
+            if self.open_with.replace(id).is_none() {
+                recording.stream.push(abi::BeginComputePass {});
+                self.binder.invalidate();
+            }
+            recording.stream.push(abi::SetComputePipeline { pipeline: id });
+        }
+        self.binder.flush(recording, |recording| {
+            recording.object::<ComputePipelineObject>(id).map(|pipeline| (&pipeline.slot, &pipeline.bindings))
+        })?;
+        recording.begin_scope();
+        for id in self.binder.groups_in_use() {
+            recording.shared::<BindGroupObject>(id).map_or(Ok(()), |group| recording.use_group(&group))?;
+        }
+        recording.emit_barriers();
+        if let Some(dispatch) = dispatch {
+            recording.statistics.dispatches += 1;
+            recording.stream.push(dispatch);
+        }
+        Ok(())
+    }
+
+    pub(super) fn suspend(&mut self) {
+        if self.open_with.take().is_some() {
+            self.list.recording.stream.push(abi::EndComputePass {});
+        }
+    }
+
+    /// As [`CommandList::begin_debug_group`].
+    pub fn begin_debug_group(&mut self, name: &str) {
+        self.suspend();
+        self.list.begin_debug_group(name);
+    }
+
+    /// As [`CommandList::end_debug_group`].
+    pub fn end_debug_group(&mut self) {
+        self.suspend();
+        self.list.end_debug_group();
+    }
+
+    /// As [`CommandList::debug_marker`].
+    pub fn debug_marker(&mut self, name: &str) {
+        self.list.debug_marker(name);
+    }
+}
+
+impl fmt::Debug for ComputePass<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a compute pass of {:?}", self.list)
+    }
+}

@@ -1,0 +1,93 @@
+//! The list that a program records into.
+
+use super::{Journal, Pool, Recording, query::Unresolved, scope::Open, transient::next_origin};
+use crate::{Error, Result, object::Maker};
+use rhi_abi::Limits;
+use std::{fmt, sync::Arc};
+
+/// Commands being recorded. Any number of lists can be recorded at once, on any threads, and submitted in any order.
+///
+/// Recording calls return nothing: the list keeps its first error, and [`CommandList::finish`] returns it.
+pub struct CommandList {
+    pub(super) recording: Box<Recording>,
+    pub(super) owner: Arc<dyn Owner>,
+    pub(super) unresolved: Unresolved,
+    error: Option<Error>,
+    pub(super) open: Open,
+}
+
+/// A list that is ready for [`Device::submit`](crate::Device::submit). Dropping it instead does nothing.
+pub struct FinishedList(pub(crate) Box<Recording>);
+
+/// A device, as its lists see it.
+pub(crate) trait Owner: Send + Sync {
+    fn pool(&self) -> &Pool;
+
+    /// Holds the device on its backend while `visit` runs.
+    fn hold(&self, visit: &mut dyn FnMut(&Maker) -> Result<()>) -> Result<()>;
+}
+
+impl CommandList {
+    pub(crate) fn new(owner: Arc<dyn Owner>, label: &str, journal: Option<Box<Journal>>) -> Self {
+        let mut recording = owner.pool().take(label);
+        (recording.journal, recording.transient_origin) = (journal, next_origin());
+        Self { recording, owner, unresolved: Unresolved::new(), error: None, open: Open::new() }
+    }
+
+    #[inline(always)]
+    pub(super) fn limits(&self) -> &Limits {
+        &self.recording.store.limits
+    }
+
+    /// Ends the list, and has the backend translate it on this thread.
+    pub fn finish(mut self) -> Result<FinishedList> {
+        self.attempt("finish", |list| match list.open.last() {
+            Some(scope) => Err(invalid!(MissingState, "{scope} has not been ended")),
+            None => list.resolve_queries(),
+        });
+        let outcome = self.error.take().map_or_else(|| self.close(), Err);
+        self.recording.journal.iter().for_each(|journal| journal.finish(outcome.as_ref().err()));
+        outcome.map(|()| FinishedList(self.recording))
+    }
+
+    fn close(&mut self) -> Result<()> {
+        self.recording.close();
+        self.recording.statistics.lists = 1;
+        self.recording.statistics.uploaded_bytes = self.recording.transient.len() as u64;
+        self.owner.hold(&mut |maker| maker.patiently(|| self.recording.prepare(maker.backend.driver())))
+    }
+
+    /// Runs one public call, and keeps its error if that is the first.
+    #[inline(always)]
+    pub(super) fn attempt(&mut self, call: &'static str, record: impl FnOnce(&mut Self) -> Result<()>) {
+        let result = record(self);
+        self.check(call, result);
+    }
+
+    #[inline(always)]
+    pub(super) fn check(&mut self, call: &'static str, result: Result<()>) {
+        if let Err(error) = result {
+            self.fail(call, error);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn fail(&mut self, call: &str, error: Error) {
+        if self.error.is_none() {
+            self.error = Some(error.during(format_args!("{call} in list {:?}", self.recording.label)));
+        }
+    }
+}
+
+impl fmt::Debug for CommandList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "list {:?}", self.recording.label)
+    }
+}
+
+impl fmt::Debug for FinishedList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "finished list {:?}", self.0.label)
+    }
+}

@@ -1,0 +1,38 @@
+//! Command lists: validated, given their barriers and packed into a stream, with no lock or allocation a draw.
+
+#[macro_use]
+mod journal;
+
+mod binder;
+mod calls;
+mod compute;
+mod copy;
+mod indirect;
+mod list;
+mod mips;
+mod player;
+mod query;
+mod recording;
+mod render;
+mod scope;
+mod statistics;
+mod target;
+mod tracker;
+mod transient;
+mod vertices;
+
+pub use calls::StepKind;
+pub use compute::ComputePass;
+pub use indirect::Indirect;
+pub use list::{CommandList, FinishedList};
+pub use render::RenderPass;
+pub use statistics::FrameStatistics;
+pub use target::{Color, Target};
+
+pub(crate) use calls::ListCall;
+pub(crate) use copy::BufferRows;
+pub(crate) use journal::Journal;
+pub(crate) use list::Owner;
+pub(crate) use player::Player;
+pub(crate) use recording::{Pool, Recording};
+pub(crate) use tracker::FirstUse;

@@ -1,0 +1,197 @@
+//! What a list holds, from its first command until the GPU has run it.
+
+use super::{FrameStatistics, Journal, indirect::Checker, mips, tracker::Tracker};
+use crate::{
+    Result,
+    backend::{Adapter, Driver, NativeList, Object, Registry, downcast},
+    object::Store,
+};
+use parking_lot::Mutex;
+use rhi_abi::{
+    Array, CommandSet, Handle,
+    command::{CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef, Stream},
+};
+use std::{
+    any::Any,
+    sync::{Arc, OnceLock},
+};
+
+pub(crate) struct Recording {
+    /// First, so that the backend's list is idle before its objects go.
+    native: Option<NativeList>,
+    pub registry: Arc<Registry>,
+    pub store: Arc<Store>,
+    pub label: String,
+    /// Only while calls are logged or captured.
+    pub journal: Option<Box<Journal>>,
+    pub stream: Stream,
+    pub statistics: FrameStatistics,
+    /// What becomes the contents of the device's transient buffer as the list starts.
+    pub transient: Vec<u8>,
+    /// The offset that the program is given for the start of that.
+    pub transient_origin: u32,
+    pub(super) tracker: Tracker,
+    /// Each object with its slot; its id is its place plus one.
+    objects: Vec<(u32, Arc<dyn Object>)>,
+    /// By slot.
+    pub(super) marks: Vec<Mark>,
+    table: Vec<ObjectRef>,
+}
+
+/// What a list knows of one object. All zeroes is an object that it has not met.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mark {
+    pub id: ObjectId,
+    /// For a buffer or texture, its place among the tracked plus one. For a bind group, the last scope that used it.
+    pub tracking: u32,
+}
+
+impl Recording {
+    /// Keeps an object alive until the list has run. It must belong to this list's device.
+    #[inline(always)]
+    pub fn retain<T: Object>(&mut self, object: &Arc<T>) -> ObjectId {
+        let slot = object.slot().index;
+        match self.marks.get(slot as usize) {
+            Some(mark) if mark.id != ObjectId::NONE => mark.id,
+            _ => self.retain_new(slot, object.clone()),
+        }
+    }
+
+    fn retain_new(&mut self, slot: u32, object: Arc<dyn Object>) -> ObjectId {
+        if self.marks.len() <= slot as usize {
+            self.marks.resize(slot as usize + 1, Mark::default());
+        }
+        self.objects.push((slot, object));
+        let id = ObjectId(self.objects.len() as u32);
+        self.marks[slot as usize].id = id;
+        id
+    }
+
+    /// A retained object, if it is a `T`.
+    pub fn object<T: Object>(&self, id: ObjectId) -> Option<&T> {
+        let (_, object) = self.objects.get((id.0 as usize).wrapping_sub(1))?;
+        (&**object as &dyn Any).downcast_ref()
+    }
+
+    /// As [`Self::object`], with a share of it.
+    pub fn shared<T: Object>(&self, id: ObjectId) -> Option<Arc<T>> {
+        downcast(&self.objects.get((id.0 as usize).wrapping_sub(1))?.1)
+    }
+
+    pub fn check_owner(&self, registry: &Arc<Registry>) -> Result<()> {
+        ensure!(
+            Arc::ptr_eq(&self.registry, registry),
+            ForeignObject,
+            "list {:?} belongs to another device",
+            self.label
+        );
+        Ok(())
+    }
+
+    /// Whether the list may hold a copy that a backend on this adapter cannot do. Most lists are ruled out at once.
+    pub fn needs_host_copies(&self, adapter: &Adapter) -> bool {
+        let copies = CommandSet::default().with::<CopyBufferToTexture>().with::<CopyTextureToBuffer>();
+        self.stream.used().0 & copies.with::<CopyTexture>().0 != 0
+            && self.tracked_textures().any(|texture| texture.codec_on(adapter).is_some())
+    }
+
+    /// Does ahead of its submission all that may fail of [`Self::encode`], or all that can be done of it yet.
+    pub fn prepare(&mut self, driver: &Arc<Driver>) -> Result<()> {
+        if self.needs_host_copies(&driver.adapter) {
+            return driver.resolve(&self.objects, &mut self.table);
+        }
+        self.encode(driver).map(drop)
+    }
+
+    /// The backend's form of the closed list, which is made now unless this driver has made it already.
+    pub fn encode(&mut self, driver: &Arc<Driver>) -> Result<Handle> {
+        if let Some(native) = self.native.as_ref().filter(|native| native.is_of(driver)) {
+            return Ok(native.handle);
+        }
+        self.native = None;
+        driver.resolve(&self.objects, &mut self.table)?;
+        let desc = ListDesc {
+            label: self.label.as_str().into(),
+            words: self.stream.words().into(),
+            objects: self.table.as_slice().into(),
+            barriers: Array::new(&self.tracker.barriers),
+            ..Default::default()
+        };
+        // SAFETY: every command was validated as it was recorded. A submitted recording is kept, unchanged and with
+        // all its objects, until its serial is complete.
+        let native = unsafe { driver.encode(&desc, self.stream.used()) }?;
+        Ok(self.native.insert(native).handle)
+    }
+
+    fn reset(&mut self) {
+        self.native.take().into_iter().for_each(NativeList::recycle);
+        self.journal = None;
+        for (slot, _) in self.objects.drain(..) {
+            self.marks[slot as usize] = Mark::default();
+        }
+        self.label.clear();
+        self.stream.clear();
+        self.transient.clear();
+        self.tracker.reset();
+        self.statistics = FrameStatistics::default();
+    }
+}
+
+/// What a device's lists share.
+pub(crate) struct Pool {
+    pub store: Arc<Store>,
+    /// Recordings that have run, kept for their memory.
+    #[allow(clippy::vec_box, reason = "a recording is large, and moves between lists, the queue and here")]
+    idle: Mutex<Vec<Box<Recording>>>,
+    /// The host's own pipelines, each made on first use.
+    pub(super) checker: OnceLock<Checker>,
+    pub(super) mip_pipelines: Mutex<mips::Pipelines>,
+}
+
+impl Pool {
+    const MOST_IDLE: usize = 256;
+
+    pub fn new(store: &Arc<Store>) -> Self {
+        Self { store: store.clone(), idle: Mutex::default(), checker: OnceLock::new(), mip_pipelines: Mutex::default() }
+    }
+
+    pub fn take(&self, label: &str) -> Box<Recording> {
+        let mut recording = self.idle.lock().pop().unwrap_or_else(|| {
+            Box::new(Recording {
+                native: None,
+                registry: self.store.registry.clone(),
+                store: self.store.clone(),
+                label: String::new(),
+                journal: None,
+                stream: Stream::default(),
+                statistics: FrameStatistics::default(),
+                transient: Vec::new(),
+                transient_origin: 0,
+                tracker: Tracker::default(),
+                objects: Vec::new(),
+                marks: Vec::new(),
+                table: Vec::new(),
+            })
+        });
+        recording.label.push_str(label);
+        recording
+    }
+
+    /// An empty recording in which the commands of `list` mean what they do there.
+    pub fn take_like(&self, list: &Recording) -> Box<Recording> {
+        let mut recording = self.take(&list.label);
+        for (slot, object) in &list.objects {
+            recording.retain_new(*slot, object.clone());
+        }
+        recording.tracker.barriers.extend_from_slice(&list.tracker.barriers);
+        recording
+    }
+
+    pub fn give_back(&self, mut recording: Box<Recording>) {
+        recording.reset();
+        let mut idle = self.idle.lock();
+        if idle.len() < Self::MOST_IDLE {
+            idle.push(recording);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a list has begun and not ended, and the closures that do both.
+
+use super::{CommandList, ComputePass, RenderPass, Target};
+use crate::{Result, object::QuerySet};
+use replace_with::replace_with_and_return;
+use rhi_abi::command::{DebugMarker, PopDebugGroup, PushDebugGroup};
+use smallvec::SmallVec;
+use std::{fmt, marker::PhantomData};
+
+/// Longer names are cut, since debuggers and drivers have limits of their own.
+const MAX_DEBUG_NAME: usize = 255;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    Pass,
+    Group,
+    Query,
+}
+
+/// The innermost is last.
+pub(super) type Open = SmallVec<[Scope; 16]>;
+
+/// Keeps a pass that is lent to a closure from being exchanged for another.
+pub(super) type Lent<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Pass => "a pass",
+            Self::Group => "a debug group",
+            Self::Query => "an occlusion query",
+        })
+    }
+}
+
+impl CommandList {
+    pub(super) fn end_scope(&mut self, scope: Scope) -> Result<()> {
+        note!(self, end {});
+        match self.open.pop() {
+            Some(innermost) if innermost == scope => Ok(()),
+            Some(Scope::Pass) | None => Err(invalid!(MissingState, "{scope} is ended that was not begun here")),
+            Some(innermost) => Err(invalid!(MissingState, "{scope} is ended while {innermost} in it is open")),
+        }
+    }
+
+    /// Records a render pass. Its viewport and scissor start as all of the targets.
+    pub fn render<R>(&mut self, targets: &[Target], record: impl FnOnce(&mut RenderPass) -> R) -> R {
+        self.lend(|list| {
+            let mut pass = list.begin_render(targets);
+            (record(&mut pass), pass.end())
+        })
+    }
+
+    /// Records a compute pass.
+    pub fn compute<R>(&mut self, record: impl FnOnce(&mut ComputePass) -> R) -> R {
+        self.lend(|list| {
+            let mut pass = list.begin_compute();
+            (record(&mut pass), pass.end())
+        })
+    }
+
+    /// If `record` panics, the list is gone, and one that cannot be finished takes its place.
+    #[inline(always)]
+    fn lend<R>(&mut self, record: impl FnOnce(Self) -> (R, Self)) -> R {
+        let owner = self.owner.clone();
+        let stand_in = move || {
+            let mut list = Self::new(owner, "", None);
+            list.fail("a pass", invalid!(MissingState, "a panic left it open"));
+            list
+        };
+        replace_with_and_return(self, stand_in, record)
+    }
+
+    /// Begins a named group for debuggers such as RenderDoc. It is ended in the same pass, or outside any.
+    pub fn begin_debug_group(&mut self, name: &str) {
+        note!(self, debug_group { name });
+        self.open.push(Scope::Group);
+        self.recording.stream.push_with(PushDebugGroup {}, debug_name(name));
+    }
+
+    /// Ends the group that was begun last.
+    pub fn end_debug_group(&mut self) {
+        self.attempt("end_debug_group", |list| list.end_scope(Scope::Group));
+        self.recording.stream.push(PopDebugGroup {});
+    }
+
+    /// Names this place in debuggers.
+    pub fn debug_marker(&mut self, name: &str) {
+        note!(self, debug_marker { name });
+        self.recording.stream.push_with(DebugMarker {}, debug_name(name));
+    }
+}
+
+fn debug_name(name: &str) -> &[u8] {
+    &name.as_bytes()[..name.floor_char_boundary(MAX_DEBUG_NAME)]
+}
+
+macro_rules! debug_group {
+    ($($recorder:ty),*) => {$(
+        impl $recorder {
+            /// Shows what `record` records as a named group in debuggers such as RenderDoc.
+            pub fn debug_group<R>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> R) -> R {
+                self.begin_debug_group(name);
+                let result = record(self);
+                self.end_debug_group();
+                result
+            }
+        }
+    )*};
+}
+
+debug_group!(CommandList, RenderPass<'_>, ComputePass<'_>);
+
+impl RenderPass<'_> {
+    /// Runs [an occlusion query](Self::begin_occlusion_query) around what `record` draws.
+    pub fn occlusion_query<R>(&mut self, set: &QuerySet, query: u32, record: impl FnOnce(&mut Self) -> R) -> R {
+        self.begin_occlusion_query(set, query);
+        let result = record(self);
+        self.end_occlusion_query();
+        result
+    }
+}

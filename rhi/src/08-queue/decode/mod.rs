@@ -1,0 +1,5 @@
+//! The writes, reads and copies of textures that the host [decodes](crate::object::Codec) for its driver.
+
+mod copies;
+mod cut;
+mod transfer;

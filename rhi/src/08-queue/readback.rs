@@ -1,0 +1,185 @@
+//! Reads from buffers and textures.
+
+use super::{
+    Gpu, Queue,
+    staging::{CHUNK_BYTES, Chunk},
+};
+use crate::{
+    Error, ErrorKind, Result,
+    object::{BufferObject, Footprint, Part},
+    record::BufferRows,
+};
+use bytemuck::Pod;
+use parking_lot::Mutex;
+use rhi_abi::Memory;
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, Weak},
+};
+
+/// Bytes on their way from the GPU. Dropping it gives them up.
+#[must_use]
+pub struct Readback {
+    pending: Pending,
+    gpu: Weak<Gpu>,
+    _device: Arc<dyn Send + Sync>,
+}
+
+pub(crate) struct Pending {
+    serial: u64,
+    size: usize,
+    /// Grows as the pieces arrive, which they do in order.
+    bytes: Arc<Mutex<Vec<u8>>>,
+}
+
+/// Rows that one submission copies into a chunk.
+pub(super) struct Piece {
+    pub serial: u64,
+    pub chunk: Chunk,
+    pitch: usize,
+    rows: usize,
+    /// The bytes that are wanted of each row.
+    wanted: Range<usize>,
+    into: Weak<Mutex<Vec<u8>>>,
+}
+
+impl Readback {
+    pub(crate) fn new(device: Arc<dyn Send + Sync>, gpu: &Arc<Gpu>, pending: Pending) -> Self {
+        Self { pending, gpu: Arc::downgrade(gpu), _device: device }
+    }
+
+    /// Whether the bytes are here, so that [`Readback::wait`] returns at once. It never waits for the GPU.
+    pub fn poll(&self) -> Result<bool> {
+        if !self.pending.is_complete() {
+            self.gpu()?.queue().poll()?;
+        }
+        Ok(self.pending.is_complete())
+    }
+
+    /// Waits for the bytes.
+    pub fn wait(self) -> Result<Vec<u8>> {
+        if !self.pending.is_complete() {
+            self.gpu()?.wait(self.pending.serial)?;
+        }
+        Ok(std::mem::take(&mut self.pending.bytes.lock()))
+    }
+
+    /// Waits for the bytes, and gives them as whole values.
+    pub fn wait_as<T: Pod>(self) -> Result<Vec<T>> {
+        let (size, each) = (self.pending.size, size_of::<T>());
+        ensure!(each > 0 && size.is_multiple_of(each), Alignment, "{size} bytes are not whole values of {each} bytes");
+        Ok(self.wait()?.chunks_exact(each).map(bytemuck::pod_read_unaligned).collect())
+    }
+
+    fn gpu(&self) -> Result<Arc<Gpu>> {
+        self.gpu
+            .upgrade()
+            .ok_or_else(|| Error::new(ErrorKind::DeviceLost, "the device was lost before the bytes arrived"))
+    }
+}
+
+impl fmt::Debug for Readback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a readback of {} bytes", self.pending.size)
+    }
+}
+
+impl Pending {
+    fn new(size: u64) -> Result<Self> {
+        let (mut bytes, size) = (Vec::new(), usize::try_from(size).unwrap_or(usize::MAX));
+        let too_large =
+            |_| Error::new(ErrorKind::OutOfMemory, format_args!("there is no memory to read {size} bytes into"));
+        bytes.try_reserve_exact(size).map_err(too_large)?;
+        Ok(Self { serial: 0, size, bytes: Arc::new(Mutex::new(bytes)) })
+    }
+
+    fn is_complete(&self) -> bool {
+        self.bytes.lock().len() == self.size
+    }
+}
+
+impl Piece {
+    pub fn deliver(&self) -> Result<()> {
+        if let Some(into) = self.into.upgrade() {
+            let mut into = into.lock();
+            for row in self.chunk.read((self.pitch * self.rows) as u64)?.chunks_exact(self.pitch) {
+                into.extend_from_slice(&row[self.wanted.clone()]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A read is under way once the queue has been flushed.
+impl Queue<'_> {
+    pub fn read_buffer(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Pending> {
+        let pending = self.patiently(|_| Pending::new(range.end - range.start))?;
+        for start in (range.start & !3..range.end).step_by(CHUNK_BYTES as usize) {
+            let end = range.end.min(start + CHUNK_BYTES);
+            let size = (end - start).next_multiple_of(4);
+            let chunk = self.copy_buffer_out(buffer, start..start + size)?;
+            self.expect(
+                &pending,
+                chunk,
+                size as usize,
+                1,
+                range.start.saturating_sub(start) as usize..(end - start) as usize,
+            );
+        }
+        Ok(Pending { serial: self.next_serial(), ..pending })
+    }
+
+    pub fn read_texture(&mut self, part: &Part, footprint: &Footprint) -> Result<Pending> {
+        let (pending, pitch) = (self.patiently(|_| Pending::new(footprint.bytes()))?, footprint.fast_pitch());
+        if part.is_empty() {
+            return Ok(pending);
+        }
+        if part.texture.codec_on(&self.gpu.driver.adapter).is_some() {
+            self.zero_texture(part.texture, part.subresources())?;
+            self.read_decoded(part, &mut pending.bytes.lock())?;
+            return Ok(pending);
+        }
+        for (piece, ..) in part.pieces(footprint, pitch, CHUNK_BYTES) {
+            let Footprint { rows, images, row_bytes, .. } = piece.footprint(false)?;
+            let chunk = self.copy_texture_out(&piece)?;
+            self.expect(&pending, chunk, pitch as usize, (rows * images) as usize, 0..row_bytes as usize);
+        }
+        Ok(Pending { serial: self.next_serial(), ..pending })
+    }
+
+    /// Waits for a read without unlocking the queue, so that nothing else comes between it and what follows.
+    pub fn complete(&mut self, pending: Pending) -> Result<Vec<u8>> {
+        if !pending.is_complete() {
+            let serial = self.flush()?;
+            self.catch_up(serial, None)?;
+        }
+        let bytes = pending.is_complete().then(|| std::mem::take(&mut *pending.bytes.lock()));
+        bytes.ok_or_else(|| Error::new(ErrorKind::DeviceLost, "the device was lost before the bytes arrived"))
+    }
+
+    /// The range is of whole words.
+    pub(super) fn copy_buffer_out(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Chunk> {
+        self.realize(&**buffer)?;
+        self.zero_buffer_around(buffer, 0..0)?;
+        let chunk = self.take_chunk(Memory::Readback, range.end - range.start)?;
+        self.uploads().copy_buffer(buffer, range, &chunk.buffer, 0)?;
+        Ok(chunk)
+    }
+
+    /// The rows arrive at the fast pitch.
+    pub(super) fn copy_texture_out(&mut self, part: &Part) -> Result<Chunk> {
+        self.zero_texture(part.texture, part.subresources())?;
+        let footprint = part.footprint(false)?;
+        let chunk = self.take_chunk(Memory::Readback, footprint.staged_bytes())?;
+        let rows = BufferRows { buffer: &chunk.buffer, offset: 0, pitches: footprint.staged_pitches() };
+        self.uploads().copy_texture_to_buffer(part, rows)?;
+        Ok(chunk)
+    }
+
+    fn expect(&mut self, pending: &Pending, chunk: Chunk, pitch: usize, rows: usize, wanted: Range<usize>) {
+        let (serial, into) = (self.next_serial(), Arc::downgrade(&pending.bytes));
+        self.state.staging.mark_busy(&chunk);
+        self.state.reads.push_back(Piece { serial, chunk, pitch, rows, wanted, into });
+    }
+}

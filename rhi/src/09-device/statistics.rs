@@ -1,0 +1,55 @@
+//! Counts of work and memory.
+
+use super::Device;
+use crate::{
+    backend::downcast,
+    object::{BufferObject, TextureObject},
+    record::FrameStatistics,
+};
+use rhi_abi::Memory;
+
+/// What a device holds now. Objects count until the GPU has finished with them, and the host's own count too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryStatistics {
+    /// Objects of every kind.
+    pub objects: u64,
+    /// The bytes of buffers.
+    pub buffer_bytes: u64,
+    /// The bytes of textures, without the driver's padding.
+    pub texture_bytes: u64,
+    /// The bytes through which uploads and readbacks pass.
+    pub staging_bytes: u64,
+    /// The bytes that the backend has taken from the driver, used or not. Zero if its API does not tell.
+    pub reserved_bytes: u64,
+}
+
+impl Device {
+    /// Takes the counts of submitted work and starts again from zero. Call it once a frame.
+    pub fn take_frame_statistics(&self) -> FrameStatistics {
+        std::mem::take(&mut self.0.frame.lock())
+    }
+
+    /// Adds up the live objects, in time that grows with their number.
+    pub fn memory_statistics(&self) -> MemoryStatistics {
+        let mut memory = MemoryStatistics { reserved_bytes: self.gpu().driver.reserved_memory(), ..Default::default() };
+        for object in self.registry().live() {
+            memory.objects += 1;
+            if let Some(texture) = downcast::<TextureObject>(&object) {
+                memory.texture_bytes += texture.bytes();
+            }
+            match downcast::<BufferObject>(&object) {
+                Some(buffer) if buffer.memory == Memory::Device => memory.buffer_bytes += buffer.size,
+                Some(buffer) => memory.staging_bytes += buffer.size,
+                None => {}
+            }
+        }
+        memory
+    }
+
+    pub(super) fn count_upload(&self, bytes: usize) {
+        if !self.is_pinned() {
+            self.0.frame.lock().uploaded_bytes += bytes as u64;
+        }
+    }
+}
