@@ -19,7 +19,7 @@ pub(crate) fn translate(
     shader: &ShaderStage,
 ) -> Result<String> {
     let Some(cache) = &device.cache else { return translator.translate(stage, shader) };
-    let key = CacheKey::new("glsl", rhi_shader::REVISION).value((&*translator, stage)).stage(shader);
+    let key = translator.identify(CacheKey::new("glsl", rhi_shader::REVISION)).value(stage).stage(shader);
     if let Some((units, glsl)) = cache.get(&key).and_then(|entry| decode(&entry)) {
         translator.units = units;
         return Ok(glsl);

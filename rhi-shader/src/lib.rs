@@ -62,7 +62,7 @@ pub use back::glsl;
 pub use back::hlsl;
 #[cfg(feature = "wgsl-out")]
 pub use back::wgsl::Wgsl;
-pub use back::{Program, parse_for_naga};
+pub use back::{HostReader, Program, parse_for_naga};
 pub use error::{Error, ErrorKind, Result};
 pub use guard::on_deep_stack;
 pub use module::{EntryPoint, Module, Override, Stage, StageOptions};

@@ -15,7 +15,7 @@ use rhi_abi::{
     sdk::{CacheKey, Error, Result},
     *,
 };
-use rhi_shader::{Program, hlsl};
+use rhi_shader::{HostReader, hlsl};
 use root::{PipelineLayout, Root};
 use std::sync::Arc;
 use windows::{
@@ -81,13 +81,14 @@ fn translate_and_compile(
         let hlsl = hlsl::wrap(text(code)?, stage, code.entry_point.get(), &groups);
         return Ok(Compiled { bytecode: device.compiler.bytecode(&hlsl)?, reads_base: false });
     }
-    let program = |stage, code: &ShaderStage| {
-        let program = Program::from_host(text(code)?, stage, code.entry_point.get());
+    let mut reader = HostReader::default();
+    let mut program = |stage, code: &ShaderStage| {
+        let program = reader.read(text(code)?, stage, code.entry_point.get());
         // SAFETY: the stages are those of the host's descriptor.
         program.map(|program| unsafe { program.trusted_in(trusted) }).map_err(rhi_shader::Error::for_host)
     };
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
-    let write = |has_races| {
+    let mut write = |has_races| {
         let target = hlsl::Target { groups: &groups, fragment: fragment.as_ref(), has_races };
         hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)
     };

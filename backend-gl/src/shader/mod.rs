@@ -13,9 +13,9 @@ use crate::{
 };
 use rhi_abi::{
     ShaderStage, Stages,
-    sdk::{Error, Result},
+    sdk::{CacheKey, Error, Result},
 };
-use rhi_shader::{Module, Program, Source, glsl};
+use rhi_shader::{HostReader, Module, Source, glsl};
 
 /// A [`glsl::Unit`] by the places of its texture and sampler in their groups.
 #[derive(Clone, Copy, Debug)]
@@ -25,12 +25,12 @@ pub(crate) struct Unit {
     pub first_mip: bool,
 }
 
-/// The translation of one pipeline's stages. Its debug text is part of the key of each in the cache.
-#[derive(Debug)]
+/// The translation of one pipeline's stages.
 pub(crate) struct Translator<'a> {
     pub layout: &'a PipelineLayout,
     pub target: glsl::Target,
     trusted: Stages,
+    reader: HostReader,
     /// The texture units that the stages translated so far use, in order.
     pub units: Vec<glsl::Unit>,
 }
@@ -47,7 +47,13 @@ impl<'a> Translator<'a> {
         });
         let bindings =
             glsl::Target { slots: slots.collect(), immediate_rows: layout.immediate_rows, ..Default::default() };
-        Self { layout, target: target(abilities, bindings), trusted, units: Vec::new() }
+        Self { layout, target: target(abilities, bindings), trusted, reader: HostReader::default(), units: Vec::new() }
+    }
+
+    /// Adds all that the next translation depends on, but for its shader, to the key of a cache.
+    pub fn identify(&self, key: CacheKey) -> CacheKey {
+        let Self { layout, target, trusted, reader: _, units } = self;
+        key.value((layout, target, trusted, units))
     }
 
     /// The GLSL for one stage. A fragment stage that is left out becomes one that does nothing.
@@ -60,7 +66,7 @@ impl<'a> Translator<'a> {
             return Ok(glsl::wrap(code, stage, name, &self.target, &mut self.units));
         }
         // SAFETY: the stages are those of the host's descriptor.
-        let program = Program::from_host(code, stage, name).map(|program| unsafe { program.trusted_in(self.trusted) });
+        let program = self.reader.read(code, stage, name).map(|program| unsafe { program.trusted_in(self.trusted) });
         program
             .and_then(|program| glsl::write(program, &self.target, &mut self.units))
             .map_err(rhi_shader::Error::for_host)

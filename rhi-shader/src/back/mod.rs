@@ -27,16 +27,25 @@ use rhi_abi::Stages;
 pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
     contain(|| {
         let mut module = parse(wgsl)?;
-        prepare_for_naga(&mut module).map(|()| module)
+        for (is_needed, pass) in FOR_NAGA {
+            if is_needed(&module) {
+                pass(&mut module)?;
+            }
+        }
+        Ok(module)
     })
 }
 
+/// Whether a pass has anything to do, and the pass.
+type Remedy = (fn(&Module) -> bool, fn(&mut Module) -> Result<()>);
+
 /// What naga's SPIR-V needs, whether we write it or wgpu does.
-fn prepare_for_naga(module: &mut Module) -> Result<()> {
-    pass::shifts::mask(module)?;
-    pass::dead_branches::remove(module)?;
-    pass::transposed_products::hide(module)
-}
+const FOR_NAGA: [Remedy; 4] = [
+    (pass::shifts::any_is_open, pass::shifts::mask),
+    (pass::dead_branches::exist, pass::dead_branches::remove),
+    (pass::transposed_products::may_exist, pass::transposed_products::hide),
+    (pass::packing::is_at_risk, pass::packing::separate),
+];
 
 fn parse(wgsl: &str) -> Result<Module> {
     Ok(crate::front::wgsl::parse(&crate::source::Text::of("wgsl".into(), wgsl.into(), false))?.0)
@@ -49,15 +58,25 @@ pub struct Program {
     is_trusted: bool,
 }
 
-impl Program {
-    /// Reads the WGSL that the host gave to a backend, which is valid and has no overrides. Call it, and the writer,
-    /// on the thread on which the host called the backend.
+/// Reads the WGSL that the host gave to a backend, which is valid and has no overrides. One reader serves the stages of
+/// one pipeline, whose text is mostly the same.
+#[derive(Default)]
+pub struct HostReader {
+    first: Option<(String, Module)>,
+}
+
+impl HostReader {
+    /// Call it, and the writer, on the thread on which the host called the backend.
     ///
     /// # Errors
     /// If it is not such WGSL, or lacks the entry point.
-    pub fn from_host(wgsl: &str, stage: Stages, name: &str) -> Result<Self> {
+    pub fn read(&mut self, wgsl: &str, stage: Stages, name: &str) -> Result<Program> {
         contain(|| {
-            let mut module = parse(wgsl)?;
+            let mut module = match self.first.take().filter(|(text, _)| text == wgsl) {
+                Some((_, module)) => module,
+                None if stage == Stages::COMPUTE => parse(wgsl)?,
+                None => self.first.insert((wgsl.into(), parse(wgsl)?)).1.clone(),
+            };
             module.entry_points.retain(|entry| stages(entry.stage) == stage && entry.name == name);
             ensure!(
                 module.entry_points.len() == 1,
@@ -69,10 +88,12 @@ impl Program {
             // An older host leaves these to its backends.
             pass::pointer_arguments::simplify(&mut module)?;
             pass::discard::demote(&mut module, false)?;
-            Ok(Self { module, is_trusted: false })
+            Ok(Program { module, is_trusted: false })
         })
     }
+}
 
+impl Program {
     /// As [`Stage::trusted`], if its stage is among `stages`.
     ///
     /// # Safety
@@ -102,7 +123,7 @@ impl Stage {
         })
     }
 
-    fn write<T: Send>(&self, write: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         let name = self.to_string();
         crate::guard::guarded(write)
             .map_err(|error| if error.message.starts_with(&name) { error } else { error.during(name) })

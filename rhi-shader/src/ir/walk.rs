@@ -175,3 +175,16 @@ pub(crate) fn is_plain_constant(module: &Module, function: &Function, value: Exp
         _ => false,
     }
 }
+
+/// The value of an integer literal or constant.
+pub(crate) fn integer(module: &Module, function: &Function, value: Expr) -> Option<i64> {
+    let expression = match function.expressions[value] {
+        Expression::Constant(constant) => &module.global_expressions[module.constants[constant].init],
+        ref other => other,
+    };
+    match *expression {
+        Expression::Literal(naga::Literal::U32(value)) => Some(value.into()),
+        Expression::Literal(naga::Literal::I32(value)) => Some(value.into()),
+        _ => None,
+    }
+}

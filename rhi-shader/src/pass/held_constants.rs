@@ -7,7 +7,7 @@ use crate::{
     Result,
     ir::{self, Builder, Expr, Rewrite, walk},
 };
-use naga::{BinaryOperator as Op, Expression, Function, Literal, MathFunction, Module};
+use naga::{BinaryOperator as Op, Expression, Function, MathFunction, Module};
 
 /// Whether validation may take a `let`, or a vector that is only in part constant, for a wrong constant.
 pub(crate) fn are_mistaken(module: &Module) -> bool {
@@ -34,7 +34,8 @@ pub(crate) fn for_validation(module: &mut Module) -> Result<()> {
             Expression::Access { base, index } if walk::is_plain_constant(b.module, &b.function, *index) => {
                 let ty = b.pointee(*base);
                 let count = b.module.types[ty].inner.components().unwrap_or(1 << 31);
-                if integer(b.module, &b.function, *index).is_none_or(|index| !(0..count.into()).contains(&index)) {
+                if walk::integer(b.module, &b.function, *index).is_none_or(|index| !(0..count.into()).contains(&index))
+                {
                     hold(b, index);
                 }
             }
@@ -126,18 +127,6 @@ fn any_part(function: &Function, value: Expr, test: &impl Fn(Expr) -> bool) -> b
         }
 }
 
-fn integer(module: &Module, function: &Function, value: Expr) -> Option<i64> {
-    let expression = match function.expressions[value] {
-        Expression::Constant(constant) => &module.global_expressions[module.constants[constant].init],
-        ref other => other,
-    };
-    match *expression {
-        Expression::Literal(Literal::U32(value)) => Some(value.into()),
-        Expression::Literal(Literal::I32(value)) => Some(value.into()),
-        _ => None,
-    }
-}
-
 fn is_wrong_operand(module: &Module, function: &Function, op: Op, right: Expr) -> bool {
     let is_wrong = match op {
         Op::Divide | Op::Modulo => |value| value == 0,
@@ -148,7 +137,7 @@ fn is_wrong_operand(module: &Module, function: &Function, op: Op, right: Expr) -
         Expression::Constant(constant) if module.types[module.constants[constant].ty].inner.components().is_some() => {
             module.types[module.constants[constant].ty].inner.scalar_kind() != Some(naga::ScalarKind::Float)
         }
-        _ => integer(module, function, part).is_some_and(is_wrong),
+        _ => walk::integer(module, function, part).is_some_and(is_wrong),
     })
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod fall_through;
 pub(crate) mod flat_vectors;
 pub(crate) mod held_constants;
 pub(crate) mod long_expressions;
+pub(crate) mod loop_counters;
 pub(crate) mod packing;
 pub(crate) mod pointer_arguments;
 pub(crate) mod shifts;

@@ -46,7 +46,8 @@ mod tests {
 
     #[test]
     fn only_an_index_into_shared_memory_stays() {
-        let wgsl = "var<workgroup> all: vec2u; @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
+        let wgsl =
+            "var<workgroup> all: vec2u; @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
             var own = vec2(i); all[i] = own[i] + vec2(i)[i] + all[i];
         }";
         let text = after(wgsl, super::select);

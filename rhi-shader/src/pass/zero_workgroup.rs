@@ -43,10 +43,15 @@ fn zero(b: &mut Builder, pointer: Expr, ty: Ty, share: Option<(Expr, u32)>) -> R
         }
         TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
             let (first, step) = share.unwrap_or_else(|| (b.uint(0), 1));
-            return b.repeat(first, step, count.get(), |b, index| {
+            let each = |b: &mut Builder, index| {
                 let element = b.element(pointer, index);
                 zero(b, element, base, None)
-            });
+            };
+            if count.get() > step {
+                return b.repeat(first, step, count.get(), each);
+            }
+            let has_one = b.with_uint(first, BinaryOperator::Less, count.get());
+            return b.when(has_one, |b| each(b, first));
         }
         TypeInner::Atomic(scalar) => b.ty(TypeInner::Scalar(scalar)),
         _ => ty,

@@ -120,8 +120,8 @@ impl fmt::Debug for Shader {
     }
 }
 
-/// Runs a backend's compiler on a thread of its own, since the caller's stack may be small.
-pub(crate) fn on_deep_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+/// Runs a backend's compiler on a stack of its own, since the caller's stack may be small.
+pub(crate) fn on_deep_stack<T>(compile: impl FnOnce() -> Result<T>) -> Result<T> {
     rhi_shader::on_deep_stack(compile).map_err(refusal)?
 }
 

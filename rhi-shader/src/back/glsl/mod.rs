@@ -127,6 +127,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         pass::zero_workgroup::add(module)?;
         buffers::as_words(module, &mut slots)?;
         textures::combine(module, &mut slots, units, is_trusted)?;
+        pass::vector_indices::select(module)?;
         pass::continuing::carry_values(module)?;
         quirks::avoid(module)?;
         ir::compact(module);

@@ -62,11 +62,10 @@ pub(super) fn take_verbatim(module: &mut Module) -> Vec<String> {
 
 /// Identifiers and numbers, and each character between them.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mut rest = text;
     std::iter::from_fn(move || {
-        let first = rest.chars().next()?;
-        let end = if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        let word = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+        let end = word.max(rest.chars().next()?.len_utf8());
         let token;
         (token, rest) = rest.split_at(end);
         Some(token)
@@ -76,7 +75,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 /// The shader as it goes to the driver: declarations, then naga's text with `main` renamed, then a new `main`.
 pub(super) fn finish(target: &Target, stage: ShaderStage, written: &str, verbatim: &[String]) -> String {
     let Target { multisampled, depth_bias, .. } = *target;
-    let uses = |name: &str| tokens(written).any(|token| token == name);
+    let uses = |name: &str| written.contains(name) && tokens(written).any(|token| token == name);
     let first_instance = format!("({FIRST_INSTANCE}.y == 0u ? {FIRST_INSTANCE}.x : _group_indirect_instance)");
     let mut replacements = FastHashMap::from_iter([("main", "_group_main")]);
     let mut head = vec![format!("#version {} core", target.version)];

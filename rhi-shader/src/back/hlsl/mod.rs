@@ -191,7 +191,7 @@ mod tests {
             .map(|&(binding, dynamic)| LayoutEntry { binding, dynamic, kind, access, ..Default::default() })
             .collect();
         write(
-            Program::from_host(COUNT, Stages::COMPUTE, "count")?,
+            crate::HostReader::default().read(COUNT, Stages::COMPUTE, "count")?,
             &Target { groups: &[&entries], ..Target::default() },
         )
     }

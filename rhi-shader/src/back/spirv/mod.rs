@@ -4,6 +4,7 @@ mod patch;
 mod plain_types;
 mod words;
 
+use super::{FOR_NAGA, Remedy};
 use crate::{Error, Result, Stage, ir, pass};
 use naga::{
     Module,
@@ -26,6 +27,13 @@ const CAPABILITIES: [Capability; 10] = [
     Capability::SampleRateShading,
 ];
 
+const LOOP_COUNTERS: Remedy = (pass::loop_counters::are_needed, pass::loop_counters::add);
+/// wgpu zeroes workgroup memory itself, and is given WGSL whose vectors are flat.
+const FOR_OURS: [Remedy; 2] = [
+    (pass::zero_workgroup::is_needed, pass::zero_workgroup::add),
+    (pass::flat_vectors::is_needed, pass::flat_vectors::flatten),
+];
+
 impl Stage {
     /// It as SPIR-V 1.3 with one entry point, of the same name.
     ///
@@ -33,23 +41,14 @@ impl Stage {
     /// If it cannot be translated.
     pub fn spirv(&self) -> Result<Vec<u32>> {
         self.write(|| {
-            let module = &self.ir.module;
-            let is_nested = pass::flat_vectors::is_needed(module);
-            if !(is_nested
-                || pass::shifts::any_is_open(module)
-                || pass::dead_branches::exist(module)
-                || pass::transposed_products::may_exist(module)
-                || pass::zero_workgroup::is_needed(module)
-                || pass::discard::needs_helper(module, self.index))
-            {
+            let (module, checks) = (&self.ir.module, (!self.is_trusted).then_some(&LOOP_COUNTERS));
+            let remedies = FOR_NAGA.iter().chain(checks).chain(&FOR_OURS);
+            let remedies: Vec<_> = remedies.filter(|(is_needed, _)| is_needed(module)).collect();
+            if remedies.is_empty() && !pass::discard::needs_helper(module, self.index) {
                 return write(module, &self.ir.info, self.index, self.is_trusted);
             }
             let mut module = self.program()?.module;
-            super::prepare_for_naga(&mut module)?;
-            pass::zero_workgroup::add(&mut module)?;
-            if is_nested {
-                pass::flat_vectors::flatten(&mut module)?;
-            }
+            remedies.iter().try_for_each(|(_, pass)| pass(&mut module))?;
             write(&module, &ir::analyse(&module)?, 0, self.is_trusted)
         })
     }
@@ -67,7 +66,7 @@ fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool) -> 
             image_load: policy,
             binding_array: policy,
         },
-        force_loop_bounding: !is_trusted,
+        force_loop_bounding: false,
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         ..Default::default()
     };
