@@ -23,17 +23,21 @@ pub enum Driver {
     Llvmpipe,
     /// Whatever Direct3D 12 runs on.
     Dx12,
+    /// The machine's own Vulkan driver.
+    GpuVulkan,
+    /// The machine's own OpenGL driver.
+    GpuGl,
 }
 
 impl Driver {
     pub fn is_gl(self) -> bool {
-        matches!(self, Self::GlNoop | Self::Llvmpipe)
+        matches!(self, Self::GlNoop | Self::Llvmpipe | Self::GpuGl)
     }
 
     pub fn backend(self) -> &'static str {
         match self {
-            Self::VulkanNull | Self::Lavapipe => "vulkan",
-            Self::GlNoop | Self::Llvmpipe => "gl",
+            Self::VulkanNull | Self::Lavapipe | Self::GpuVulkan => "vulkan",
+            Self::GlNoop | Self::Llvmpipe | Self::GpuGl => "gl",
             Self::Dx12 => "dx12",
         }
     }
@@ -43,10 +47,13 @@ impl Driver {
         matches!(self, Self::Lavapipe | Self::Dx12)
     }
 
-    /// Has `command` use this driver, and Mesa's software driver for the other API. It leaves a file in `scratch`.
+    /// Has `command` use this driver, and one of the same sort for the other API. It leaves a file in `scratch`.
     pub fn select(self, command: &mut Command, scratch: &Path) -> Result<()> {
+        for unwanted in ["VK_INSTANCE_LAYERS", "RHI_LOG_CALLS", "RHI_CAPTURE"] {
+            command.env_remove(unwanted);
+        }
         let (name, library) = match self {
-            Self::Dx12 => return Ok(()),
+            Self::Dx12 | Self::GpuVulkan | Self::GpuGl => return Ok(()),
             Self::VulkanNull => ("null.json", built_library("null_vulkan_driver")?),
             _ => ("lavapipe.json", "libvulkan_lvp.so".into()),
         };
@@ -57,10 +64,7 @@ impl Driver {
         }
         command.env("VK_ICD_FILENAMES", &manifest).env("VK_DRIVER_FILES", &manifest);
         command.env("LIBGL_ALWAYS_SOFTWARE", "1").env("GALLIUM_DRIVER", "llvmpipe");
-        for unwanted in ["DISPLAY", "WAYLAND_DISPLAY", "VK_INSTANCE_LAYERS", "RHI_LOG_CALLS", "RHI_CAPTURE"] {
-            command.env_remove(unwanted);
-        }
-        command.env("XDG_RUNTIME_DIR", scratch);
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_RUNTIME_DIR", scratch);
         if self == Self::GlNoop {
             command.env("GALLIUM_NOOP", "1").env("GALLIUM_THREAD", "0");
         }

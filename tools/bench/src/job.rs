@@ -4,6 +4,7 @@ use crate::{
     clock::Clock,
     driver::Driver,
     level,
+    program::Program,
     scene::{Scene, SceneDesc, Workload},
     subject::{
         Chore, Renderer, Subject,
@@ -31,6 +32,8 @@ pub enum Task {
     Threads(SceneDesc, usize),
     /// Gives the CPU nanoseconds of doing it once.
     Chore(Subject, Chore),
+    /// Gives the wall nanoseconds from a shader's text to its pipeline.
+    Pipeline(Subject, Program),
     /// Draws one frame, and fails unless the picture is right.
     Check(Subject, SceneDesc),
     /// Draws one small frame. The time from the start of the process is taken outside it.
@@ -86,6 +89,20 @@ impl Job {
                     drawn(subject, SceneDesc { materials: 1, ..SceneDesc::new(Workload::Textures, 1) })?;
                 let data = vec![1; Chore::UPLOAD_BYTES];
                 repeated(self.clock(), 3, chore.repeats(), move || renderer.chore(chore, &data))
+            }
+            Task::Pipeline(subject, program) => {
+                let (mut renderer, scene) = drawn(subject, SceneDesc::new(Workload::Immediates, 1))?;
+                let mut number = 0;
+                let mut one = move || -> Result<_> {
+                    number += 1;
+                    let (wgsl, mut kept) = (program.wgsl(number), None);
+                    let time = Clock::Wall.time(|| renderer.pipeline(program, wgsl).map(|made| kept = Some(made)))?;
+                    drop(kept);
+                    // It frees the pipeline.
+                    renderer.frame(&scene).map(|()| time)
+                };
+                one()?;
+                Ok(Box::new(move || Ok(crate::runner::median((0..5).map(|_| one()).collect::<Result<_>>()?))))
             }
             Task::Check(subject, desc) => {
                 let (mut renderer, scene) = drawn(subject, desc)?;

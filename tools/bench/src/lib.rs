@@ -1,4 +1,4 @@
-//! Measures rhi's CPU cost beside wgpu and hand-written Vulkan and OpenGL, on Mesa's software drivers.
+//! Measures rhi's CPU cost beside wgpu and hand-written Vulkan and OpenGL, on software drivers or a GPU.
 
 #![cfg(any(windows, target_os = "linux"))]
 #![allow(missing_docs, reason = "it is a library only so that the guards can share its scenes")]
@@ -8,6 +8,7 @@ mod driver;
 mod instructions;
 pub mod job;
 mod level;
+pub mod program;
 mod runner;
 pub mod scene;
 pub mod subject;

@@ -82,6 +82,9 @@ impl Runner {
         if !matches!(job.task, Task::FirstFrame(_) | Task::Level(_)) {
             command.env("GLIBC_TUNABLES", STEADY_MALLOC);
         }
+        if let Task::Pipeline(..) = job.task {
+            command.env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
+        }
         let mut child = command.spawn()?;
         let answers = BufReader::new(child.stdout.take().context("the worker has no output")?);
         let mut worker = Worker { job, child, answers };

@@ -8,9 +8,10 @@ mod vulkan;
 #[cfg(feature = "peers")]
 mod wgpu;
 
-use crate::{driver::Driver, scene::Scene};
+use crate::{driver::Driver, program::Program, scene::Scene};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
+use std::any::Any;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -82,5 +83,10 @@ pub trait Renderer {
     /// Does a chore [`Chore::repeats`] times, then submits and waits, so that nothing is left for later.
     fn chore(&mut self, chore: Chore, _data: &[u8]) -> Result<()> {
         bail!("{chore:?} is not measured for this subject")
+    }
+
+    /// Makes a shader of a program's text, and of that a pipeline whose layout the library works out.
+    fn pipeline(&mut self, program: Program, _wgsl: String) -> Result<Box<dyn Any>> {
+        bail!("{program:?} is not measured for this subject")
     }
 }

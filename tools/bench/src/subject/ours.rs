@@ -3,11 +3,12 @@
 use super::{Chore, Renderer};
 use crate::{
     driver::built_library,
+    program::Program,
     scene::{Group, Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, Workload},
 };
 use anyhow::Result;
 use rhi::*;
-use std::ops::Range;
+use std::{any::Any, ops::Range};
 
 const COLOR: Format = Format::Rgba8Unorm;
 const DEPTH: Format = Format::Depth32Float;
@@ -276,5 +277,15 @@ impl Renderer for Ours {
         // An empty list, because only a submission's completion shows that a backend's thread has caught up.
         device.submit([device.record("").finish()?])?;
         Ok(device.wait_idle()?)
+    }
+
+    fn pipeline(&mut self, program: Program, wgsl: String) -> Result<Box<dyn Any>> {
+        let shader = self.device.create_shader(ShaderDesc::wgsl(wgsl))?;
+        if program == Program::Compute {
+            return Ok(Box::new(self.device.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?));
+        }
+        let desc = RenderPipelineDesc::new(&shader).color(COLOR);
+        let desc = program.constants().iter().fold(desc, |desc, &(name, value)| desc.constant(name, value));
+        Ok(Box::new(self.device.create_render_pipeline(&desc)?))
     }
 }

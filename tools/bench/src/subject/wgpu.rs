@@ -3,10 +3,12 @@
 use super::{Chore, Renderer};
 use crate::{
     driver::Driver,
+    program::Program,
     scene::{self, IMMEDIATE_BYTES, Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, VERTEX_BYTES, Workload},
 };
 use anyhow::Result;
 use pollster::block_on;
+use std::any::Any;
 use wgpu::{util::DeviceExt, *};
 
 const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -223,6 +225,30 @@ impl Renderer for Wgpu {
         }
         self.submit_and_wait(None)
     }
+
+    fn pipeline(&mut self, program: Program, wgsl: String) -> Result<Box<dyn Any>> {
+        let source = ShaderSource::Wgsl(wgsl.into());
+        let module = &self.device.create_shader_module(ShaderModuleDescriptor { label: None, source });
+        let (label, layout, entry_point, cache) = (None, None, None, None);
+        let options = || PipelineCompilationOptions { constants: program.constants(), ..Default::default() };
+        if program == Program::Compute {
+            let desc =
+                ComputePipelineDescriptor { label, layout, module, entry_point, compilation_options: options(), cache };
+            return Ok(Box::new(self.device.create_compute_pipeline(&desc)));
+        }
+        let targets = &[Some(COLOR.into())];
+        Ok(Box::new(self.device.create_render_pipeline(&RenderPipelineDescriptor {
+            label,
+            layout,
+            vertex: VertexState { module, entry_point, compilation_options: options(), buffers: &[] },
+            primitive: PrimitiveState::default(),
+            depth_stencil: None,
+            multisample: MultisampleState::default(),
+            fragment: Some(FragmentState { module, entry_point, compilation_options: options(), targets }),
+            multiview_mask: None,
+            cache,
+        })))
+    }
 }
 
 /// On native targets wgpu's futures are complete from the start.
@@ -232,7 +258,8 @@ fn open(driver: Driver) -> Result<(Device, Queue)> {
         flags: InstanceFlags::DISCARD_HAL_LABELS,
         ..InstanceDescriptor::new_without_display_handle()
     });
-    let adapter = block_on(instance.request_adapter(&RequestAdapterOptions::default()))?;
+    let best = RequestAdapterOptions { power_preference: PowerPreference::HighPerformance, ..Default::default() };
+    let adapter = block_on(instance.request_adapter(&best))?;
     Ok(block_on(adapter.request_device(&DeviceDescriptor {
         required_features: Features::IMMEDIATES,
         required_limits: adapter.limits(),

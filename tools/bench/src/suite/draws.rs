@@ -1,6 +1,6 @@
 //! The cost of a draw for each subject.
 
-use super::{heading, name};
+use super::{Drivers, heading, name};
 use crate::{
     driver::Driver,
     job::{Job, Task},
@@ -23,8 +23,8 @@ pub struct Cost {
 }
 
 /// The null and no-op drivers draw nothing, so the same code is checked on the drivers that they stand in for.
-pub fn check_pixels(runner: &Runner) -> Result<()> {
-    for driver in [Driver::Lavapipe, Driver::Llvmpipe] {
+pub fn check_pixels(runner: &Runner, drivers: Drivers) -> Result<()> {
+    for driver in drivers {
         for workload in Workload::ALL {
             for subject in Subject::ALL {
                 runner.once(Job { driver, task: Task::Check(subject, SceneDesc::new(workload, SIZES[0])) })?;

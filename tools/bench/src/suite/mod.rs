@@ -8,11 +8,12 @@ use crate::{
     driver::Driver,
     job::{Job, Task, Variation},
     level,
+    program::Program,
     runner::Runner,
     scene::{SceneDesc, Workload},
-    subject::{Chore, Subject},
+    subject::{Chore, Subject, ours},
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use std::{fs, path::PathBuf};
 
@@ -27,6 +28,9 @@ pub struct Options {
     /// Only these parts
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<Part>,
+    /// Measure on this machine's GPU, through its Vulkan and OpenGL drivers
+    #[arg(long)]
+    gpu: bool,
     /// How many processes each figure is taken from
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     launches: u16,
@@ -42,10 +46,16 @@ enum Part {
     Lavapipe,
     /// Draws on no-op OpenGL
     GlNoop,
+    /// Draws on the GPU's Vulkan driver; the default with --gpu
+    GpuVulkan,
+    /// Draws on the GPU's OpenGL driver; the default with --gpu
+    GpuGl,
     /// rhi against itself: more resources, larger groups, the call log, two threads
     Scaling,
     /// Making, dropping and uploading
     Resources,
+    /// From a shader's text to its pipeline
+    Pipelines,
     /// From the start of a process to its first frame
     Start,
     /// Moving a level to another backend
@@ -57,10 +67,19 @@ enum Part {
 }
 
 impl Part {
-    fn is_default(self) -> bool {
-        self != Self::Footprint && (self == Self::Dx12) == cfg!(windows)
+    fn is_default(self, on_gpu: bool) -> bool {
+        match self {
+            _ if cfg!(windows) => self == Self::Dx12,
+            Self::Footprint | Self::Dx12 => false,
+            Self::GpuVulkan | Self::GpuGl => on_gpu,
+            Self::VulkanNull | Self::Lavapipe | Self::GlNoop | Self::Scaling => !on_gpu,
+            Self::Pixels | Self::Resources | Self::Pipelines | Self::Start | Self::Switching => true,
+        }
     }
 }
+
+/// A Vulkan and an OpenGL driver.
+type Drivers = [Driver; 2];
 
 pub fn run(options: &Options) -> Result<()> {
     let create = |path: &PathBuf| fs::File::create(path).with_context(|| format!("cannot write {}", path.display()));
@@ -68,24 +87,47 @@ pub fn run(options: &Options) -> Result<()> {
     let (json, chart) =
         (options.json.as_ref().map(create).transpose()?, options.chart.as_ref().map(create).transpose()?);
     let (runner, mut costs) = (Runner::new(options.launches.into())?, Vec::new());
-    let wanted = |part: &&Part| if options.only.is_empty() { part.is_default() } else { options.only.contains(part) };
-    for part in Part::value_variants().iter().filter(wanted) {
+    let wanted = |part: &Part| match options.only.is_empty() {
+        true => part.is_default(options.gpu),
+        false => options.only.contains(part),
+    };
+    let (mut drawing, mut emptied) = ([Driver::Lavapipe, Driver::Llvmpipe], [Driver::VulkanNull, Driver::GlNoop]);
+    if options.gpu {
+        [drawing, emptied] = [[Driver::GpuVulkan, Driver::GpuGl]; 2];
+    }
+    if options.gpu || [Part::GpuVulkan, Part::GpuGl].iter().any(wanted) {
+        name_the_gpu()?;
+    }
+    for part in Part::value_variants().iter().filter(|part| wanted(part)) {
         println!("\n## {}\n", name(part));
         match part {
-            Part::Pixels => draws::check_pixels(&runner)?,
+            Part::Pixels => draws::check_pixels(&runner, drawing)?,
             Part::VulkanNull => costs.extend(draws::measure(&runner, Driver::VulkanNull)?),
             Part::Lavapipe => costs.extend(draws::measure(&runner, Driver::Lavapipe)?),
             Part::GlNoop => costs.extend(draws::measure(&runner, Driver::GlNoop)?),
+            Part::GpuVulkan => costs.extend(draws::measure(&runner, Driver::GpuVulkan)?),
+            Part::GpuGl => costs.extend(draws::measure(&runner, Driver::GpuGl)?),
             Part::Scaling => scaling(&runner)?,
-            Part::Resources => resources(&runner)?,
-            Part::Start => start(&runner)?,
-            Part::Switching => switching(&runner)?,
+            Part::Resources => resources(&runner, emptied)?,
+            Part::Pipelines => pipelines(&runner, drawing)?,
+            Part::Start => start(&runner, drawing)?,
+            Part::Switching => switching(&runner, drawing)?,
             Part::Footprint => footprint::measure()?,
             Part::Dx12 => draws::measure_dx12(&runner)?,
         }
     }
     json.map(|file| serde_json::to_writer_pretty(file, &costs)).transpose()?;
     chart.map(|file| chart::write(file, &costs)).transpose()?;
+    Ok(())
+}
+
+/// Figures of a software driver must not pass for a GPU's.
+fn name_the_gpu() -> Result<()> {
+    for backend in ["vulkan", "gl"] {
+        let adapter = ours::open(backend)?.adapter();
+        ensure!(adapter.kind != rhi::AdapterKind::Software, "{backend} has no GPU, only {}", adapter.name);
+        println!("{backend} runs on {}, with {}.", adapter.name, adapter.driver);
+    }
     Ok(())
 }
 
@@ -117,9 +159,9 @@ fn scaling(runner: &Runner) -> Result<()> {
     row("Recording on two threads (wall time)", [Task::Threads(scene, 1), Task::Threads(scene, 2)])
 }
 
-fn resources(runner: &Runner) -> Result<()> {
+fn resources(runner: &Runner, drivers: Drivers) -> Result<()> {
     heading(&["Driver", "Work", "rhi, µs", "wgpu, µs", "wgpu ÷ rhi"]);
-    for driver in [Driver::VulkanNull, Driver::GlNoop] {
+    for driver in drivers {
         for &chore in Chore::value_variants() {
             let jobs = [Subject::Rhi, Subject::Wgpu].map(|subject| Job { driver, task: Task::Chore(subject, chore) });
             let [rhi, wgpu] = runner.compare(jobs, 7)?;
@@ -130,9 +172,23 @@ fn resources(runner: &Runner) -> Result<()> {
     Ok(())
 }
 
-fn start(runner: &Runner) -> Result<()> {
+fn pipelines(runner: &Runner, drivers: Drivers) -> Result<()> {
+    heading(&["Driver", "Shader", "Lines", "rhi, ms", "wgpu, ms", "wgpu ÷ rhi"]);
+    for driver in drivers {
+        for &program in Program::value_variants() {
+            let job = |subject| Job { driver, task: Task::Pipeline(subject, program) };
+            let [rhi, wgpu] = runner.compare([Subject::Rhi, Subject::Wgpu].map(job), 3)?;
+            let (ratio, [rhi, wgpu]) = (wgpu.over(&rhi), [rhi, wgpu].map(|samples| samples.median() / 1e6));
+            let (shader, lines) = (name(&program), program.wgsl(0).lines().count());
+            println!("| {} | {shader} | {lines} | {rhi:.2} | {wgpu:.2} | {ratio:.2} |", name(&driver));
+        }
+    }
+    Ok(())
+}
+
+fn start(runner: &Runner, drivers: Drivers) -> Result<()> {
     heading(&["Driver", "rhi, ms", "wgpu, ms", "wgpu ÷ rhi"]);
-    for driver in [Driver::Lavapipe, Driver::Llvmpipe] {
+    for driver in drivers {
         let jobs = [Subject::Rhi, Subject::Wgpu].map(|subject| Job { driver, task: Task::FirstFrame(subject) });
         let [rhi, wgpu] = runner.compare_launches(jobs, 7)?;
         let (ratio, [rhi, wgpu]) = (wgpu.over(&rhi), [rhi, wgpu].map(|samples| samples.median() / 1e6));
@@ -141,10 +197,10 @@ fn start(runner: &Runner) -> Result<()> {
     Ok(())
 }
 
-fn switching(runner: &Runner) -> Result<()> {
+fn switching(runner: &Runner, drivers: Drivers) -> Result<()> {
     use level::Task::{Memory, Open, Return, Switch};
     heading(&["To", "Open, ms", "Switch, ms", "÷ open", "Warm return, ms", "÷ open", "Extra memory for 1 GiB, MiB"]);
-    for driver in [Driver::Lavapipe, Driver::Llvmpipe] {
+    for driver in drivers {
         let job = |task| Job { driver, task: Task::Level(task) };
         let [open, switch, back] = runner.compare_launches([Open, Switch, Return].map(job), 2)?;
         let extra = runner.once(job(Memory))? / f64::from(1 << 20);

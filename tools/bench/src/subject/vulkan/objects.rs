@@ -64,7 +64,7 @@ pub struct Pipeline {
 }
 
 impl Gpu {
-    /// Opens lavapipe, whose one queue family does everything.
+    /// Opens a discrete GPU, or else the first device. Drivers list the queue family that does everything first.
     pub fn open(most_sets: u32) -> Result<Self> {
         // SAFETY: the library is the system's loader, and is kept; the structs are valid for Vulkan 1.3.
         unsafe {
@@ -72,7 +72,10 @@ impl Gpu {
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
             let instance =
                 library.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
-            let physical = *instance.enumerate_physical_devices()?.first().context("Vulkan has no device")?;
+            let kind = |&device: &_| instance.get_physical_device_properties(device).device_type;
+            let devices = instance.enumerate_physical_devices()?.into_iter();
+            let physical = devices.min_by_key(|device| kind(device) != vk::PhysicalDeviceType::DISCRETE_GPU);
+            let physical = physical.context("Vulkan has no device")?;
             let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
             let mut features =
                 vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
@@ -92,12 +95,11 @@ impl Gpu {
         }
     }
 
-    fn allocate(&self, needs: vk::MemoryRequirements) -> Result<vk::DeviceMemory> {
-        let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+    fn allocate(&self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
         let (index, _) = (0..)
             .zip(self.memory.memory_types_as_slice())
-            .find(|(index, kind)| needs.memory_type_bits & 1 << index != 0 && kind.property_flags.contains(mappable))
-            .context("the device has no coherent memory")?;
+            .find(|(index, kind)| needs.memory_type_bits & 1 << index != 0 && kind.property_flags.contains(flags))
+            .context("the device has no such memory")?;
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
         // SAFETY: the type is one of the device's.
         Ok(unsafe { self.device.allocate_memory(&info, None) }?)
@@ -108,7 +110,8 @@ impl Gpu {
         // SAFETY: the memory is new, and meets the buffer's needs.
         unsafe {
             let raw = device.create_buffer(&info, None)?;
-            let memory = self.allocate(device.get_buffer_memory_requirements(raw))?;
+            let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+            let memory = self.allocate(device.get_buffer_memory_requirements(raw), mappable)?;
             device.bind_buffer_memory(raw, memory, 0)?;
             let buffer =
                 Buffer { raw, memory: device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast() };
@@ -135,7 +138,8 @@ impl Gpu {
         // SAFETY: the memory is new, and meets the image's needs.
         unsafe {
             let raw = device.create_image(&info, None)?;
-            device.bind_image_memory(raw, self.allocate(device.get_image_memory_requirements(raw))?, 0)?;
+            let needs = device.get_image_memory_requirements(raw);
+            device.bind_image_memory(raw, self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?, 0)?;
             let info =
                 vk::ImageViewCreateInfo::default().image(raw).view_type(vk::ImageViewType::TYPE_2D).format(format);
             let view = device.create_image_view(&info.subresource_range(Image::whole(aspect)), None)?;
