@@ -733,7 +733,10 @@ typedef struct RhiResolveQueries {
  */
 #define RHI_OP_DEBUG_MARKER 32u
 
-/** The kinds of object that a device makes. An object depends only on objects of kinds before its own. */
+/**
+ * The kinds of object that a device makes. Their numbers imply no order: an object is destroyed before
+ * those that it was made from, whatever their kinds.
+ */
 typedef uint32_t RhiObjectKind;
 #define RHI_OBJECT_KIND_NONE 0u /**< No object. */
 #define RHI_OBJECT_KIND_BUFFER 1u /**< A buffer. */
@@ -796,6 +799,14 @@ typedef struct RhiBarrier {
     RhiState before; /**< The state that it is in. */
     RhiState after; /**< The state that it is needed in. */
     RhiSubresources range; /**< For a texture, which part. */
+    /** Since ABI 1.1, and a hint. The only shader stages that used it in `before`, or none if any may have. */
+    RhiStages stages;
+    /**
+     * Since ABI 1.1, and a hint. No incomplete work uses the bytes of this buffer that are used in `after`, so there
+     * is nothing to wait for.
+     */
+    bool is_idle;
+    uint8_t padding_1_1[3]; /**< Never read. */
 } RhiBarrier;
 
 /** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */

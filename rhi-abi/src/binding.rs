@@ -14,6 +14,11 @@ abi_flags! {
     }
 }
 
+impl Stages {
+    /// The vertex, fragment and compute stages. Unlike [`Stages::all`], it stays the same when a stage is added.
+    pub const CORE: Self = Self::VERTEX.union(Self::FRAGMENT).union(Self::COMPUTE);
+}
+
 abi_enum! {
     /// What a binding holds.
     BindingKind {

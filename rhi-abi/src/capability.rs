@@ -60,6 +60,8 @@ abi_flags! {
 impl Features {
     /// The features that a device must ask for.
     pub const OPT_IN: Self = Self::from_bits_truncate(u32::MAX as u64);
+    /// The flags that say what a backend cannot do.
+    pub const WARNINGS: Self = Self::KEEPS_WINDOWS;
 }
 
 abi_flags! {

@@ -58,7 +58,8 @@ abi_struct! {
 }
 
 abi_enum! {
-    /// The kinds of object that a device makes. An object depends only on objects of kinds before its own.
+    /// The kinds of object that a device makes. Their numbers imply no order: an object is destroyed before
+    /// those that it was made from, whatever their kinds.
     ObjectKind {
         /// No object.
         None = 0,

@@ -4,7 +4,7 @@ use super::Encoder;
 use crate::convert;
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use rhi_abi::{
-    BufferUsage, Format, ObjectKind,
+    BufferUsage, Format, ObjectKind, Stages,
     command::{Barrier, Barriers, State},
     sdk::{Error, Result},
 };
@@ -104,9 +104,6 @@ pub(crate) fn image_barrier(
 
 impl Encoder<'_> {
     pub(super) fn barriers(&mut self, command: &Barriers) -> Result<()> {
-        if command.count == 0 {
-            return Ok(());
-        }
         self.batch.buffers.clear();
         self.batch.images.clear();
         for barrier in self.list.barriers(command) {
@@ -117,6 +114,9 @@ impl Encoder<'_> {
             }
         }
         let Batch { buffers, images } = &*self.batch;
+        if buffers.is_empty() && images.is_empty() {
+            return Ok(());
+        }
         let info = vk::DependencyInfo::default().buffer_memory_barriers(buffers).image_memory_barriers(images);
         // SAFETY: no render pass is open, and the host tracks each subresource's state.
         unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };
@@ -124,9 +124,16 @@ impl Encoder<'_> {
     }
 
     fn add_buffer_barrier(&mut self, barrier: &Barrier) -> Result<()> {
+        // A barrier waits for all earlier work in its stages, whichever buffer it names.
+        if barrier.is_idle {
+            return Ok(());
+        }
         let buffer = self.list.buffer(barrier.object);
-        let (before, after) =
+        let (mut before, after) =
             (Scope::of_buffer(buffer.usage, barrier.before)?, Scope::of_buffer(buffer.usage, barrier.after)?);
+        if barrier.stages == Stages::COMPUTE {
+            before.stages &= !(Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER);
+        }
         let native = vk::BufferMemoryBarrier2::default()
             .src_stage_mask(before.stages)
             .src_access_mask(before.writes)

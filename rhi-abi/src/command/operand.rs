@@ -94,6 +94,13 @@ abi_element! {
         after: State,
         /// For a texture, which part.
         range: Subresources,
+        /// Since ABI 1.1, and a hint. The only shader stages that used it in `before`, or none if any may have.
+        stages: crate::Stages,
+        /// Since ABI 1.1, and a hint. No incomplete work uses the bytes of this buffer that are used in `after`, so there
+        /// is nothing to wait for.
+        is_idle: bool,
+        /// Never read.
+        padding_1_1: crate::Padding<3>,
     }
 }
 

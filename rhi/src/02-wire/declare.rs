@@ -1,15 +1,18 @@
 //! Macros that give a struct or a call its stored and logged forms from one declaration.
 
 /// Implements [`Wire`](super::Wire) for a struct. The order of the fields is part of the capture format.
+///
+/// A field that a later version of the format has added is written `name [since 2: value]`. The value is what it has in
+/// older captures, which is whatever keeps their meaning. An argument in [`calls!`] takes the same.
 macro_rules! wire {
-    ($type:ty { $($field:ident),* $(, ..$rest:expr)? $(,)? }) => {
+    ($type:ty { $($field:ident $([since $version:literal: $older:expr])?),* $(, ..$rest:expr)? $(,)? }) => {
         impl<'a> $crate::wire::Wire<'a> for $type {
             fn put(&self, out: &mut $crate::wire::Writer) {
                 $($crate::wire::Wire::put(&self.$field, out);)*
             }
 
             fn take(input: &mut $crate::wire::Reader<'a>) -> $crate::Result<Self> {
-                Ok(Self { $($field: input.take()?,)* $(..$rest)? })
+                Ok(Self { $($field: $(if input.version < $version { $older } else)? { input.take()? },)* $(..$rest)? })
             }
 
             fn show(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -81,7 +84,8 @@ macro_rules! wire_owned {
 /// `replay`. A call that is never replayed is only logged.
 macro_rules! calls {
     ($(#[$meta:meta])* enum $calls:ident<$a:lifetime>: |$($with:ident: $with_type:ty),*| -> $outcome:ty; $(
-        $opcode:literal $name:ident($($argument:ident: $type:ty),*) $(=> $replay:expr)?;
+        $opcode:literal $name:ident($($argument:ident: $type:ty $([since $version:literal: $older:expr])?),*)
+        $(=> $replay:expr)?;
     )*) => {
         $(#[$meta])*
         #[allow(non_camel_case_types, reason = "each is named as its method is")]
@@ -106,7 +110,9 @@ macro_rules! calls {
 
             fn take_arguments(opcode: u16, input: &mut $crate::wire::Reader<$a>) -> $crate::Result<Option<Self>> {
                 Ok(Some(match opcode {
-                    $($opcode => Self::$name { $($argument: input.take()?),* },)*
+                    $($opcode => Self::$name {
+                        $($argument: $(if input.version < $version { $older } else)? { input.take()? }),*
+                    },)*
                     _ => return Ok(None),
                 }))
             }
@@ -138,4 +144,74 @@ macro_rules! calls {
             }
         }
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::wire::{Reader, Record, Table, Writer};
+
+    /// One call and its descriptor, as three releases would declare them.
+    #[allow(dead_code)]
+    mod first {
+        #[derive(Clone)]
+        pub struct Desc {
+            pub size: u32,
+        }
+        wire!(Desc { size });
+        calls! { enum Calls<'a>: |_unused: ()| -> (); 1 make(descs: Vec<Desc>, label: &'a str); }
+    }
+
+    #[allow(dead_code)]
+    mod second {
+        #[derive(Clone)]
+        pub struct Desc {
+            pub size: u32,
+            pub mips: u32,
+        }
+        wire!(Desc { size, mips [since 2: 1] });
+        calls! { enum Calls<'a>: |_unused: ()| -> (); 1 make(descs: Vec<Desc>, label: &'a str); }
+    }
+
+    #[allow(dead_code)]
+    mod third {
+        #[derive(Clone)]
+        pub struct Desc {
+            pub size: u32,
+            pub mips: u32,
+            pub bias: f32,
+        }
+        wire!(Desc { size, mips [since 2: 1], bias [since 3: 0.5] });
+        calls! {
+            enum Calls<'a>: |_unused: ()| -> ();
+            1 make(descs: Vec<Desc>, label: &'a str, count: u32 [since 3: 9]);
+        }
+    }
+
+    #[test]
+    fn the_latest_declaration_reads_what_each_version_wrote() {
+        let mut written = [(); 3].map(|()| Writer::default());
+        let descs = vec![first::Desc { size: 4 }, first::Desc { size: 8 }];
+        Record::put(&first::Calls::make { descs, label: "a" }, 0, &mut written[0]);
+        Record::put(
+            &second::Calls::make { descs: vec![second::Desc { size: 4, mips: 3 }], label: "b" },
+            0,
+            &mut written[1],
+        );
+        let descs = vec![third::Desc { size: 4, mips: 3, bias: 2.0 }];
+        Record::put(&third::Calls::make { descs, label: "c", count: 7 }, 0, &mut written[2]);
+
+        let read = |(version, written): (u32, &Writer)| {
+            let table = &Table::new();
+            let record = Record::take(&mut Reader { bytes: &written.bytes, table, version }).unwrap();
+            record.call::<third::Calls>().unwrap().to_string()
+        };
+        assert_eq!(
+            (1..).zip(&written).map(read).collect::<Vec<_>>(),
+            [
+                r#"make(descs=[{size=4, mips=1, bias=0.5}, {size=8, mips=1, bias=0.5}], label="a", count=9)"#,
+                r#"make(descs=[{size=4, mips=3, bias=0.5}], label="b", count=9)"#,
+                r#"make(descs=[{size=4, mips=3, bias=2}], label="c", count=7)"#,
+            ]
+        );
+    }
 }

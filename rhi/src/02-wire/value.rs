@@ -37,6 +37,9 @@ pub(crate) struct Writer {
 pub(crate) struct Reader<'a> {
     pub bytes: &'a [u8],
     pub table: &'a Table,
+    /// Of the capture format, in which the bytes were written.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no declaration has a `since` while there is one version"))]
+    pub version: u32,
 }
 
 pub(crate) fn corrupt(cause: impl fmt::Display) -> Error {

@@ -1,28 +1,11 @@
 //! What an adapter can do, with the host's own emulations added.
 
+use super::features::{Offer, Support, Warnings};
 use crate::{
     Error, ErrorKind, Result,
     base::{MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS},
 };
 use rhi_abi::{AdapterInfo, AdapterKind, Features, Format, FormatSupport, Limits};
-
-/// What the host provides where a backend does not.
-const DECODED: Features = match cfg!(feature = "decode") {
-    true => Features::BC.union(Features::ETC2).union(Features::ASTC).union(Features::UNALIGNED_BLOCKS),
-    false => Features::empty(),
-};
-
-/// How an adapter has a feature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Support {
-    /// The driver does it.
-    Native,
-    /// The backend or the host does it in the driver's place, at some cost.
-    Emulated,
-    /// It cannot be had.
-    Absent,
-}
 
 /// One GPU or software driver, as one backend sees it.
 #[derive(Clone, Debug)]
@@ -45,9 +28,8 @@ pub struct Adapter {
     /// The best limits that a device can ask for.
     pub limits: Limits,
     pub(crate) index: u32,
-    native: Features,
-    /// What the plugin provides, natively or not.
-    pub(crate) provided: Features,
+    pub(crate) offer: Offer,
+    pub(crate) warnings: Warnings,
     formats: Vec<FormatSupport>,
 }
 
@@ -83,37 +65,24 @@ impl Adapter {
             device_id: info.device_id,
             limits,
             index,
-            native: info.native & Features::all() | Features::ADAPTER_FORMATS,
-            provided: (info.native | info.emulated) & Features::all(),
+            offer: Offer::of(info),
+            warnings: Warnings::of(info),
             formats,
         }
     }
 
     /// Every feature that can be had, natively or not.
     pub fn features(&self) -> Features {
-        let mut features = self.native | self.provided;
-        if features.contains(Features::DRAW | Features::COMPUTE) {
-            features |= Features::MULTI_DRAW_COUNT;
-        }
-        if features.contains(Features::DRAW) {
-            features |= DECODED;
-        }
-        features
+        self.offer.all() | self.warnings.all()
     }
 
     /// How the adapter has all of `features`.
     pub fn support(&self, features: Features) -> Support {
-        if self.native.contains(features) {
-            Support::Native
-        } else if self.features().contains(features) {
-            Support::Emulated
-        } else {
-            Support::Absent
-        }
+        self.offer.support(features - self.warnings.all())
     }
 
     pub(crate) fn require(&self, features: Features) -> Result<()> {
-        match (features - self.features()).iter_names().next() {
+        match (features - self.offer.all()).iter_names().next() {
             Some((name, _)) => Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name}"))),
             None => Ok(()),
         }
@@ -129,17 +98,18 @@ impl Adapter {
     pub(crate) fn unpacks(&self, format: Format) -> bool {
         cfg!(feature = "decode")
             && format == Format::Rgb9e5Ufloat
-            && self.provided.contains(Features::DRAW)
+            && self.offer.of_plugin().contains(Features::DRAW)
             && self.formats.get(format.raw() as usize).is_some_and(FormatSupport::is_empty)
     }
 
     /// All that the adapter can do with a format. A device does only the portable part of this, unless it asks for
     /// [`Features::ADAPTER_FORMATS`].
     pub fn format_support(&self, format: Format) -> FormatSupport {
-        if self.features().difference(self.provided).intersects(format.required_features()) || self.unpacks(format) {
+        let needed = format.required_features();
+        if self.offer.all().contains(needed) && !self.offer.of_plugin().contains(needed) || self.unpacks(format) {
             return FormatSupport::SAMPLED | FormatSupport::FILTER;
         }
         let known = self.formats.get(format.raw() as usize).filter(|_| format != Format::None);
-        known.copied().filter(|_| self.provided.contains(format.required_features())).unwrap_or_default()
+        known.copied().filter(|_| self.offer.of_plugin().contains(needed)).unwrap_or_default()
     }
 }

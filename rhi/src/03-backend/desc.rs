@@ -19,7 +19,8 @@ pub struct DeviceDesc {
     pub optional_features: Features,
     /// What every call is checked against. Opening fails if the adapter offers less.
     pub limits: Limits,
-    /// The bytes of transient data that one list may hold. The GPU memory is taken on first use.
+    /// The bytes of transient data that one list may hold. On first use, the device takes that much GPU memory and
+    /// half as much again, though at most 16 MiB more.
     pub transient_capacity: u32,
     /// Whether to turn on the API's own debug layers. The host's validation is always on.
     pub debug: bool,

@@ -3,17 +3,17 @@
 use super::{
     Adapter, Blank, DeviceDesc, Injector, Object, Registry, Shelf, Slot, System,
     call::{call, insist},
+    features::Enabled,
     natives::Natives,
 };
 use crate::{Error, ErrorKind, Result};
 use parking_lot::Mutex;
 use rhi_abi::{
-    CommandSet, CreateChildFn, CreateObjectFn, DeviceTable, ErrorSink, Features, Growable, Handle, Instance,
-    InterfaceId, MappedRangeFn, ObjectKind, PresentDesc, Status,
+    CommandSet, CreateChildFn, CreateObjectFn, DeviceTable, ErrorSink, Growable, Handle, Instance, InterfaceId,
+    MappedRangeFn, ObjectKind, PresentDesc, Status,
     command::{ListDesc, ObjectRef, opcode_name},
 };
 use std::{
-    cmp::Reverse,
     ops::Range,
     ptr::{self, NonNull},
     sync::{Arc, OnceLock, Weak},
@@ -26,8 +26,7 @@ pub(crate) struct Driver {
     natives: Mutex<Natives>,
     lost: OnceLock<Error>,
     injector: Arc<Injector>,
-    /// The opt-in features that are on.
-    pub features: Features,
+    pub enabled: Enabled,
     pub adapter: Adapter,
     /// The plugin points to it.
     pub shelf: Option<Arc<Shelf>>,
@@ -36,10 +35,10 @@ pub(crate) struct Driver {
 
 impl Driver {
     pub fn open(system: &Arc<System>, adapter: &Adapter, desc: &DeviceDesc, registry: &Registry) -> Result<Arc<Self>> {
-        let features = (desc.features | desc.optional_features) & adapter.features() & Features::OPT_IN;
+        let enabled = Enabled::grant(desc, adapter.offer);
         registry.injector.pass()?;
         let shelf = desc.cache.as_ref().map(|cache| Arc::new(Shelf::new(cache, adapter, system.provider.stamp)));
-        let instance = system.open(adapter, features, shelf.as_deref())?;
+        let instance = system.open(adapter, enabled, shelf.as_deref())?;
         let driver = Arc::new(Self {
             device: instance.object,
             // SAFETY: a device's table is a `DeviceTable`.
@@ -47,7 +46,7 @@ impl Driver {
             natives: Mutex::default(),
             lost: OnceLock::new(),
             injector: registry.injector.clone(),
-            features,
+            enabled,
             adapter: adapter.clone(),
             shelf,
             system: system.clone(),
@@ -64,7 +63,7 @@ impl Driver {
             natives: Mutex::new(self.natives.lock().ghost()),
             lost: self.lost.clone(),
             injector: self.injector.clone(),
-            features: self.features,
+            enabled: self.enabled,
             adapter: self.adapter.clone(),
             shelf: None,
             system: self.system.clone(),
@@ -346,11 +345,8 @@ impl Driver {
 impl Drop for Driver {
     fn drop(&mut self) {
         let natives = std::mem::take(self.natives.get_mut());
-        let lists = natives.lists.iter().map(|&list| (ObjectKind::List, list));
-        let objects = natives.by_slot.iter().map(|native| (native.kind, native.handle));
-        let mut left: Vec<_> = lists.chain(objects).filter(|(kind, _)| *kind != ObjectKind::None).collect();
-        left.sort_by_key(|(kind, _)| Reverse(*kind));
-        left.into_iter().for_each(|(kind, handle)| self.destroy(kind, handle));
+        natives.lists.iter().for_each(|&list| self.destroy(ObjectKind::List, list));
+        natives.newest_first().into_iter().for_each(|native| self.destroy(native.kind, native.handle));
         // The owners of wrapped textures need the device.
         drop(natives);
         // SAFETY: the queue, which owns a share of this driver, has waited for its work, and no object is left.

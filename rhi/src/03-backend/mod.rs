@@ -6,16 +6,18 @@ mod call;
 mod desc;
 mod driver;
 mod fault;
+mod features;
 mod interop;
 mod natives;
 mod object;
 mod plugin;
 mod system;
 
-pub use adapter::{Adapter, Support};
+pub use adapter::Adapter;
 pub use cache::{Cache, CacheDesc, CacheStatistics};
 pub use desc::DeviceDesc;
 pub use fault::Fault;
+pub use features::Support;
 
 pub(crate) use cache::{FileStamp, Shelf};
 pub(crate) use call::{Logger, call};

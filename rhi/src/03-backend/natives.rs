@@ -35,6 +35,8 @@ pub(super) struct Native {
     /// For a texture that is decoded, its compressed contents. Empty until they are first needed.
     pub blocks: Vec<u8>,
     pub owner: Option<Owner>,
+    /// How many were built before it.
+    place: u64,
     /// The slot is in `fresh`. This outlasts the object, so that reusing a slot does not list it twice.
     listed: bool,
 }
@@ -42,6 +44,7 @@ pub(super) struct Native {
 #[derive(Default)]
 pub(super) struct Natives {
     pub by_slot: Vec<Native>,
+    built: u64,
     /// Slots that have been given a blank object since the last submission.
     fresh: Vec<u32>,
     /// Every list, idle or not.
@@ -71,6 +74,15 @@ impl Natives {
             self.fresh.push(slot.index);
         }
         (native.handle, native.kind, native.blank) = (handle, slot.kind.native, blank);
+        native.place = self.built;
+        self.built += 1;
+    }
+
+    /// The order in which they can be destroyed, since each is built after all that it is made from.
+    pub fn newest_first(&self) -> Vec<&Native> {
+        let mut live: Vec<_> = self.by_slot.iter().filter(|native| native.kind != ObjectKind::None).collect();
+        live.sort_unstable_by_key(|native| std::cmp::Reverse(native.place));
+        live
     }
 
     pub fn remove(&mut self, slot: u32) -> Option<(ObjectKind, Handle, Option<Owner>)> {

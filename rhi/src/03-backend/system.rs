@@ -1,11 +1,9 @@
 //! A started render system.
 
-use super::{Adapter, Logger, Provider, Shelf, call};
+use super::{Adapter, Logger, Provider, Shelf, call, features::Enabled};
 use crate::{Error, ErrorKind, Result};
 use raw_window_handle::HasDisplayHandle;
-use rhi_abi::{
-    AdapterInfo, DeviceDesc, Display, Features, Format, Growable, Handle, Instance, Limits, SystemDesc, SystemTable,
-};
+use rhi_abi::{AdapterInfo, DeviceDesc, Display, Format, Growable, Handle, Instance, Limits, SystemDesc, SystemTable};
 use std::{ptr, sync::Arc};
 
 /// A display, and whatever keeps its connection open.
@@ -66,13 +64,13 @@ impl System {
     }
 
     /// Opens a device on one of this system's adapters. The caller destroys it before it drops the system or the shelf.
-    pub(super) fn open(&self, adapter: &Adapter, features: Features, shelf: Option<&Shelf>) -> Result<Instance> {
+    pub(super) fn open(&self, adapter: &Adapter, enabled: Enabled, shelf: Option<&Shelf>) -> Result<Instance> {
         let open = self.table.open.ok_or_else(|| Error::new(ErrorKind::Unsupported, "the backend opens no devices"))?;
         let table = shelf.map(Shelf::table);
         let cache = table.as_ref().map_or(ptr::null(), ptr::from_ref);
         let desc = DeviceDesc {
             adapter: adapter.index,
-            features: features & adapter.provided,
+            features: enabled.all() & adapter.offer.of_plugin(),
             cache,
             ..DeviceDesc::default()
         };

@@ -84,3 +84,8 @@ pub(super) fn stray(typed: &str) -> Option<String> {
 pub(super) fn advice(typed: &str, nearest: Option<impl AsRef<str>>) -> String {
     stray(typed).map_or_else(|| hint(nearest), |stray| format!(": it has {stray}"))
 }
+
+/// Why one of this project's backends cannot exist here.
+pub(super) fn needs_another_system(backend: &str) -> Option<&'static str> {
+    (backend == "dx12" && !cfg!(windows)).then_some("Direct3D 12 needs Windows")
+}

@@ -69,7 +69,7 @@ impl Root {
         let Some(provider) = registered.iter().find(|provider| names::canonical(&provider.name) == wanted) else {
             let nearest = names::nearest_backend(&wanted, registered.iter().map(|provider| provider.name.as_str()));
             let hint = names::advice(&wanted, nearest.filter(|_| !names::is_usual(&wanted)));
-            let hint = if wanted == "dx12" && !cfg!(windows) { " (Direct3D 12 needs Windows)".into() } else { hint };
+            let hint = names::needs_another_system(&wanted).map_or(hint, |why| format!(" ({why})"));
             let message = format_args!("there is no backend {name:?}{hint}; {}", self.inventory());
             return Err(Error::new(ErrorKind::UnknownBackend, message));
         };

@@ -3,6 +3,7 @@
 use super::{
     Root,
     adapter::{Fit, unavailable},
+    names,
     order::Order,
 };
 use crate::{
@@ -35,7 +36,7 @@ impl Root {
         if let Some(device) = device {
             for Attempt { backend, error } in &attempts {
                 // Where it cannot exist and was not asked for, its absence is no cause for alarm.
-                let is_expected = !cfg!(windows) && backend == "dx12" && names == ["auto"];
+                let is_expected = names::needs_another_system(backend).is_some() && names == ["auto"];
                 log::log!(if is_expected { log::Level::Debug } else { log::Level::Warn }, "{error}");
             }
             attempts.extend(outdone);

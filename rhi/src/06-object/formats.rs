@@ -6,7 +6,7 @@ use rhi_abi::{Features, Format, FormatSupport};
 
 impl Maker<'_> {
     pub fn format_support(&self, format: Format) -> FormatSupport {
-        let features = self.features();
+        let features = self.backend.driver().enabled.all();
         if !features.contains(format.required_features()) {
             return FormatSupport::empty();
         }

@@ -18,8 +18,10 @@ use std::{
 pub(crate) struct Store {
     pub registry: Arc<Registry>,
     pub limits: Limits,
-    /// Where each list's transient data goes. It has no native form until some list has any.
+    /// The ring that lists' transient data goes into. It has no native form until some list has any.
     pub transient: Arc<BufferObject>,
+    /// The most that one list may put there. The rest of the ring lets lists start at different places.
+    pub transient_capacity: u64,
     pub(super) bind_group_layouts: Interned<Vec<LayoutEntry>, BindGroupLayoutObject>,
     /// By the slots of the group layouts, the size of the immediates, and the stages.
     pub(super) pipeline_layouts: Interned<(Vec<u32>, u32, Stages), PipelineLayoutObject>,
@@ -29,9 +31,12 @@ impl Store {
     pub fn new(desc: &DeviceDesc) -> Self {
         let registry = Arc::default();
         let usage = BufferUsage::VERTEX | BufferUsage::INDEX | BufferUsage::UNIFORM;
-        let size = u64::from(desc.transient_capacity & !15);
+        let capacity = desc.transient_capacity & !15;
+        // Dynamic offsets have 32 bits.
+        let size = u64::from(capacity.saturating_add((capacity / 2).min(16 << 20)) & !15);
         Self {
             transient: BufferObject::scratch(&registry, "transient data", size, usage, Memory::Device),
+            transient_capacity: capacity.into(),
             registry,
             limits: desc.limits,
             bind_group_layouts: Interned::default(),
@@ -67,12 +72,8 @@ impl Maker<'_> {
         &self.store.limits
     }
 
-    pub(super) fn features(&self) -> Features {
-        self.backend.driver().features
-    }
-
     pub fn require(&self, features: Features, purpose: impl fmt::Display) -> Result<()> {
-        if let Some((name, _)) = (features - self.features()).iter_names().next() {
+        if let Some(name) = self.backend.driver().enabled.lacking(features) {
             return Err(invalid!(Feature, "{purpose} needs `Features::{name}`; ask for it when opening the device"));
         }
         Ok(())

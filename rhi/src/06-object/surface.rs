@@ -6,7 +6,7 @@ use crate::{
     backend::{Adapter, Driver, Object, Slot},
 };
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-use rhi_abi::{Display, Features, Handle, Platform, SurfaceDesc};
+use rhi_abi::{Display, Handle, Platform, SurfaceDesc};
 use std::sync::{
     Arc, OnceLock, Weak,
     atomic::{AtomicBool, Ordering},
@@ -78,7 +78,7 @@ impl SurfaceObject {
 
     /// Notes that a backend has presented to the window.
     pub fn note_present(&self, adapter: &Adapter) {
-        if adapter.features().contains(Features::KEEPS_WINDOWS) {
+        if adapter.warnings.keeps_windows() {
             self.keeper.get_or_init(|| adapter.backend.clone());
         }
     }

@@ -112,6 +112,7 @@ impl Binder {
             if !dynamic.allows(*position, recording.transient.len()) {
                 return false;
             }
+            *position = dynamic.native_offset(*position, recording.transient_place.start);
         }
         if !recording.stream.try_push(SetBindGroup { index, group: id }, positions) {
             return false;
@@ -142,6 +143,7 @@ impl Binder {
             if !dynamic.allows(*position, recording.transient.len()) {
                 return Err(bad_offset(slot, *position, dynamic, recording.transient.len() as u64));
             }
+            *position = dynamic.native_offset(*position, recording.transient_place.start);
         }
         (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len());
         if self.eager && self.expected[place] == group.layout_slot {

@@ -3,16 +3,12 @@
 //! No API checks those arguments, so the backend never sees them. They are copied aside, and a compute shader turns
 //! them into records that are either in range or empty.
 
-use super::{CommandList, ComputePass, RenderPass};
-use crate::{
-    Result,
-    object::{BindGroup, BindGroupDesc, Buffer, BufferObject, ComputePipeline, ComputePipelineDesc, Maker},
-    shader::Shader,
-};
+use super::{CommandList, ComputePass, RenderPass, tracker::WHOLE_BUFFER};
+use crate::{Result, object::Buffer};
 use bytemuck::{Pod, Zeroable};
 use rhi_abi::{
-    BufferUsage, Memory,
-    command::{self as abi, INDIRECT_STRIDE, ObjectId, State},
+    BufferUsage, ObjectKind, Stages,
+    command::{self as abi, Barrier, INDIRECT_STRIDE, ObjectId, State},
 };
 use smallvec::SmallVec;
 
@@ -94,31 +90,8 @@ pub(super) struct Batch {
     copies: SmallVec<[abi::CopyBuffer; 4]>,
     input_bytes: u64,
     records: u32,
-    output: ObjectId,
-}
-
-#[derive(Clone)]
-pub(super) struct Checker {
-    pipeline: ComputePipeline,
-    group: BindGroup,
-    input: Buffer,
-    output: Buffer,
-}
-
-impl Checker {
-    fn new(maker: &Maker) -> Result<Self> {
-        let scratch =
-            |label, size, usage| Buffer(BufferObject::scratch(maker.registry(), label, size, usage, Memory::Device));
-        let input = scratch("indirect arguments", INPUT_BYTES, BufferUsage::STORAGE);
-        let usage = BufferUsage::INDIRECT | BufferUsage::STORAGE | BufferUsage::VERTEX;
-        let output = scratch("indirect records", (MAX_RECORDS * INDIRECT_STRIDE).into(), usage);
-        let shader = Shader::new(crate::include_wgsl!("indirect.wgsl"))?;
-        let pipeline = maker.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?;
-        let group = maker.create_bind_group(
-            &BindGroupDesc::new(&pipeline.bind_group_layout(0)?).buffer(0, &input).buffer(1, &output),
-        )?;
-        Ok(Self { pipeline, group, input, output })
-    }
+    /// The draws with their places in the stream. Their buffer is still to be filled in.
+    draws: SmallVec<[(usize, abi::DrawIndirect); 4]>,
 }
 
 impl Batch {
@@ -150,9 +123,6 @@ impl Batch {
         if draws == 0 {
             return Ok(None);
         }
-        if self.output == ObjectId::NONE {
-            self.output = list.recording.retain(&list.checker()?.output.0);
-        }
         let first_record = std::mem::replace(&mut self.records, records as u32);
         let count = count.unwrap_or(NO_COUNT);
         self.jobs.push(Job { first_record, draws, kind: kind as u32, arguments, stride: stride / 4, count, ..limits });
@@ -182,38 +152,39 @@ impl Batch {
 }
 
 impl CommandList {
-    fn checker(&self) -> Result<Checker> {
-        let shared = &self.owner.pool().checker;
-        loop {
-            if let Some(checker) = shared.get() {
-                return Ok(checker.clone());
-            }
-            // Two threads may both make one, and the first is kept.
-            self.owner.hold(&mut |maker| Checker::new(maker).map(|checker| drop(shared.set(checker))))?;
-        }
-    }
-
-    /// Records the check of a batch, whose arguments must be readable by then.
-    pub(super) fn check_indirect(&mut self, batch: &Batch) -> Result<()> {
-        let (checker, jobs) = (self.checker()?, bytemuck::cast_slice(&batch.jobs));
-        let source_offset = self.push_transient(jobs, 16)?.into();
+    /// Records the check of a batch, whose arguments must be readable by then. Gives the buffer of its records.
+    pub(super) fn check_indirect(&mut self, batch: &Batch) -> Result<ObjectId> {
+        let jobs = bytemuck::cast_slice(&batch.jobs);
+        let (source_offset, size) = (self.push_to_ring(jobs)?, jobs.len() as u64);
+        let (scratch, is_idle) =
+            self.scratch((batch.input_bytes + size).max((batch.records * INDIRECT_STRIDE).into()))?;
         let recording = &mut *self.recording;
-        let (input, output) = (recording.retain(&checker.input.0), batch.output);
+        let (input, output) = (recording.retain(&scratch.input.0), recording.retain(&scratch.output.0));
+        for &(position, draw) in &batch.draws {
+            recording.stream.replace(position, abi::DrawIndirect { buffer: output, ..draw });
+        }
         let source = recording.retain(&self.owner.pool().store.transient);
-        let table = abi::CopyBuffer {
-            source,
-            source_offset,
-            destination_offset: batch.input_bytes,
-            size: jobs.len() as u64,
-            destination: input,
+        let table =
+            abi::CopyBuffer { source, source_offset, destination_offset: batch.input_bytes, size, destination: input };
+        let barrier = |object, before, after| Barrier {
+            kind: ObjectKind::Buffer,
+            object,
+            before,
+            after,
+            range: WHOLE_BUFFER,
+            stages: if before == State::Storage { Stages::COMPUTE } else { Stages::empty() },
+            is_idle: is_idle && before == State::Read,
+            ..Barrier::default()
         };
-        recording.transition_scratch(&[(input, State::Read, State::CopyDestination)]);
+        recording.push_barriers([barrier(input, State::Read, State::CopyDestination)]);
         for copy in batch.copies.iter().chain([&table]) {
             recording.stream.push(abi::CopyBuffer { destination: input, ..*copy });
         }
-        recording
-            .transition_scratch(&[(input, State::CopyDestination, State::Read), (output, State::Read, State::Storage)]);
-        let (pipeline, group) = (recording.retain(&checker.pipeline.0), recording.retain(&checker.group.0));
+        recording.push_barriers([
+            barrier(input, State::CopyDestination, State::Read),
+            barrier(output, State::Read, State::Storage),
+        ]);
+        let (pipeline, group) = (recording.retain(&scratch.pipeline.0), recording.retain(&scratch.group.0));
         let stream = &mut recording.stream;
         stream.push(abi::BeginComputePass {});
         stream.push(abi::SetComputePipeline { pipeline });
@@ -224,8 +195,8 @@ impl CommandList {
         );
         stream.push(abi::Dispatch { workgroups: [batch.records.div_ceil(WORKGROUP_SIZE), 1, 1] });
         stream.push(abi::EndComputePass {});
-        recording.transition_scratch(&[(output, State::Storage, State::Read)]);
-        Ok(())
+        recording.push_barriers([barrier(output, State::Storage, State::Read)]);
+        Ok(output)
     }
 }
 
@@ -275,17 +246,12 @@ impl RenderPass<'_> {
         let Some(offset) = offset.filter(|_| limit.min(instance_limit).min(self.vertices.vertex_limit) > 0) else {
             return Ok(());
         };
-        let (buffer, draws) = (self.indirect.output, call.draws);
+        let draws = call.draws;
         let count_offset = call.count.map_or(u64::MAX, |_| offset + u64::from(draws * INDIRECT_STRIDE));
         self.list.recording.statistics.draws += u64::from(draws);
-        self.list.recording.stream.push(abi::DrawIndirect {
-            offset,
-            count_offset,
-            buffer,
-            draws,
-            indexed: kind as u32,
-            reserved: 0,
-        });
+        let draw = abi::DrawIndirect { offset, count_offset, draws, indexed: kind as u32, ..Default::default() };
+        self.indirect.draws.push((self.list.recording.stream.words().len(), draw));
+        self.list.recording.stream.push(draw);
         Ok(())
     }
 }
@@ -307,8 +273,8 @@ impl ComputePass<'_> {
                 Job { limit, ..Job::default() },
             )?;
             self.list.recording.emit_barriers();
-            self.list.check_indirect(&batch)?;
-            self.run(Some(abi::DispatchIndirect { offset: 0, buffer: batch.output, reserved: 0 }))
+            let buffer = self.list.check_indirect(&batch)?;
+            self.run(Some(abi::DispatchIndirect { offset: 0, buffer, reserved: 0 }))
         };
         let result = dispatch();
         self.list.check("dispatch_indirect", result);

@@ -31,6 +31,7 @@ impl CommandList {
     pub(crate) fn new(owner: Arc<dyn Owner>, label: &str, journal: Option<Box<Journal>>) -> Self {
         let mut recording = owner.pool().take(label);
         (recording.journal, recording.transient_origin) = (journal, next_origin());
+        recording.transient_place = owner.pool().ring.reserve();
         Self { recording, owner, unresolved: Unresolved::new(), error: None, open: Open::new() }
     }
 
@@ -54,6 +55,7 @@ impl CommandList {
         self.recording.close();
         self.recording.statistics.lists = 1;
         self.recording.statistics.uploaded_bytes = self.recording.transient.len() as u64;
+        self.owner.pool().ring.settle(self.recording.transient_place, self.recording.transient.len() as u64);
         self.owner.hold(&mut |maker| maker.patiently(|| self.recording.prepare(maker.backend.driver())))
     }
 

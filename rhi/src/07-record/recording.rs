@@ -1,6 +1,11 @@
 //! What a list holds, from its first command until the GPU has run it.
 
-use super::{FrameStatistics, Journal, indirect::Checker, mips, tracker::Tracker};
+use super::{
+    FrameStatistics, Journal, mips,
+    ring::{Place, Ring},
+    scratch::{Scratch, Scratches},
+    tracker::Tracker,
+};
 use crate::{
     Result,
     backend::{Adapter, Driver, NativeList, Object, Registry, downcast},
@@ -11,10 +16,7 @@ use rhi_abi::{
     Array, CommandSet, Handle,
     command::{CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef, Stream},
 };
-use std::{
-    any::Any,
-    sync::{Arc, OnceLock},
-};
+use std::{any::Any, sync::Arc};
 
 pub(crate) struct Recording {
     /// First, so that the backend's list is idle before its objects go.
@@ -26,10 +28,13 @@ pub(crate) struct Recording {
     pub journal: Option<Box<Journal>>,
     pub stream: Stream,
     pub statistics: FrameStatistics,
-    /// What becomes the contents of the device's transient buffer as the list starts.
+    /// What is uploaded to `transient_place` before the list runs.
     pub transient: Vec<u8>,
     /// The offset that the program is given for the start of that.
     pub transient_origin: u32,
+    pub transient_place: Place,
+    /// Where its indirect calls are checked. The last is the one in use.
+    pub(super) scratches: Vec<Arc<Scratch>>,
     pub(super) tracker: Tracker,
     /// Each object with its slot; its id is its place plus one.
     objects: Vec<(u32, Arc<dyn Object>)>,
@@ -143,8 +148,9 @@ pub(crate) struct Pool {
     /// Recordings that have run, kept for their memory.
     #[allow(clippy::vec_box, reason = "a recording is large, and moves between lists, the queue and here")]
     idle: Mutex<Vec<Box<Recording>>>,
-    /// The host's own pipelines, each made on first use.
-    pub(super) checker: OnceLock<Checker>,
+    pub ring: Ring,
+    pub(super) scratches: Scratches,
+    /// Each is made on first use.
     pub(super) mip_pipelines: Mutex<mips::Pipelines>,
 }
 
@@ -152,7 +158,13 @@ impl Pool {
     const MOST_IDLE: usize = 256;
 
     pub fn new(store: &Arc<Store>) -> Self {
-        Self { store: store.clone(), idle: Mutex::default(), checker: OnceLock::new(), mip_pipelines: Mutex::default() }
+        Self {
+            store: store.clone(),
+            idle: Mutex::default(),
+            ring: Ring::new(store),
+            scratches: Scratches::default(),
+            mip_pipelines: Mutex::default(),
+        }
     }
 
     pub fn take(&self, label: &str) -> Box<Recording> {
@@ -167,6 +179,8 @@ impl Pool {
                 statistics: FrameStatistics::default(),
                 transient: Vec::new(),
                 transient_origin: 0,
+                transient_place: Place::default(),
+                scratches: Vec::new(),
                 tracker: Tracker::default(),
                 objects: Vec::new(),
                 marks: Vec::new(),
@@ -183,12 +197,14 @@ impl Pool {
         for (slot, object) in &list.objects {
             recording.retain_new(*slot, object.clone());
         }
+        recording.scratches.clone_from(&list.scratches);
         recording.tracker.barriers.extend_from_slice(&list.tracker.barriers);
         recording
     }
 
     pub fn give_back(&self, mut recording: Box<Recording>) {
         recording.reset();
+        recording.scratches.drain(..).for_each(|scratch| self.scratches.give_back(scratch));
         let mut idle = self.idle.lock();
         if idle.len() < Self::MOST_IDLE {
             idle.push(recording);

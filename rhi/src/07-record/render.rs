@@ -99,7 +99,7 @@ impl<'a> RenderPass<'a> {
         if !self.indirect.is_empty() {
             // The pass's barriers have made the arguments readable, so the check goes between them and the pass.
             let end = recording.stream.words().len();
-            self.list.attempt("draw_indirect", |list| list.check_indirect(&self.indirect));
+            self.list.attempt("draw_indirect", |list| list.check_indirect(&self.indirect).map(drop));
             self.list.recording.stream.hoist(position, end);
         }
         if self.queries != ObjectId::NONE {

@@ -101,7 +101,14 @@ impl Tracker {
                     }
                     _ => {
                         let range = Subresources { first_mip: mip, mips: 1, first_layer: layer, layers: 1 };
-                        self.barriers.push(Barrier { kind: track.kind, object: track.id, before, after, range });
+                        self.barriers.push(Barrier {
+                            kind: track.kind,
+                            object: track.id,
+                            before,
+                            after,
+                            range,
+                            ..Barrier::default()
+                        });
                     }
                 }
             }
@@ -298,17 +305,15 @@ impl Recording {
         self.stream.replace(position, self.tracker.scope_barriers());
     }
 
-    /// Emits barriers for buffers that are not tracked.
-    pub(super) fn transition_scratch(&mut self, steps: &[(ObjectId, State, State)]) {
-        self.begin_scope();
-        let barrier =
-            |&(object, before, after)| Barrier { kind: ObjectKind::Buffer, object, before, after, range: WHOLE_BUFFER };
-        self.tracker.barriers.extend(steps.iter().map(barrier));
-        self.emit_barriers();
+    /// Says that no incomplete work uses the bytes that the list copies into a buffer.
+    pub fn note_idle(&mut self, buffer: &Arc<BufferObject>) {
+        let id = self.retain(buffer);
+        let first = self.tracker.barriers.iter_mut().find(|barrier| barrier.object == id);
+        first.into_iter().for_each(|barrier| barrier.is_idle = true);
     }
 
     /// Emits barriers that were worked out elsewhere.
-    pub fn push_barriers(&mut self, barriers: impl Iterator<Item = Barrier>) {
+    pub fn push_barriers(&mut self, barriers: impl IntoIterator<Item = Barrier>) {
         self.begin_scope();
         self.tracker.barriers.extend(barriers);
         self.emit_barriers();

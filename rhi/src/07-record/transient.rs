@@ -44,10 +44,15 @@ impl CommandList {
         self.recording.transient_origin
     }
 
+    /// Appends bytes that are no uniform block, and gives their offset in the device's ring.
+    pub(super) fn push_to_ring(&mut self, bytes: &[u8]) -> Result<u64> {
+        Ok(u64::from(self.push_transient(bytes, 16)? + self.recording.transient_place.start))
+    }
+
     /// Appends bytes at a multiple of `alignment`, a power of two, and pads them to a multiple of 16.
     #[inline]
-    pub(super) fn push_transient(&mut self, bytes: &[u8], alignment: usize) -> Result<u32> {
-        let (data, capacity) = (&mut self.recording.transient, self.recording.store.transient.size);
+    fn push_transient(&mut self, bytes: &[u8], alignment: usize) -> Result<u32> {
+        let (data, capacity) = (&mut self.recording.transient, self.recording.store.transient_capacity);
         let start = (data.len() + alignment - 1) & !(alignment - 1);
         let end = (start + bytes.len()).next_multiple_of(16);
         let remedy = "split the list, or raise `DeviceDesc::transient_capacity`";

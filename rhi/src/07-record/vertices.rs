@@ -94,7 +94,7 @@ impl RenderPass<'_> {
     }
 
     fn push_data(&mut self, bytes: &[u8]) -> Result<(ObjectId, Range<u64>)> {
-        let start = u64::from(self.list.push_transient(bytes, 16)?);
+        let start = self.list.push_to_ring(bytes)?;
         Ok((self.list.recording.retain(&self.list.owner.pool().store.transient), start..start + bytes.len() as u64))
     }
 

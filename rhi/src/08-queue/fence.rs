@@ -18,7 +18,7 @@ pub struct Fence {
 
 impl Gpu {
     pub fn fence(self: &Arc<Self>) -> Result<Fence> {
-        let serial = self.queue().flush()?;
+        let serial = self.flush()?;
         Ok(Fence { gpu: Arc::downgrade(self), serial })
     }
 }
@@ -37,9 +37,7 @@ impl Fence {
     /// Waits at most this long, and says whether it has been reached.
     pub fn wait_for(&self, timeout: Duration) -> Result<bool> {
         let Some(gpu) = self.gpu.upgrade() else { return Ok(true) };
-        let completed = gpu.driver.wait(self.serial, Some(timeout))?;
-        gpu.queue().retire(completed)?;
-        gpu.driver.check_alive().map(|()| completed >= self.serial)
+        Ok(gpu.wait_for(self.serial, timeout)? >= self.serial)
     }
 }
 

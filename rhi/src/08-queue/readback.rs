@@ -1,9 +1,6 @@
 //! Reads from buffers and textures.
 
-use super::{
-    Gpu, Queue,
-    staging::{CHUNK_BYTES, Chunk},
-};
+use super::{Gpu, Queue, chunk::Chunk, staging::PIECE_BYTES};
 use crate::{
     Error, ErrorKind, Result,
     object::{BufferObject, Footprint, Part},
@@ -51,10 +48,12 @@ impl Readback {
 
     /// Whether the bytes are here, so that [`Readback::wait`] returns at once. It never waits for the GPU.
     pub fn poll(&self) -> Result<bool> {
-        if !self.pending.is_complete() {
-            self.gpu()?.queue().poll()?;
+        // Whoever holds the lock is still delivering them.
+        let is_here = || self.pending.bytes.try_lock().is_some_and(|bytes| bytes.len() == self.pending.size);
+        if !is_here() {
+            self.gpu()?.poll()?;
         }
-        Ok(self.pending.is_complete())
+        Ok(is_here())
     }
 
     /// Waits for the bytes.
@@ -112,73 +111,74 @@ impl Piece {
 }
 
 /// A read is under way once the queue has been flushed.
-impl Queue<'_> {
-    pub fn read_buffer(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Pending> {
-        let pending = self.patiently(|_| Pending::new(range.end - range.start))?;
-        for start in (range.start & !3..range.end).step_by(CHUNK_BYTES as usize) {
-            let end = range.end.min(start + CHUNK_BYTES);
+impl Gpu {
+    pub fn read_buffer(&self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Pending> {
+        let mut pending = self.patiently(|| Pending::new(range.end - range.start))?;
+        for start in (range.start & !3..range.end).step_by(PIECE_BYTES as usize) {
+            let end = range.end.min(start + PIECE_BYTES);
             let size = (end - start).next_multiple_of(4);
-            let chunk = self.copy_buffer_out(buffer, start..start + size)?;
-            self.expect(
-                &pending,
-                chunk,
-                size as usize,
-                1,
-                range.start.saturating_sub(start) as usize..(end - start) as usize,
-            );
+            let wanted = range.start.saturating_sub(start) as usize..(end - start) as usize;
+            let (mut queue, chunk) = self.copy_buffer_out(buffer, start..start + size)?;
+            queue.expect(&mut pending, chunk, size as usize, 1, wanted);
         }
-        Ok(Pending { serial: self.next_serial(), ..pending })
+        Ok(pending)
     }
 
-    pub fn read_texture(&mut self, part: &Part, footprint: &Footprint) -> Result<Pending> {
-        let (pending, pitch) = (self.patiently(|_| Pending::new(footprint.bytes()))?, footprint.fast_pitch());
+    pub fn read_texture(&self, part: &Part, footprint: &Footprint) -> Result<Pending> {
+        let (mut pending, pitch) = (self.patiently(|| Pending::new(footprint.bytes()))?, footprint.fast_pitch());
         if part.is_empty() {
             return Ok(pending);
         }
-        if part.texture.codec_on(&self.gpu.driver.adapter).is_some() {
-            self.zero_texture(part.texture, part.subresources())?;
+        if part.texture.codec_on(&self.driver.adapter).is_some() {
+            self.patiently(|| self.queue().zero_texture(part.texture, part.subresources()))?;
             self.read_decoded(part, &mut pending.bytes.lock())?;
             return Ok(pending);
         }
-        for (piece, ..) in part.pieces(footprint, pitch, CHUNK_BYTES) {
+        for (piece, ..) in part.pieces(footprint, pitch, PIECE_BYTES) {
             let Footprint { rows, images, row_bytes, .. } = piece.footprint(false)?;
-            let chunk = self.copy_texture_out(&piece)?;
-            self.expect(&pending, chunk, pitch as usize, (rows * images) as usize, 0..row_bytes as usize);
+            let (mut queue, chunk) = self.copy_texture_out(&piece)?;
+            queue.expect(&mut pending, chunk, pitch as usize, (rows * images) as usize, 0..row_bytes as usize);
         }
-        Ok(Pending { serial: self.next_serial(), ..pending })
+        Ok(pending)
     }
 
-    /// Waits for a read without unlocking the queue, so that nothing else comes between it and what follows.
-    pub fn complete(&mut self, pending: Pending) -> Result<Vec<u8>> {
+    /// Submits a read, and waits for it.
+    pub(super) fn complete(&self, pending: Pending) -> Result<Vec<u8>> {
         if !pending.is_complete() {
-            let serial = self.flush()?;
-            self.catch_up(serial, None)?;
+            self.wait_idle()?;
         }
         let bytes = pending.is_complete().then(|| std::mem::take(&mut *pending.bytes.lock()));
         bytes.ok_or_else(|| Error::new(ErrorKind::DeviceLost, "the device was lost before the bytes arrived"))
     }
 
-    /// The range is of whole words.
-    pub(super) fn copy_buffer_out(&mut self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<Chunk> {
+    /// The range is of whole words. The queue is still locked, so its next serial is that of the copy.
+    pub(super) fn copy_buffer_out(&self, buffer: &Arc<BufferObject>, range: Range<u64>) -> Result<(Queue<'_>, Chunk)> {
         self.realize(&**buffer)?;
-        self.zero_buffer_around(buffer, 0..0)?;
         let chunk = self.take_chunk(Memory::Readback, range.end - range.start)?;
-        self.uploads().copy_buffer(buffer, range, &chunk.buffer, 0)?;
-        Ok(chunk)
+        let mut queue = self.queue();
+        queue.zero_buffer_around(buffer, 0..0)?;
+        queue.uploads().copy_buffer(buffer, range, &chunk.buffer, 0)?;
+        Ok((queue, chunk))
     }
 
-    /// The rows arrive at the fast pitch.
-    pub(super) fn copy_texture_out(&mut self, part: &Part) -> Result<Chunk> {
-        self.zero_texture(part.texture, part.subresources())?;
+    /// As [`Self::copy_buffer_out`]. The rows arrive at the fast pitch.
+    pub(super) fn copy_texture_out(&self, part: &Part) -> Result<(Queue<'_>, Chunk)> {
         let footprint = part.footprint(false)?;
         let chunk = self.take_chunk(Memory::Readback, footprint.staged_bytes())?;
+        let mut queue = self.patiently(|| {
+            let mut queue = self.queue_for(part.texture);
+            queue.zero_texture(part.texture, part.subresources()).map(|()| queue)
+        })?;
         let rows = BufferRows { buffer: &chunk.buffer, offset: 0, pitches: footprint.staged_pitches() };
-        self.uploads().copy_texture_to_buffer(part, rows)?;
-        Ok(chunk)
+        queue.uploads().copy_texture_to_buffer(part, rows)?;
+        Ok((queue, chunk))
     }
+}
 
-    fn expect(&mut self, pending: &Pending, chunk: Chunk, pitch: usize, rows: usize, wanted: Range<usize>) {
+impl Queue<'_> {
+    fn expect(&mut self, pending: &mut Pending, chunk: Chunk, pitch: usize, rows: usize, wanted: Range<usize>) {
         let (serial, into) = (self.next_serial(), Arc::downgrade(&pending.bytes));
+        pending.serial = serial;
         self.state.staging.mark_busy(&chunk);
         self.state.reads.push_back(Piece { serial, chunk, pitch, rows, wanted, into });
     }

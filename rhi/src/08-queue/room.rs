@@ -1,6 +1,6 @@
 //! Getting back the memory that only the queue still holds: objects that the program has dropped, and staging.
 
-use super::{Gpu, Queue, despite_memory};
+use super::{Gpu, despite_memory};
 use crate::{
     Result,
     backend::{Driver, Object},
@@ -15,7 +15,6 @@ const BYTES_BETWEEN_WAITS: u64 = 32 << 20;
 /// About what the least buffer or texture costs a driver.
 const LEAST_BYTES: u64 = 4 << 10;
 
-/// The queue must not be locked.
 impl Builder for Gpu {
     fn driver(&self) -> &Arc<Driver> {
         &self.driver
@@ -28,57 +27,43 @@ impl Builder for Gpu {
             self.bytes_made.store(bytes, Relaxed);
             despite_memory(self.wait_for_earlier_objects())?;
         }
-        self.patiently(|| self.driver.realize(object)).map(drop)
+        self.realize(object).map(drop)
     }
 
     fn make_room(&self) -> Result<()> {
-        self.queue().make_room()
+        despite_memory(self.flush())?;
+        self.free_what_was_submitted()
     }
 }
 
 impl Gpu {
     fn wait_for_earlier_objects(&self) -> Result<()> {
-        let mut queue = self.queue();
-        let serial = queue.flush()?;
-        let earlier = std::mem::replace(&mut queue.state.checkpoint, serial);
-        let is_over = earlier <= queue.state.completed;
-        drop(queue);
+        let serial = self.flush()?;
+        let mut state = self.state.lock();
+        let earlier = std::mem::replace(&mut state.checkpoint, serial);
+        let is_over = earlier <= state.completed;
+        drop(state);
         if is_over { Ok(()) } else { self.wait(earlier) }
     }
 
-    /// As [`Queue::patiently`], for a step that runs while the queue is not locked.
-    pub fn patiently<T>(&self, mut step: impl FnMut() -> Result<T>) -> Result<T> {
-        match step() {
-            Err(error) if error.waiting_may_help() => self.queue().make_room().and_then(|()| step()),
-            outcome => outcome,
-        }
-    }
-}
-
-impl Queue<'_> {
     /// Runs a step that does nothing if it lacks memory, and then once more with all that waiting can free.
-    pub fn patiently<T>(&mut self, mut step: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        match step(self) {
-            Err(error) if error.waiting_may_help() => self.make_room().and_then(|()| step(self)),
+    pub(super) fn patiently<T>(&self, mut step: impl FnMut() -> Result<T>) -> Result<T> {
+        match step() {
+            Err(error) if error.waiting_may_help() => self.make_room().and_then(|()| step()),
             outcome => outcome,
         }
     }
 
     /// The object's native form. It may submit what is waiting, and wait for the GPU.
-    pub fn realize(&mut self, object: &dyn Object) -> Result<Handle> {
-        self.patiently(|queue| queue.gpu.driver.realize(object))
+    pub(super) fn realize(&self, object: &dyn Object) -> Result<Handle> {
+        self.patiently(|| self.driver.realize(object))
     }
 
-    fn make_room(&mut self) -> Result<()> {
-        despite_memory(self.flush())?;
-        self.free_what_was_submitted()
-    }
-
-    pub(super) fn free_what_was_submitted(&mut self) -> Result<()> {
-        if self.state.completed < self.state.serial {
-            despite_memory(self.catch_up(self.state.serial, None))?;
-        }
-        self.state.staging.release_idle();
+    pub(super) fn free_what_was_submitted(&self) -> Result<()> {
+        let serial = self.state.lock().serial;
+        despite_memory(self.wait(serial))?;
+        let idle = self.state.lock().staging.take_idle();
+        drop(idle);
         Ok(())
     }
 }

@@ -1,64 +1,37 @@
-//! Mapped buffers, through which bytes pass to and from the GPU.
+//! The memory through which bytes pass to and from the GPU: how much is in use, and how long the rest is kept.
 
-use super::{Gpu, Queue};
-use crate::{Result, backend::Driver, object::BufferObject};
-use rhi_abi::{BufferUsage, Handle, Memory};
-use std::{collections::VecDeque, ops::Range, ptr::NonNull, slice, sync::Arc};
+use super::{
+    Gpu, Queue,
+    chunk::{Chunk, Written},
+};
+use crate::{Result, object::BufferObject};
+use rhi_abi::Memory;
+use std::{
+    collections::VecDeque,
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-/// Larger transfers are split where they can be, so that staging memory is reused instead of growing with them.
-pub(crate) const CHUNK_BYTES: u64 = 4 << 20;
+/// A transfer takes effect all at once up to this size. A larger one is split, so that staging does not grow with it.
+pub(super) const PIECE_BYTES: u64 = 32 << 20;
+/// Up to this, a write shares a chunk and is copied under the queue's lock, which costs less than a chunk of its own.
+const SMALL_WRITE_BYTES: u64 = 64 << 10;
 const SMALLEST_CHUNK: u64 = 64 << 10;
+/// Up to this, the sizes of chunks are powers of two. Above it they are its multiples.
+pub(super) const COMMON_CHUNK: u64 = 4 << 20;
 const MOST_UNSUBMITTED_BYTES: u64 = 32 << 20;
 const MOST_BUSY_BYTES: u64 = 64 << 20;
+/// Common chunks may take this much more, so that a frame does not wait behind another thread's large upload.
+const BUSY_ALLOWANCE: u64 = 8 << 20;
 const MOST_IDLE_BYTES: u64 = 64 << 20;
+/// Idle memory above this is freed once it has been unused for both of the spans below. Either alone would take what
+/// every frame needs from a program with slow frames, or with many submissions in each.
+const KEPT_IDLE_BYTES: u64 = 4 << 20;
+const UNUSED_TIME: Duration = Duration::from_secs(1);
+const UNUSED_SUBMISSIONS: u64 = 16;
 
-pub(crate) struct Chunk {
-    pub(super) buffer: Arc<BufferObject>,
-    handle: Handle,
-    memory: NonNull<u8>,
-    pub(super) driver: Arc<Driver>,
-}
-
-// SAFETY: the mapping may be used from any thread, and only the chunk's one owner touches it.
-unsafe impl Send for Chunk {}
-
-impl Chunk {
-    /// Lets `fill` write bytes that no submission reads yet.
-    pub(super) fn write(&mut self, range: Range<u64>, fill: impl FnOnce(&mut [u8])) {
-        let Range { start, end } = self.clip(range);
-        // SAFETY: the range is inside the mapping, which is initialised and lives as long as the buffer and driver.
-        fill(unsafe { slice::from_raw_parts_mut(self.memory.as_ptr().add(start as usize), (end - start) as usize) });
-    }
-
-    /// Shows what was written to later submissions.
-    pub(super) fn flush(&self, range: Range<u64>) -> Result<()> {
-        let Range { start, end } = self.clip(range);
-        // SAFETY: the size of a chunk is a multiple of 4, so the widened range is inside it too.
-        unsafe {
-            self.driver.sync_mapped(self.driver.table.flush_mapped, self.handle, start & !3..end.next_multiple_of(4))
-        }
-    }
-
-    /// The first bytes of a chunk that no submission is writing.
-    pub(super) fn read(&self, size: u64) -> Result<&[u8]> {
-        let size = self.clip(0..size).end;
-        if self.buffer.memory == Memory::Readback {
-            // SAFETY: as for the flush above.
-            unsafe {
-                self.driver.sync_mapped(self.driver.table.invalidate_mapped, self.handle, 0..size.next_multiple_of(4))
-            }?;
-        }
-        // SAFETY: as for the write above.
-        Ok(unsafe { slice::from_raw_parts(self.memory.as_ptr(), size as usize) })
-    }
-
-    fn clip(&self, range: Range<u64>) -> Range<u64> {
-        let end = range.end.min(self.buffer.size);
-        range.start.min(end)..end
-    }
-}
-
-/// The upload chunk that is being filled.
+/// The upload chunk that small writes share.
 struct Filling {
     chunk: Chunk,
     /// It is flushed in one piece, since a flush may cost a backend far more than a small write.
@@ -67,16 +40,26 @@ struct Filling {
     serial: u64,
 }
 
+struct Idle {
+    chunk: Chunk,
+    since: Instant,
+    since_submission: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Staging {
     filling: Option<Filling>,
+    /// What was left unflushed in chunks that are full.
+    written: Vec<Written>,
     /// Upload chunks with the serial of their last use.
     spent: VecDeque<(u64, Chunk)>,
-    idle: Vec<Chunk>,
+    /// Oldest first. The newest that fits is used, so that the spare ones grow old.
+    idle: VecDeque<Idle>,
     idle_bytes: u64,
     /// Of the chunks that wait for a submission to complete.
     busy_bytes: u64,
-    pub unsubmitted_bytes: u64,
+    unsubmitted_bytes: u64,
+    submissions: u64,
 }
 
 impl Staging {
@@ -85,22 +68,23 @@ impl Staging {
         self.unsubmitted_bytes += chunk.buffer.size;
     }
 
-    pub fn spend(&mut self, serial: u64, chunk: Chunk) {
-        self.mark_busy(&chunk);
-        self.spent.push_back((serial, chunk));
+    /// Hands over what must be flushed before the next submission, and gives the bytes for [`Self::note_submission`].
+    pub fn take_written(&mut self, into: &mut Vec<Written>) -> u64 {
+        self.close_range();
+        into.append(&mut self.written);
+        self.unsubmitted_bytes
     }
 
-    pub fn flush_written(&mut self) -> Result<()> {
+    fn close_range(&mut self) {
         if let Some(Filling { chunk, unflushed, .. }) = self.filling.as_mut().filter(|it| !it.unflushed.is_empty()) {
-            chunk.flush(unflushed.clone())?;
+            self.written.push(chunk.written(unflushed.clone()));
             unflushed.start = unflushed.end;
         }
-        Ok(())
     }
 
-    pub fn release_idle(&mut self) {
-        self.idle.clear();
-        self.idle_bytes = 0;
+    pub fn note_submission(&mut self, bytes: u64) {
+        self.unsubmitted_bytes -= bytes;
+        self.submissions += 1;
     }
 
     pub fn retire(&mut self, completed: u64) {
@@ -118,78 +102,141 @@ impl Staging {
         self.keep(chunk);
     }
 
-    /// Keeps a chunk that no submission uses, if there is room.
+    /// Keeps a chunk that no submission uses.
     pub fn keep(&mut self, chunk: Chunk) {
-        if self.idle_bytes + chunk.buffer.size <= MOST_IDLE_BYTES {
-            self.idle_bytes += chunk.buffer.size;
-            self.idle.push(chunk);
-        }
+        self.idle_bytes += chunk.buffer.size;
+        self.idle.push_back(Idle { chunk, since: Instant::now(), since_submission: self.submissions });
+    }
+
+    fn reuse(&mut self, memory: Memory, size: u64) -> Option<Chunk> {
+        let fits = |Idle { chunk, .. }: &Idle| (chunk.buffer.memory, chunk.buffer.size) == (memory, size);
+        let idle = self.idle.remove(self.idle.iter().rposition(fits)?)?;
+        self.idle_bytes -= size;
+        Some(idle.chunk)
+    }
+
+    fn pop_spare(&mut self) -> Option<Chunk> {
+        let is_spare = |idle: &mut Idle| {
+            self.idle_bytes > MOST_IDLE_BYTES
+                || self.idle_bytes > KEPT_IDLE_BYTES
+                    && self.submissions - idle.since_submission >= UNUSED_SUBMISSIONS
+                    && idle.since.elapsed() >= UNUSED_TIME
+        };
+        let Idle { chunk, .. } = self.idle.pop_front_if(is_spare)?;
+        self.idle_bytes -= chunk.buffer.size;
+        Some(chunk)
+    }
+
+    /// Gives up every idle chunk, to be dropped outside the lock.
+    pub fn take_idle(&mut self) -> impl Sized + use<> {
+        self.idle_bytes = 0;
+        std::mem::take(&mut self.idle)
+    }
+}
+
+fn chunk_size(bytes: u64) -> u64 {
+    if bytes <= COMMON_CHUNK {
+        bytes.next_power_of_two().max(SMALLEST_CHUNK)
+    } else {
+        bytes.next_multiple_of(COMMON_CHUNK)
     }
 }
 
 impl Gpu {
-    fn create_chunk(&self, memory: Memory, size: u64) -> Result<Chunk> {
-        let buffer = BufferObject::scratch(&self.pool.store.registry, "staging", size, BufferUsage::empty(), memory);
-        let handle = self.driver.realize(&*buffer)?;
-        // SAFETY: the buffer has just been made as a mapped one.
-        let memory = unsafe { self.driver.mapped_memory(handle) }?;
-        Ok(Chunk { buffer, handle, memory, driver: self.driver.clone() })
+    /// A chunk of at least `size` bytes. It may submit what is waiting, and wait for the GPU.
+    pub(super) fn take_chunk(&self, memory: Memory, size: u64) -> Result<Chunk> {
+        let size = chunk_size(size);
+        if self.state.lock().staging.unsubmitted_bytes >= MOST_UNSUBMITTED_BYTES {
+            self.flush()?;
+        }
+        let most_busy = MOST_BUSY_BYTES + if size <= COMMON_CHUNK { BUSY_ALLOWANCE } else { 0 };
+        loop {
+            let mut state = self.state.lock();
+            if let Some(chunk) = state.staging.reuse(memory, size) {
+                return Ok(chunk);
+            }
+            let oldest = state.running.iter().copied().find(|&serial| serial > state.completed);
+            let oldest = oldest.filter(|_| state.staging.busy_bytes + size > most_busy);
+            drop(state);
+            match oldest {
+                Some(serial) => self.wait(serial)?,
+                None => return self.patiently(|| self.create_chunk(memory, size)),
+            }
+        }
+    }
+
+    pub(super) fn release_spare_staging(&self) {
+        std::iter::from_fn(|| self.state.lock().staging.pop_spare()).for_each(drop);
+    }
+
+    /// Lets `fill` write `size` bytes of upload memory. Then `copy` records their use from a buffer and offset, in the
+    /// queue that `lock` gives. They may run again if `copy` lacks memory.
+    pub(super) fn through_staging<'a>(
+        &'a self,
+        (size, alignment): (u64, u64),
+        mut fill: impl FnMut(&mut [u8]),
+        lock: impl Fn() -> Queue<'a>,
+        mut copy: impl FnMut(&mut Queue, &Arc<BufferObject>, u64) -> Result<()>,
+    ) -> Result<()> {
+        if size > SMALL_WRITE_BYTES {
+            let mut chunk = self.take_chunk(Memory::Upload, size)?;
+            chunk.write(0..size, fill);
+            self.patiently(|| chunk.flush(0..size))?;
+            let mut queue = self.patiently(|| {
+                let mut queue = lock();
+                copy(&mut queue, &chunk.buffer, 0).map(|()| queue)
+            })?;
+            queue.spend(Some(chunk));
+            return Ok(());
+        }
+        while !self.patiently(|| lock().try_small_write((size, alignment), &mut fill, &mut copy))? {
+            // A program that uploads little never needs a large chunk.
+            let last = self.state.lock().staging.filling.as_ref().map_or(0, |filling| filling.chunk.buffer.size);
+            let chunk = self.take_chunk(Memory::Upload, (last * 4).min(COMMON_CHUNK))?;
+            let mut queue = self.queue();
+            queue.state.staging.close_range();
+            let full = queue.state.staging.filling.replace(Filling { chunk, unflushed: 0..0, serial: 0 });
+            queue.spend(full.map(|filling| filling.chunk));
+        }
+        Ok(())
     }
 }
 
 impl Queue<'_> {
-    /// A chunk of at least `size` bytes. It may submit what is waiting, and wait for the GPU.
-    pub(super) fn take_chunk(&mut self, memory: Memory, size: u64) -> Result<Chunk> {
-        if self.state.staging.unsubmitted_bytes >= MOST_UNSUBMITTED_BYTES {
-            self.flush()?;
-        }
-        while self.state.staging.busy_bytes >= MOST_BUSY_BYTES && self.state.completed < self.state.serial {
-            self.catch_up(self.state.completed + 1, None)?;
-        }
-        let size = if size <= CHUNK_BYTES {
-            size.next_power_of_two().max(SMALLEST_CHUNK)
-        } else {
-            size.next_multiple_of(CHUNK_BYTES)
-        };
-        let staging = &mut self.state.staging;
-        match staging.idle.iter().rposition(|chunk| (chunk.buffer.memory, chunk.buffer.size) == (memory, size)) {
-            Some(index) => {
-                staging.idle_bytes -= size;
-                Ok(staging.idle.swap_remove(index))
-            }
-            None => self.patiently(|queue| queue.gpu.create_chunk(memory, size)),
-        }
-    }
-
-    /// Lets `fill` write `size` bytes of upload memory, then has `copy` record their use from a buffer and offset.
-    pub fn through_staging(
+    /// Says whether the shared chunk had room.
+    fn try_small_write(
         &mut self,
-        size: u64,
-        alignment: u64,
+        (size, alignment): (u64, u64),
         fill: impl FnOnce(&mut [u8]),
-        copy: impl FnOnce(&mut Self, &Arc<BufferObject>, u64) -> Result<()>,
-    ) -> Result<()> {
+        copy: impl FnOnce(&mut Queue, &Arc<BufferObject>, u64) -> Result<()>,
+    ) -> Result<bool> {
         let start = |filling: &Filling| filling.unflushed.end.next_multiple_of(alignment);
-        let mut filling = match self.state.staging.filling.take_if(|it| start(it) + size <= it.chunk.buffer.size) {
-            Some(filling) => filling,
-            None => self.next_filling(size)?,
+        let Some(mut filling) = self.state.staging.filling.take_if(|it| start(it) + size <= it.chunk.buffer.size)
+        else {
+            return Ok(false);
         };
         let start = start(&filling);
         filling.chunk.write(start..start + size, fill);
-        let result = copy(self, &filling.chunk.buffer, start);
-        (filling.unflushed.end, filling.serial) = (start + size, self.next_serial());
+        let outcome = copy(self, &filling.chunk.buffer, start);
+        if outcome.is_ok() {
+            (filling.unflushed.end, filling.serial) = (start + size, self.next_serial());
+        }
         self.state.staging.filling = Some(filling);
-        result
+        outcome.map(|()| true)
     }
 
-    fn next_filling(&mut self, mut size: u64) -> Result<Filling> {
-        self.patiently(|queue| queue.state.staging.flush_written())?;
-        if let Some(Filling { chunk, .. }) = self.state.staging.filling.take() {
-            // A program that uploads little never needs a whole chunk.
-            size = size.max((chunk.buffer.size * 4).min(CHUNK_BYTES));
+    /// An upload chunk that is had without waiting, for the rare work that needs one under the lock.
+    pub(super) fn chunk_at_once(&mut self, size: u64) -> Result<Chunk> {
+        let (memory, size) = (Memory::Upload, chunk_size(size));
+        self.state.staging.reuse(memory, size).map_or_else(|| self.gpu.create_chunk(memory, size), Ok)
+    }
+
+    /// Takes back an upload chunk, for use again once all that is recorded so far has run.
+    pub(super) fn spend(&mut self, chunk: Option<Chunk>) {
+        if let Some(chunk) = chunk {
             let serial = self.next_serial();
-            self.state.staging.spend(serial, chunk);
+            self.state.staging.mark_busy(&chunk);
+            self.state.staging.spent.push_back((serial, chunk));
         }
-        Ok(Filling { chunk: self.take_chunk(Memory::Upload, size)?, unflushed: 0..0, serial: 0 })
     }
 }

@@ -1,108 +1,112 @@
-//! The program's submissions and presents, and taking back those for which there is no memory.
+//! The program's submissions, and taking back those for which there is no memory.
 
-use super::{Queue, despite_memory};
-use crate::{
-    ErrorKind, Result,
-    object::{SurfaceObject, TextureObject},
-    record::Recording,
-};
-use rhi_abi::{PresentDesc, Vsync};
-use std::sync::Arc;
+use super::{Gpu, Queue, despite_memory, staging::PIECE_BYTES, transient::StagedLists, turn::Turn};
+use crate::{ErrorKind, Result, record::Recording};
+use smallvec::SmallVec;
+use std::slice;
 
-/// How far a submission has come.
-#[derive(Default)]
-struct Progress {
-    /// The latest serial, and how many recordings were waiting, just before its first list.
-    start: Option<(u64, usize)>,
-    queued_lists: usize,
-    has_host_copies: bool,
-}
+type Lists = SmallVec<[Box<Recording>; 16]>;
 
-impl Queue<'_> {
+impl Gpu {
     /// If memory runs out, earlier writes stay queued and the lists are taken back, unless some have begun to run.
-    pub fn submit(
-        &mut self,
-        mut lists: impl AsMut<[Box<Recording>]> + IntoIterator<Item = Box<Recording>>,
-    ) -> Result<()> {
-        let (driver, count) = (&self.gpu.driver, lists.as_mut().len());
-        driver.check_alive()?;
-        for list in lists.as_mut() {
-            self.patiently(|_| list.prepare(driver))?;
+    pub fn submit(&self, mut lists: Lists) -> Result<()> {
+        self.driver.check_alive()?;
+        let count = lists.len();
+        if count == 0 {
+            return self.flush().map(drop);
         }
-        if count > 0 {
-            self.zero_fresh()?;
+        for list in &mut lists {
+            self.patiently(|| list.prepare(&self.driver))?;
         }
-        let mut progress = Progress::default();
-        let queued = lists.into_iter().try_for_each(|list| self.add(list, &mut progress));
-        let outcome = match (queued.and_then(|()| self.flush()), progress.start) {
-            (Err(error), Some((serial, waiting))) if error.kind() == ErrorKind::OutOfMemory => {
-                if serial == self.state.serial && !progress.has_host_copies {
-                    self.take_back(waiting);
-                    Err(error)
-                } else if progress.queued_lists < count {
-                    Err(error.during(format_args!("only {} of the {count} lists will run", progress.queued_lists)))
-                } else {
-                    // The rest goes with the next submission, as a write does.
-                    Ok(())
+        self.patiently(|| self.queue().zero_fresh())?;
+        while !lists.is_empty() {
+            let (queued, together) = (count - lists.len(), self.how_many_go_together(&lists));
+            let outcome = match together {
+                0 => self.submit_with_host_copies(lists.remove(0)),
+                _ => self.submit_together(lists.drain(..together).collect()),
+            };
+            outcome.map_err(|error| match error.kind() {
+                ErrorKind::OutOfMemory if queued > 0 || together == 0 => {
+                    error.during(format_args!("only {queued} of the {count} lists will run"))
                 }
-            }
-            (outcome, _) => outcome.map(drop),
+                _ => error,
+            })?;
+        }
+        self.keep_pace()
+    }
+
+    /// Zero if the first list has copies that the host must do.
+    fn how_many_go_together(&self, lists: &[Box<Recording>]) -> usize {
+        let mut bytes = 0;
+        let fits = |(index, list): &(usize, &Box<Recording>)| {
+            bytes += list.transient.len() as u64;
+            (*index == 0 || bytes <= PIECE_BYTES) && !list.needs_host_copies(&self.driver.adapter)
         };
-        self.state.blanks_before.clear();
+        lists.iter().enumerate().take_while(fits).count()
+    }
+
+    /// The lists are added under one lock, so that no other thread's write lies among what may be taken back.
+    fn submit_together(&self, mut lists: Lists) -> Result<()> {
+        let mut staged = self.stage_transient(&lists)?;
+        let (turn, mut first) = (self.turn(), None);
+        let mut queue = self.queue();
+        let added = queue.add(&turn, &mut lists, &mut staged, &mut first);
+        let end = turn.seal(&mut queue);
+        queue.spend(staged.chunk);
+        drop(queue);
+
+        let outcome = added.and_then(|()| turn.hand_over().map(drop));
+        if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory) {
+            self.queue().restore_blanks();
+            turn.take_back(first.unwrap_or(end)..end);
+        }
+        self.queue().forget_blanks();
         outcome
     }
 
-    fn add(&mut self, list: Box<Recording>, progress: &mut Progress) -> Result<()> {
-        let gpu = self.gpu;
-        self.zero_discarded(&list)?;
-        if !list.transient.is_empty() {
-            self.write_buffer(&gpu.pool.store.transient, 0, &list.transient)?;
+    /// The turn is held while the copies wait for the GPU, since no other list may come between the parts of this one.
+    fn submit_with_host_copies(&self, list: Box<Recording>) -> Result<()> {
+        let mut staged = self.stage_transient(slice::from_ref(&list))?;
+        let turn = self.turn();
+        let mut queue = self.queue();
+        let begun =
+            queue.upload_transient(slice::from_ref(&list), &mut staged).and_then(|_| queue.zero_discarded(&list));
+        turn.seal(&mut queue);
+        queue.spend(staged.chunk);
+        drop(queue);
+
+        let outcome = begun.and_then(|()| self.enqueue_with_host_copies(&turn, &list));
+        let mut queue = self.queue();
+        queue.note_transient_use(&list);
+        if outcome.is_ok() {
+            queue.note_discards(&list);
         }
-        self.seal_uploads();
-        progress.start.get_or_insert((self.state.serial, self.state.waiting.len()));
-        if list.needs_host_copies(&gpu.driver.adapter) {
-            progress.has_host_copies = true;
-            self.enqueue_with_host_copies(&list)?;
-            self.note_discards(&list);
-            gpu.pool.give_back(list);
-        } else {
-            self.note_discards(&list);
-            self.enqueue(list);
+        queue.forget_blanks();
+        drop(queue);
+        self.pool.give_back(list);
+        // What lacks memory now goes with the next submission, as a write does.
+        outcome.and_then(|()| despite_memory(turn.hand_over()))
+    }
+}
+
+impl Queue<'_> {
+    /// Enqueues lists, and sets `first` to the place among those waiting from which all serves only them.
+    fn add(
+        &mut self,
+        turn: &Turn,
+        lists: &mut Lists,
+        staged: &mut StagedLists,
+        first: &mut Option<usize>,
+    ) -> Result<()> {
+        while !lists.is_empty() {
+            let uploaded = self.upload_transient(lists, staged)?;
+            first.get_or_insert(turn.seal(self));
+            for list in lists.drain(..uploaded) {
+                self.zero_discarded(&list)?;
+                self.note_discards(&list);
+                turn.enqueue(self, list);
+            }
         }
-        progress.queued_lists += 1;
         Ok(())
-    }
-
-    /// Drops all that waits but the first `kept` recordings. The host's own among them only served the lists.
-    fn take_back(&mut self, kept: usize) {
-        self.seal_uploads();
-        self.restore_blanks();
-        self.state.waiting.truncate(kept);
-    }
-
-    /// Gives the serial of the present.
-    pub fn present(&mut self, surface: &SurfaceObject, texture: &Arc<TextureObject>, vsync: Vsync) -> Result<u64> {
-        let surface = self.realize(surface)?;
-        self.zero_texture(texture, texture.whole())?;
-        self.patiently(|queue| queue.show(PresentDesc { vsync, surface, ..Default::default() }, texture))
-    }
-
-    fn show(&mut self, desc: PresentDesc, texture: &Arc<TextureObject>) -> Result<u64> {
-        self.flush()?;
-        let (driver, serial) = (&self.gpu.driver, self.next_serial());
-        let desc = PresentDesc { texture: driver.realize(&**texture)?, serial, ..desc };
-        let mut keeper = self.gpu.pool.take("");
-        keeper.retain(texture);
-        // SAFETY: the queue is locked. The texture is a frame's, is at rest, and is kept below; a `Surface` waits for
-        // its presents before it goes.
-        if let Err(error) = unsafe { driver.present(&desc) } {
-            // Its serial may have been signalled, so it can be neither used again nor waited for.
-            self.state.skipped_serials += 1;
-            self.enqueue(keeper);
-            return despite_memory(self.flush()).and(Err(error));
-        }
-        self.state.in_flight.push_back((serial, keeper));
-        (self.state.serial, self.state.skipped_serials) = (serial, 0);
-        Ok(serial)
     }
 }

@@ -59,6 +59,16 @@ impl Queue<'_> {
         }
     }
 
+    /// Whether [`Self::restore_blanks`] would change this texture.
+    pub(super) fn may_restore(&self, texture: &Arc<TextureObject>) -> bool {
+        self.state.blanks_before.iter().any(|before| Arc::ptr_eq(&before.texture, texture))
+    }
+
+    /// Ends a submission, which can no longer be taken back.
+    pub(super) fn forget_blanks(&mut self) {
+        self.state.blanks_before.clear();
+    }
+
     /// Notes what a list, which is about to run, leaves with and without contents.
     pub(super) fn note_discards(&mut self, list: &Recording) {
         for (texture, cells) in list.discardable() {
@@ -80,7 +90,7 @@ impl Queue<'_> {
 
     /// Gives a new texture its first barrier.
     pub(super) fn define(&mut self, texture: &Arc<TextureObject>) -> Result<()> {
-        self.realize(&**texture)?;
+        self.gpu.driver.realize(&**texture)?;
         if self.gpu.driver.with_blank(&texture.slot, |blank| std::mem::take(&mut blank.undefined)) {
             self.uploads().start_undefined(texture);
         }
@@ -123,7 +133,7 @@ impl Queue<'_> {
         };
         let view =
             View(ViewObject::new(&self.gpu.pool.store.registry, texture, &desc.mip(mip), TextureUsage::RENDER_TARGET)?);
-        self.realize(&*view.0)?;
+        // The view is built as the uploads are encoded, outside the lock.
         (0..slices).try_for_each(|slice| self.uploads().zero_target(&view, slice))
     }
 
@@ -155,7 +165,7 @@ impl Queue<'_> {
             BufferUsage::empty(),
             Memory::Device,
         );
-        self.realize(&*zeroes)?;
+        self.gpu.driver.realize(&*zeroes)?;
         self.uploads().clear_buffer(&zeroes, 0..ZEROES_BYTES)?;
         Ok(self.state.zeroes.insert(zeroes).clone())
     }

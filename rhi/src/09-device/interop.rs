@@ -21,7 +21,7 @@ impl Device {
     ///
     /// What `work` gives that queue runs after all that was written and submitted before, and before all that follows.
     /// The textures count as written, and are kept alive until it has run. On OpenGL, `work` runs on the thread whose
-    /// context is current. **It must not call this device**, whose queue is locked meanwhile.
+    /// context is current. **It must not call this device**, whose submissions wait meanwhile.
     ///
     /// The handles belong to the backend in use, and end with a switch or a recovery.
     pub fn with_native<N: NativeDevice, R: Send>(
@@ -35,7 +35,7 @@ impl Device {
                 texture.object().slot.check_owner(self.registry())?;
                 check_is_native(texture.object(), &gpu.driver)?;
             }
-            gpu.queue().lend(&interop, textures, work)
+            gpu.lend(&interop, textures, work)
         });
         outcome.map(|worked| worked.unwrap_or_else(|panic| panic::resume_unwind(panic)))
     }

@@ -98,7 +98,7 @@ impl Device {
 
     /// The opt-in features that are turned on. The optional ones among them may change with the adapter.
     pub fn features(&self) -> Features {
-        self.gpu().driver.features
+        self.gpu().driver.enabled.all()
     }
 
     /// The limits that calls are checked against.
@@ -135,12 +135,11 @@ impl Device {
                 list.check_owner(self.registry())?;
                 work.add(&list.statistics);
             }
-            let mut queue = gpu.queue();
             if self.is_pinned() {
-                return queue.submit(lists);
+                return gpu.submit(lists);
             }
             lists.iter().flat_map(|list| list.written()).for_each(|(_, stored)| stored.note_list_write());
-            queue.submit(lists)?;
+            gpu.submit(lists)?;
             self.0.frame.lock().add(&work);
             Ok(())
         })

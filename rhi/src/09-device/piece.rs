@@ -66,8 +66,8 @@ impl Piece {
     pub fn read(&self, device: &Device) -> Result<Readback> {
         let gpu = device.gpu();
         let pending = match self {
-            Self::Bytes(buffer, range) => gpu.queue().read_buffer(buffer, range.clone())?,
-            Self::Texels(texels) => gpu.queue().read_texture(&texels.part(), &texels.part().footprint(false)?)?,
+            Self::Bytes(buffer, range) => gpu.read_buffer(buffer, range.clone())?,
+            Self::Texels(texels) => gpu.read_texture(&texels.part(), &texels.part().footprint(false)?)?,
             Self::Drawn(band) => return band.read(device),
         };
         Ok(Readback::new(device.0.clone(), &gpu, pending))
@@ -76,11 +76,11 @@ impl Piece {
     /// Writes what [`Self::read`] gave, into a resource that holds zeroes there.
     pub fn write(&self, device: &Device, bytes: &[u8]) -> Result<()> {
         match self {
-            Self::Bytes(buffer, range) => device.gpu().queue().write_buffer(buffer, range.start, bytes),
+            Self::Bytes(buffer, range) => device.gpu().write_buffer(buffer, range.start, bytes),
             Self::Texels(texels) => {
                 let footprint = texels.part().footprint(true)?;
                 let tight = Pitches { row: footprint.row_bytes, rows: footprint.rows };
-                device.gpu().queue().write_texture(&texels.part(), &footprint, bytes, tight)
+                device.gpu().write_texture(&texels.part(), &footprint, bytes, tight)
             }
             Self::Drawn(band) => band.write(device, bytes),
         }
@@ -89,8 +89,8 @@ impl Piece {
     /// As [`Self::read`], for a piece that can be used straight from staging memory.
     pub fn lend(&self, gpu: &Gpu) -> Result<Option<Loan>> {
         match self {
-            Self::Bytes(buffer, range) => gpu.queue().lend_buffer(buffer, range.clone()).map(Some),
-            Self::Texels(texels) => gpu.queue().lend_texture(&texels.part()),
+            Self::Bytes(buffer, range) => gpu.lend_buffer(buffer, range.clone()).map(Some),
+            Self::Texels(texels) => gpu.lend_texture(&texels.part()),
             Self::Drawn(_) => Ok(None),
         }
     }
@@ -99,7 +99,7 @@ impl Piece {
     pub fn write_lent(&self, device: &Device, bytes: &[u8]) -> Result<u64> {
         let Self::Texels(texels) = self else { return self.write(device, bytes).map(|()| bytes.len() as u64) };
         let footprint = texels.part().footprint(true)?;
-        device.gpu().queue().write_texture(&texels.part(), &footprint, bytes, footprint.staged_pitches())?;
+        device.gpu().write_texture(&texels.part(), &footprint, bytes, footprint.staged_pitches())?;
         Ok(footprint.bytes())
     }
 

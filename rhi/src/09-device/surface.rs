@@ -178,7 +178,7 @@ impl Frame<'_> {
         if !object.is_usable() {
             return gpu.driver.check_alive();
         }
-        let serial = gpu.queue().present(object, self.texture.object(), *vsync)?;
+        let serial = gpu.present(object, self.texture.object(), *vsync)?;
         object.note_present(&gpu.driver.adapter);
         presents.push_back(Present { gpu: Arc::downgrade(&gpu), serial });
         Ok(())

@@ -20,12 +20,8 @@ impl Device {
         self.traced(call, |gpu| {
             self.check_write(buffer, offset, bytes.len())?;
             self.count_upload(bytes.len());
-            let mut queue = gpu.queue();
-            let outcome = queue.write_buffer(&buffer.0, offset, bytes);
-            buffer
-                .0
-                .stored
-                .note_write(outcome, |shadow| shadow[offset as usize..][..bytes.len()].copy_from_slice(bytes))
+            let mirror = |shadow: &mut [u8]| shadow[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            buffer.0.stored.write(|| gpu.write_buffer(&buffer.0, offset, bytes), mirror)
         })
     }
 
@@ -46,8 +42,7 @@ impl Device {
             return self.write_buffer(buffer, offset, &staged.to_vec()?[..size]);
         }
         self.count_upload(size);
-        let mut queue = gpu.queue();
-        buffer.0.stored.note_write(queue.write_staged(&buffer.0, offset, staged), |_| ())
+        buffer.0.stored.write(|| gpu.write_staged(&buffer.0, offset, staged), |_| ())
     }
 
     fn check_write(&self, buffer: &Buffer, offset: u64, size: usize) -> Result<()> {
@@ -89,9 +84,8 @@ impl Device {
         self.traced(call, |gpu| {
             let (part, footprint, rows) = check().map_err(|error: Error| error.during("write_texture"))?;
             self.count_upload(footprint.bytes() as usize);
-            let mut queue = gpu.queue();
-            let outcome = queue.write_texture(&part, &footprint, bytes, rows);
-            part.texture.stored.note_write(outcome, |shadow| part.mirror(&footprint, bytes, rows, shadow))
+            let write = || gpu.write_texture(&part, &footprint, bytes, rows);
+            part.texture.stored.write(write, |shadow| part.mirror(&footprint, bytes, rows, shadow))
         })
     }
 
@@ -112,8 +106,8 @@ impl Device {
     fn start_buffer_read(&self, slice: BufferSlice) -> Result<Readback> {
         let range = slice.resolve(self.registry()).map_err(|error| error.during("read_buffer"))?;
         let gpu = self.gpu();
-        let pending = gpu.queue().read_buffer(&slice.buffer.0, range)?;
-        gpu.queue().flush()?;
+        let pending = gpu.read_buffer(&slice.buffer.0, range)?;
+        gpu.flush()?;
         Ok(Readback::new(self.0.clone(), &gpu, pending))
     }
 
@@ -127,8 +121,8 @@ impl Device {
         let part = region.resolve(self.registry()).map_err(|error| error.during("read_texture"))?;
         let footprint = part.footprint(false).map_err(|error| error.during("read_texture"))?;
         let gpu = self.gpu();
-        let pending = gpu.queue().read_texture(&part, &footprint)?;
-        gpu.queue().flush()?;
+        let pending = gpu.read_texture(&part, &footprint)?;
+        gpu.flush()?;
         Ok(Readback::new(self.0.clone(), &gpu, pending))
     }
 }

@@ -97,7 +97,7 @@ impl Batch<'_> {
 
     /// Has the source start on this batch, and gives the target the one before.
     fn finish(&mut self) -> Result<()> {
-        self.source.map(|source| source.gpu().queue().flush()).transpose()?;
+        self.source.map(|source| source.gpu().flush()).transpose()?;
         let target = self.target.gpu();
         target.wait(self.previous)?;
         for (piece, read) in mem::replace(&mut self.under_way, mem::take(&mut self.reads)) {
@@ -108,7 +108,7 @@ impl Batch<'_> {
                 Read::Copied(read) => self.write(&piece, &read.wait()?)?,
             }
         }
-        (self.previous, self.staged_bytes) = (target.queue().flush()?, 0);
+        (self.previous, self.staged_bytes) = (target.flush()?, 0);
         Ok(())
     }
 }

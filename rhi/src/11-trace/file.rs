@@ -8,6 +8,7 @@ use std::{
 };
 
 const MAGIC: &[u8; 8] = b"RHICAPT\n";
+/// What is written. Every earlier version is read too.
 const VERSION: u32 = 1;
 const MAX_RECORD_BYTES: u64 = 1 << 30;
 const HEAD_BYTES: usize = 14;
@@ -49,7 +50,10 @@ impl Sink {
     }
 }
 
-pub(crate) struct Source(FrameDecoder<Box<dyn Read + Send>>);
+pub(crate) struct Source {
+    records: FrameDecoder<Box<dyn Read + Send>>,
+    pub version: u32,
+}
 
 impl Source {
     pub fn new(mut input: Box<dyn Read + Send>) -> Result<Self> {
@@ -57,7 +61,7 @@ impl Source {
         input.by_ref().take(12).read_to_end(&mut start).map_err(unreadable)?;
         let refuse = |message: &str| Err(Error::new(ErrorKind::Capture, message));
         match start.strip_prefix(MAGIC).and_then(|rest| rest.try_into().ok()).map(u32::from_le_bytes) {
-            Some(VERSION) => Ok(Self(FrameDecoder::new(input))),
+            Some(version @ 1..=VERSION) => Ok(Self { records: FrameDecoder::new(input), version }),
             Some(0) => Err(corrupt("its version is 0")),
             Some(version) => refuse(&format!(
                 "the capture has format version {version}, and this release reads up to {VERSION}; update rhi"
@@ -70,12 +74,12 @@ impl Source {
     /// Reads one whole record. Memory grows with the bytes that arrive, not with the length that is declared.
     pub fn read(&mut self, record: &mut Vec<u8>) -> Result<()> {
         let mut head = [0; HEAD_BYTES];
-        self.0.read_exact(&mut head).map_err(unreadable)?;
+        self.records.read_exact(&mut head).map_err(unreadable)?;
         let length = u64::from_le_bytes(bytemuck::pod_read_unaligned(&head[HEAD_BYTES - 8..]));
         check_length(length)?;
         record.clear();
         record.extend(head);
-        let arrived = self.0.by_ref().take(length).read_to_end(record).map_err(unreadable)?;
+        let arrived = self.records.by_ref().take(length).read_to_end(record).map_err(unreadable)?;
         if arrived as u64 == length { Ok(()) } else { Err(truncated()) }
     }
 }

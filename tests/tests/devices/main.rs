@@ -15,6 +15,7 @@ mod interop;
 mod materials;
 mod native_shaders;
 mod out_of_memory;
+mod queue;
 mod random;
 mod recovery;
 mod release;

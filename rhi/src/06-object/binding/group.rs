@@ -120,6 +120,12 @@ impl Dynamic {
         if self.available.is_some() { offset } else { offset.wrapping_sub(transient_origin) }
     }
 
+    /// The offset that the backend is given for an allowed position, in a list whose transient data starts there.
+    #[inline(always)]
+    pub fn native_offset(&self, position: u32, transient_start: u32) -> u32 {
+        if self.available.is_some() { position } else { position + transient_start }
+    }
+
     #[inline(always)]
     pub fn allows(&self, position: u32, transient_bytes: usize) -> bool {
         position & self.alignment_mask == 0
@@ -192,7 +198,8 @@ impl Maker<'_> {
             }
             (BindingKind::UniformBuffer, Resource::Transient(size)) => {
                 ensure!(entry.dynamic, Layout, "transient data needs a binding with a dynamic offset");
-                self.store.transient.check_range(0, size)?;
+                let capacity = self.store.transient_capacity;
+                ensure!(size <= capacity, Range, "{size} bytes are more than a list's {capacity} of transient data");
                 // Transient data is padded, so a Rust struct may lack the padding at the end of the shader's.
                 self.buffer_member(entry, &self.store.transient, 0, size.next_multiple_of(16))
             }

@@ -14,14 +14,14 @@ use std::{fmt, sync::Arc};
 
 const MAX_BINDING: u32 = 999;
 
-/// One binding of a [`BindGroupLayout`]. At first every stage sees it, except that the vertex stage sees nothing
-/// writable.
+/// One binding of a [`BindGroupLayout`]. At first the [core stages](Stages::CORE) see it, except that the vertex
+/// stage sees nothing writable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Binding(LayoutEntry);
 
 impl Binding {
     fn new(binding: u32, kind: BindingKind, rest: LayoutEntry) -> Self {
-        let stages = if rest.access == Access::Read { Stages::all() } else { Stages::FRAGMENT | Stages::COMPUTE };
+        let stages = if rest.access == Access::Read { Stages::CORE } else { Stages::FRAGMENT | Stages::COMPUTE };
         Self(LayoutEntry { binding, kind, stages, ..rest })
     }
 
@@ -155,7 +155,7 @@ impl Maker<'_> {
     fn check_entry(&self, entry: &LayoutEntry) -> Result<()> {
         let LayoutEntry { binding, stages, kind, access, view_kind, .. } = *entry;
         ensure!(binding <= MAX_BINDING, Limit, "a binding's number is at most {MAX_BINDING}");
-        ensure!(!stages.is_empty() && Stages::all().contains(stages), Descriptor, "{stages:?} are not its stages");
+        ensure!(!stages.is_empty() && Stages::CORE.contains(stages), Descriptor, "{stages:?} are not its stages");
         ensure!(
             access == Access::Read || !stages.contains(Stages::VERTEX),
             Descriptor,

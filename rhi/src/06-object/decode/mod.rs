@@ -37,7 +37,7 @@ impl TextureObject {
 
     /// The decoder that it needs on an adapter, if any.
     pub fn codec_on(&self, adapter: &Adapter) -> Option<Codec> {
-        let is_lacking = self.format.is_compressed() && !adapter.provided.contains(self.native_features());
+        let is_lacking = self.format.is_compressed() && !adapter.offer.of_plugin().contains(self.native_features());
         (is_lacking || adapter.unpacks(self.format)).then(|| Codec::of(self.format)).flatten()
     }
 

@@ -27,7 +27,7 @@ pub enum Contents {
 
 wire_enum!(Contents { 0 Preserve, 1 Shadow, 2 Transient });
 
-/// Its atomics change under the queue's lock, and are read while the device is locked for a move.
+/// Its atomics change while the backend is held, and are read while the device is locked for a move.
 #[derive(Default)]
 pub(crate) struct Stored {
     pub policy: Contents,
@@ -73,11 +73,14 @@ impl Stored {
         self.diverged.store(true, Relaxed);
     }
 
-    /// Notes a write of the program's, which `mirror` repeats in the shadow. One that failed may be partly done.
-    pub fn note_write(&self, outcome: Result<()>, mirror: impl FnOnce(&mut [u8])) -> Result<()> {
+    /// Does a write of the program's, which `mirror` repeats in the shadow. One that failed may be partly done.
+    pub fn write(&self, write: impl FnOnce() -> Result<()>, mirror: impl FnOnce(&mut [u8])) -> Result<()> {
+        // Held throughout, so that two threads' writes reach the shadow in the order in which they reach the GPU.
+        let shadow = self.shadow.as_ref().map(Mutex::lock);
+        let outcome = write();
         self.version.fetch_add(1, Relaxed);
-        match (&outcome, &self.shadow) {
-            (Ok(()), Some(shadow)) => mirror(&mut shadow.lock()),
+        match (&outcome, shadow) {
+            (Ok(()), Some(mut shadow)) => mirror(&mut shadow),
             (Err(error), _) if error.kind() != ErrorKind::DeviceLost => self.diverged.store(true, Relaxed),
             _ => {}
         }

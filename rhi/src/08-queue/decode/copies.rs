@@ -4,7 +4,7 @@ use crate::{
     Result,
     backend::Adapter,
     object::{BufferObject, Footprint, Part, Pitches, TextureObject},
-    queue::Queue,
+    queue::Gpu,
     record::Recording,
 };
 use rhi_abi::{
@@ -45,7 +45,7 @@ impl HostCopy {
     }
 
     /// It waits for the GPU, unless the source is itself decoded.
-    pub fn run(&self, queue: &mut Queue) -> Result<()> {
+    pub fn run(&self, gpu: &Gpu) -> Result<()> {
         let (from, to) = (self.source.part(self.extent), self.destination.part(self.extent));
         let Some(footprint) = from.or(to).map(|part| part.footprint(true)).transpose()? else { return Ok(()) };
         let Footprint { row_bytes, rows, images, .. } = footprint;
@@ -53,24 +53,24 @@ impl HostCopy {
         let (read, layout) = match &self.source {
             Side::Buffer { buffer, offset, pitches } => {
                 let end = offset + pitches.offset(images - 1, rows - 1) + u64::from(row_bytes);
-                (queue.read_buffer(buffer, *offset..end)?, *pitches)
+                (gpu.read_buffer(buffer, *offset..end)?, *pitches)
             }
             Side::Texture { texture, mip, origin } => (
-                queue.read_texture(&part(texture, *mip, *origin, self.extent), &footprint)?,
+                gpu.read_texture(&part(texture, *mip, *origin, self.extent), &footprint)?,
                 Pitches { row: row_bytes, rows },
             ),
         };
-        let bytes = queue.complete(read)?;
+        let bytes = gpu.complete(read)?;
 
         match &self.destination {
             Side::Buffer { buffer, offset, pitches } => {
                 let starts =
                     (0..images).flat_map(|image| (0..rows).map(move |row| offset + pitches.offset(image, row)));
                 let mut rows = starts.zip(bytes.chunks(row_bytes as usize));
-                rows.try_for_each(|(start, row)| queue.write_buffer(buffer, start, row))
+                rows.try_for_each(|(start, row)| gpu.write_buffer(buffer, start, row))
             }
             Side::Texture { texture, mip, origin } => {
-                queue.write_texture(&part(texture, *mip, *origin, self.extent), &footprint, &bytes, layout)
+                gpu.write_texture(&part(texture, *mip, *origin, self.extent), &footprint, &bytes, layout)
             }
         }
     }

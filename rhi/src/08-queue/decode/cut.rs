@@ -4,7 +4,11 @@
 //! list of its own, which starts and ends as any list does: with every resource at rest, and no debug group open.
 
 use super::copies::HostCopy;
-use crate::{Result, queue::Queue, record::Recording};
+use crate::{
+    Result,
+    queue::{Gpu, turn::Turn},
+    record::Recording,
+};
 use rhi_abi::{
     Subresources,
     command::{Barrier, Barriers, Command, Commands, PopDebugGroup, State},
@@ -20,22 +24,22 @@ struct Progress<'a> {
     groups: Vec<Command<'a>>,
 }
 
-impl Queue<'_> {
-    pub fn enqueue_with_host_copies(&mut self, list: &Recording) -> Result<()> {
+impl Gpu {
+    pub(in crate::queue) fn enqueue_with_host_copies(&self, turn: &Turn, list: &Recording) -> Result<()> {
         let (mut progress, mut run) = (Progress::default(), None);
         for command in Commands::new(list.stream.words()) {
-            if let Some(copy) = HostCopy::of(command, list, &self.driver().adapter) {
-                run.take().into_iter().for_each(|run| self.enqueue(progress.close(run)));
+            if let Some(copy) = HostCopy::of(command, list, &self.driver.adapter) {
+                run.take().into_iter().for_each(|run| turn.enqueue(&mut self.queue(), progress.close(run)));
                 copy.run(self)?;
                 continue;
             }
             // Barriers alone start no run: the next one's first barriers cover them.
             if run.is_some() || !matches!(command, Command::Barriers(_)) {
-                command.encode(&mut run.get_or_insert_with(|| progress.open(self.pool().take_like(list))).stream);
+                command.encode(&mut run.get_or_insert_with(|| progress.open(self.pool.take_like(list))).stream);
             }
             progress.follow(command, list);
         }
-        run.into_iter().for_each(|run| self.enqueue(progress.close(run)));
+        run.into_iter().for_each(|run| turn.enqueue(&mut self.queue(), progress.close(run)));
         Ok(())
     }
 }

@@ -81,7 +81,7 @@ impl Capture {
     pub fn read(input: impl Read + Send + 'static) -> Result<Self> {
         let (mut source, mut bytes, table) = (Source::new(Box::new(input))?, Vec::new(), Table::new());
         source.read(&mut bytes)?;
-        let record = Record::take(&mut Reader { bytes: &bytes, table: &table })?;
+        let record = Record::take(&mut Reader { bytes: &bytes, table: &table, version: source.version })?;
         let Some(FileCall::header { info }) = record.is::<FileCall>().then(|| record.call()).transpose()? else {
             return Err(corrupt("it has no header"));
         };

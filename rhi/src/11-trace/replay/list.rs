@@ -43,7 +43,7 @@ impl Replay {
     }
 
     pub(super) fn reader<'a>(&'a self, bytes: &'a [u8]) -> Reader<'a> {
-        Reader { bytes, table: &self.table }
+        Reader { bytes, table: &self.table, version: self.version }
     }
 
     fn record(&self, list: &List, steps: usize) -> Result<FinishedList> {

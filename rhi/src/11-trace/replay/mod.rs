@@ -46,6 +46,7 @@ const MAX_OBJECTS: usize = 1 << 20;
 pub struct Replay {
     /// `None` after the end, or after an error.
     source: Option<Source>,
+    version: u32,
     record: Vec<u8>,
     table: Table,
     /// By slot.
@@ -71,6 +72,7 @@ impl Replay {
     pub fn new(capture: Capture, device: &Device) -> Self {
         let Capture { source, native_shaders, memory_limit, .. } = capture;
         Self {
+            version: source.version,
             source: Some(source),
             record: Vec::new(),
             table: Table::new(),

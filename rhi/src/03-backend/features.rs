@@ -1,0 +1,104 @@
+//! The three things that the public [`Features`] hold in one set: what an adapter offers, what a device has opted
+//! into, and a backend's warnings.
+
+use super::DeviceDesc;
+use rhi_abi::{AdapterInfo, Features};
+
+/// What the host provides where a backend does not.
+const DECODED: Features = match cfg!(feature = "decode") {
+    true => Features::BC.union(Features::ETC2).union(Features::ASTC).union(Features::UNALIGNED_BLOCKS),
+    false => Features::empty(),
+};
+
+/// How an adapter has a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Support {
+    /// The driver does it.
+    Native,
+    /// The backend or the host does it in the driver's place, at some cost.
+    Emulated,
+    /// It cannot be had.
+    Absent,
+}
+
+/// What an adapter can do. It decides whether an object can be built there, and never whether a call is valid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Offer {
+    native: Features,
+    by_plugin: Features,
+    with_host: Features,
+}
+
+impl Offer {
+    pub(super) fn of(info: &AdapterInfo) -> Self {
+        let known = Features::all() - Features::WARNINGS;
+        let by_plugin = (info.native | info.emulated) & known;
+        let mut with_host = by_plugin | Features::ADAPTER_FORMATS;
+        if by_plugin.contains(Features::DRAW | Features::COMPUTE) {
+            with_host |= Features::MULTI_DRAW_COUNT;
+        }
+        if by_plugin.contains(Features::DRAW) {
+            with_host |= DECODED;
+        }
+        Self { native: info.native & known | Features::ADAPTER_FORMATS, by_plugin, with_host }
+    }
+
+    /// All that can be had, with the host's emulations.
+    pub fn all(self) -> Features {
+        self.with_host
+    }
+
+    /// What the plugin does itself, natively or not.
+    pub fn of_plugin(self) -> Features {
+        self.by_plugin
+    }
+
+    pub(super) fn support(self, features: Features) -> Support {
+        if self.native.contains(features) {
+            Support::Native
+        } else if self.with_host.contains(features) {
+            Support::Emulated
+        } else {
+            Support::Absent
+        }
+    }
+}
+
+/// What a device has opted into. It decides whether a call is valid, in the same way on every backend.
+#[derive(Clone, Copy)]
+pub(crate) struct Enabled(Features);
+
+impl Enabled {
+    pub(super) fn grant(desc: &DeviceDesc, offer: Offer) -> Self {
+        Self((desc.features | desc.optional_features) & offer.all() & Features::OPT_IN)
+    }
+
+    pub fn all(self) -> Features {
+        self.0
+    }
+
+    /// The name of the first of these opt-in features that is off.
+    pub fn lacking(self, features: Features) -> Option<&'static str> {
+        debug_assert!(Features::OPT_IN.contains(features), "{features:?} are the adapter's to offer");
+        (features - self.0).iter_names().next().map(|(name, _)| name)
+    }
+}
+
+/// What a backend warns of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Warnings(Features);
+
+impl Warnings {
+    pub(super) fn of(info: &AdapterInfo) -> Self {
+        Self((info.native | info.emulated) & Features::WARNINGS)
+    }
+
+    pub(super) fn all(self) -> Features {
+        self.0
+    }
+
+    pub fn keeps_windows(self) -> bool {
+        self.0.contains(Features::KEEPS_WINDOWS)
+    }
+}

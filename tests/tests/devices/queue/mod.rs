@@ -1,0 +1,5 @@
+//! What the queue lets other threads do meanwhile, what it makes the GPU wait for, and what memory it keeps.
+
+mod locks;
+mod memory;
+mod mock;
