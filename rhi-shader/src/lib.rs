@@ -68,7 +68,7 @@ pub use guard::on_deep_stack;
 pub use module::{EntryPoint, Module, Override, Stage, StageOptions};
 pub use reflect::*;
 pub use rhi_abi::Stages;
-pub use source::{Code, Folders, Included, Includes, MAX_SOURCE_BYTES, Source};
+pub use source::{Code, Folders, Included, Includes, MAX_SOURCE_BYTES, Source, Spirv};
 
 /// Changes whenever the same source may be translated differently. It belongs in the key of any cache of translations.
 pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-2");

@@ -2,7 +2,10 @@
 
 use crate::{
     Code, Error, Reflection, Result, Scalar, Source,
-    front::{self, Ir, spirv::Neighbour},
+    front::{
+        self, Ir,
+        spirv::{Compiled, Neighbour},
+    },
     guard::guarded,
     ir,
     reflect::reflect,
@@ -28,7 +31,7 @@ struct Inner {
 enum Origin {
     Wgsl(Text, Arc<Ir>),
     /// Each entry point has a module of its own.
-    Spirv(front::spirv::Binary, Vec<Arc<Ir>>),
+    Spirv(Box<dyn Compiled>, Vec<Arc<Ir>>),
 }
 
 /// A function that a pipeline can run.
@@ -91,7 +94,7 @@ impl Module {
     }
 
     fn read(source: &Source, files: &mut Files) -> Result<Self> {
-        let from_spirv = |binary: front::spirv::Binary| {
+        let from_spirv = |binary: Box<dyn Compiled>| {
             let (entry_points, overrides, modules) = binary.read_all()?;
             Ok::<_, Error>((
                 Origin::Spirv(binary, modules.into_iter().map(Arc::new).collect()),
@@ -111,7 +114,7 @@ impl Module {
                 let stands_alone = source.defines.is_empty() && files.paths.is_empty();
                 (Code::Glsl(if stands_alone { code.clone() } else { expanded }, *stage), from_spirv(binary)?)
             }
-            Code::Spirv(bytes) => (source.code.clone(), from_spirv(front::spirv::Binary::new(bytes)?)?),
+            Code::Spirv(spirv) => (source.code.clone(), from_spirv(spirv.open()?)?),
         };
         let (name, included) = (source.name.clone(), files.paths.clone());
         Ok(Self(Arc::new(Inner { name, code, included, origin, entry_points, overrides })))
@@ -296,7 +299,7 @@ impl Stage {
         match self.module.code() {
             Code::Wgsl(text) => key.bytes("wgsl").bytes(text),
             Code::Glsl(text, stage) => key.value(stage).bytes(text),
-            Code::Spirv(bytes) => key.bytes("spirv").bytes(bytes),
+            Code::Spirv(bytes) => key.bytes("spirv").bytes(&**bytes),
         }
     }
 }

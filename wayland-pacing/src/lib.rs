@@ -5,47 +5,23 @@
 
 #![cfg(unix)]
 
+mod callback;
+
+use callback::FrameCallback;
 use rhi_abi::{
     Display, Platform, Status, SurfaceDesc, Vsync,
     sdk::{Error, Result},
 };
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::{
-    io::ErrorKind,
+    io,
     time::{Duration, Instant},
-};
-use wayland_client::{
-    Connection, Dispatch, EventQueue, Proxy, QueueHandle,
-    backend::{Backend, ObjectId, WaylandError},
-    protocol::{wl_callback, wl_surface::WlSurface},
 };
 
 /// Longer than any display's refresh. It is the frame time of a hidden window.
 const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Paces the frames of one window.
-pub struct Pacer {
-    surface: WlSurface,
-    events: EventQueue<Callback>,
-    callback: Callback,
-}
-
-struct Callback {
-    is_pending: bool,
-}
-
-impl Dispatch<wl_callback::WlCallback, ()> for Callback {
-    fn event(
-        callback: &mut Self,
-        _: &wl_callback::WlCallback,
-        _: wl_callback::Event,
-        _: &(),
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        callback.is_pending = false;
-    }
-}
+pub struct Pacer(FrameCallback);
 
 impl Pacer {
     /// `None` on other window systems.
@@ -57,18 +33,7 @@ impl Pacer {
             return None;
         }
         // SAFETY: by the caller's promise, these are a live `wl_display` and a `wl_surface` on it.
-        let (backend, id) = unsafe {
-            let backend = Backend::from_foreign_display(display.connection.0.cast());
-            (backend, ObjectId::from_ptr(WlSurface::interface(), desc.object.0.cast()).ok()?)
-        };
-        let connection = Connection::from_backend(backend);
-        let surface = WlSurface::from_id(&connection, id).ok()?;
-        Some(Self { surface, events: connection.new_event_queue(), callback: Callback { is_pending: false } })
-    }
-
-    /// The window's `wl_surface`.
-    pub fn surface_id(&self) -> ObjectId {
-        self.surface.id()
+        unsafe { FrameCallback::new(display.connection.0.cast(), desc.object.0.cast()) }.map(Self)
     }
 
     /// Waits for the display if `vsync` asks for that, and gives the mode that the swapchain should have.
@@ -78,31 +43,18 @@ impl Pacer {
         }
         self.wait()
             .map_err(|error| Error::new(Status::SurfaceLost, format_args!("the compositor is gone: {error}")))?;
-        if !self.callback.is_pending {
-            // The request takes effect with the commit that the driver's present makes.
-            self.surface.frame(&self.events.handle(), ());
-            self.callback.is_pending = true;
-        }
+        // The driver's present makes the commit.
+        self.0.request();
         Ok(Vsync::Latest)
     }
 
-    fn wait(&mut self) -> Result<(), Box<dyn std::error::Error>> {
+    fn wait(&mut self) -> io::Result<()> {
         let deadline = Instant::now() + PATIENCE;
-        loop {
-            self.events.dispatch_pending(&mut self.callback)?;
-            let left = deadline.saturating_duration_since(Instant::now());
-            if !self.callback.is_pending || left.is_zero() {
-                return Ok(());
-            }
-            let Some(reader) = self.events.prepare_read() else { continue };
-            let timeout = Timespec::try_from(left)?;
-            // An interrupted poll counts as one that found nothing.
-            if poll(&mut [PollFd::new(&reader.connection_fd(), PollFlags::IN)], Some(&timeout)).unwrap_or(0) > 0 {
-                match reader.read() {
-                    Err(WaylandError::Io(error)) if error.kind() == ErrorKind::WouldBlock => {}
-                    other => _ = other?,
-                }
-            }
+        while self.0.is_awaited()?
+            && let Some(left) = deadline.checked_duration_since(Instant::now())
+        {
+            self.0.read_events(left)?;
         }
+        Ok(())
     }
 }

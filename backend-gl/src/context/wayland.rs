@@ -6,33 +6,45 @@ use rhi_abi::{
 };
 use rhi_wayland_pacing::Pacer;
 use std::ffi::c_void;
-use wayland_egl::WlEglSurface;
+use wayland_sys::egl::{WaylandEgl, wayland_egl_option, wl_egl_window};
 
 pub(super) struct WaylandWindow {
-    window: WlEglSurface,
+    library: &'static WaylandEgl,
+    window: *mut wl_egl_window,
     pacer: Pacer,
 }
+
+// SAFETY: a `wl_egl_window` belongs to no thread.
+unsafe impl Send for WaylandWindow {}
 
 impl WaylandWindow {
     /// # Safety
     /// As for [`Pacer::new`].
     pub unsafe fn new(display: Display, desc: &SurfaceDesc) -> Result<Self> {
-        if !wayland_egl::is_available() {
-            return Err(Error::unsupported("libwayland-egl.so.1 cannot be loaded"));
-        }
+        let library = wayland_egl_option().ok_or_else(|| Error::unsupported("libwayland-egl.so.1 cannot be loaded"))?;
         let lost = || Error::new(Status::SurfaceLost, "the window is no Wayland surface");
         // SAFETY: the caller's promise.
         let pacer = unsafe { Pacer::new(display, desc) }.ok_or_else(lost)?;
-        Ok(Self { window: WlEglSurface::new(pacer.surface_id(), 1, 1).map_err(|_| lost())?, pacer })
+        // SAFETY: so the object is a `wl_surface`, which outlives the result.
+        let window = unsafe { (library.wl_egl_window_create)(desc.object.0.cast(), 1, 1) };
+        if window.is_null() { Err(lost()) } else { Ok(Self { library, window, pacer }) }
     }
 
     /// The `wl_egl_window`.
     pub fn native(&self) -> *mut c_void {
-        self.window.ptr().cast_mut()
+        self.window.cast()
     }
 
     pub fn begin_frame(&mut self, [width, height]: [i32; 2], vsync: Vsync) -> Result<()> {
-        self.window.resize(width, height, 0, 0);
+        // SAFETY: the window is live.
+        unsafe { (self.library.wl_egl_window_resize)(self.window, width, height, 0, 0) };
         self.pacer.pace(vsync).map(drop)
+    }
+}
+
+impl Drop for WaylandWindow {
+    fn drop(&mut self) {
+        // SAFETY: the window is live, and its EGL surface has been destroyed.
+        unsafe { (self.library.wl_egl_window_destroy)(self.window) };
     }
 }

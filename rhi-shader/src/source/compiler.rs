@@ -38,7 +38,7 @@ impl Source {
             ensure!(is_name, Invalid, "{name:?} cannot be an entry point, since it is not a name");
             compiler.add_entry_point(name, stage.bits()).map_err(refused)?;
         }
-        let code = Code::Spirv(compiler.to_spirv().map_err(refused)?);
+        let code = Code::Spirv(compiler.to_spirv().map_err(refused)?.into());
         Ok((Self::new(code).name(&self.name), files.paths))
     }
 }

@@ -3,10 +3,12 @@
 mod compiler;
 mod include;
 pub(crate) mod scan;
+mod spirv;
 mod text;
 
 pub(crate) use include::Files;
 pub use include::{Folders, Included, Includes};
+pub use spirv::Spirv;
 pub(crate) use text::{Edit, File, Text};
 
 use crate::Result;
@@ -24,7 +26,7 @@ pub enum Code {
     /// GLSL for one stage.
     Glsl(String, Stages),
     /// A SPIR-V module.
-    Spirv(Vec<u8>),
+    Spirv(Spirv),
 }
 
 /// Code, with what it is compiled with.
@@ -67,7 +69,7 @@ impl Source {
 
     /// A SPIR-V module.
     pub fn spirv(bytes: impl Into<Vec<u8>>) -> Self {
-        Self::new(Code::Spirv(bytes.into()))
+        Self::new(Code::Spirv(bytes.into().into()))
     }
 
     /// Reads a file, whose name tells the language, and whose includes are beside it. With a `stage`, any file that is
@@ -82,7 +84,7 @@ impl Source {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let code = match (name.trim_end_matches(".glsl").rsplit(['.', '_', '-']).next().unwrap_or_default(), stage) {
             ("wgsl" | "wesl", _) => Code::Wgsl(text()?),
-            ("spv", _) => Code::Spirv(read_bytes(path).map_err(|error| unreadable(&error))?),
+            ("spv", _) => Code::Spirv(read_bytes(path).map_err(|error| unreadable(&error))?.into()),
             (_, Some(stage)) => Code::Glsl(text()?, stage),
             ("vert" | "vs" | "vsh" | "vertex", _) => Code::Glsl(text()?, Stages::VERTEX),
             ("frag" | "fs" | "fsh" | "fragment", _) => Code::Glsl(text()?, Stages::FRAGMENT),

@@ -68,11 +68,13 @@ impl<'f, 'b> Fields<'f, 'b> {
     }
 
     pub fn add<'a>(&mut self, name: &str, value: &impl Wire<'a>) -> fmt::Result {
-        if value.is_blank() {
-            return Ok(());
-        }
-        write!(self.f, "{}{name}=", std::mem::replace(&mut self.separator, ", "))?;
-        value.show(self.f)
+        if value.is_blank() { Ok(()) } else { self.name(name).and(value.show(self.f)) }
+    }
+
+    /// Apart from `add`, of which each type has a copy.
+    #[inline(never)]
+    fn name(&mut self, name: &str) -> fmt::Result {
+        write!(self.f, "{}{name}=", std::mem::replace(&mut self.separator, ", "))
     }
 }
 

@@ -13,18 +13,20 @@ pub(crate) fn call(function: impl FnOnce(&ErrorSink) -> Status) -> Result<()> {
     }
     let mut message = String::new();
     let status = function(&ErrorSink { context: Handle(ptr::from_mut(&mut message).cast()), write });
+    if status == Status::Ok { Ok(()) } else { Err(failure(status, message)) }
+}
+
+#[cold]
+fn failure(status: Status, message: String) -> Error {
     let kind = match status {
-        Status::Ok => return Ok(()),
         Status::Unsupported => ErrorKind::Unsupported,
         Status::OutOfMemory => ErrorKind::OutOfMemory,
         Status::DeviceLost => ErrorKind::DeviceLost,
         Status::SurfaceLost => ErrorKind::SurfaceLost,
-        Status::Panicked => {
-            return Err(Error::new(ErrorKind::DeviceLost, format_args!("the plugin panicked: {message}")));
-        }
+        Status::Panicked => return Error::new(ErrorKind::DeviceLost, format_args!("the plugin panicked: {message}")),
         _ => ErrorKind::Backend,
     };
-    Err(if message.is_empty() { Error::new(kind, status.name()) } else { Error::new(kind, message) })
+    if message.is_empty() { Error::new(kind, status.name()) } else { Error::new(kind, message) }
 }
 
 /// Repeats a step that only lacked memory, and so did nothing.

@@ -80,22 +80,23 @@ struct Slots {
 impl Registry {
     /// Gives an object its slot. It has no native form until a driver is asked for one.
     pub fn add<T: Object>(self: &Arc<Self>, label: &str, make: impl FnOnce(Slot) -> T) -> Arc<T> {
-        let index = {
-            let mut slots = self.slots.lock();
-            slots.free.pop().unwrap_or_else(|| {
-                slots.objects.push(None);
-                slots.objects.len() as u32 - 1
-            })
-        };
-        let object = Arc::new(make(Slot {
-            registry: self.clone(),
-            index,
-            kind: T::kind(),
-            label: label.into(),
-            number: OnceLock::new(),
-        }));
-        self.slots.lock().objects[index as usize] = Some(Arc::downgrade(&object) as Weak<T>);
+        let object = Arc::new(make(self.reserve(T::kind(), label)));
+        self.enter(Arc::downgrade(&object) as Weak<T>, object.slot().index);
         object
+    }
+
+    fn reserve(self: &Arc<Self>, kind: &'static Kind, label: &str) -> Slot {
+        let mut slots = self.slots.lock();
+        let index = slots.free.pop().unwrap_or_else(|| {
+            slots.objects.push(None);
+            slots.objects.len() as u32 - 1
+        });
+        drop(slots);
+        Slot { registry: self.clone(), index, kind, label: label.into(), number: OnceLock::new() }
+    }
+
+    fn enter(&self, object: Weak<dyn Object>, index: u32) {
+        self.slots.lock().objects[index as usize] = Some(object);
     }
 
     pub fn attach(&self, driver: &Arc<Driver>) {

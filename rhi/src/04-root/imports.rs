@@ -41,7 +41,7 @@ pub(super) unsafe fn first_missing(file: &Path) -> Option<String> {
 fn imports(file: &Path) -> Option<BTreeMap<String, Vec<String>>> {
     let (bytes, mut imports) = (fs::read(file).ok()?, BTreeMap::<_, Vec<_>>::new());
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    for import in object::File::parse(&*bytes).ok()?.imports().ok()?.map_while(Result::ok) {
+    for import in object::NativeFile::parse(&*bytes).ok()?.imports().ok()?.map_while(Result::ok) {
         let functions = imports.entry(text(import.library())).or_default();
         if let NameOrOrdinal::Name(name) = import.name() {
             functions.push(text(name));

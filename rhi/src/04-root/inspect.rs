@@ -3,10 +3,15 @@
 use super::refuse;
 use crate::Result;
 use object::{
-    Architecture, BinaryFormat, ExportTarget, NameOrOrdinal, Object, ObjectSection, ObjectSegment, ReadCache, ReadRef,
+    Architecture, ExportTarget, NameOrOrdinal, NativeFile, Object, ObjectSection, ObjectSegment, ReadCache, ReadRef,
 };
 use rhi_abi::{ABI_VERSION, AbiVersion, InterfaceId};
-use std::{env::consts, fs::File, path::Path};
+use std::{
+    env::consts,
+    fs::File,
+    io::{Cursor, Read, Seek},
+    path::Path,
+};
 
 /// What a plugin's file says of itself.
 pub(super) struct Manifest {
@@ -19,10 +24,20 @@ pub(super) fn file(path: &Path) -> Result<Manifest> {
     if !path.metadata().map_err(refuse)?.is_file() {
         return Err(refuse("it is not a file"));
     }
-    contents(&ReadCache::new(File::open(path).map_err(refuse)?))
+    stream(&mut File::open(path).map_err(refuse)?)
 }
 
-pub(super) fn contents<'a>(data: impl ReadRef<'a>) -> Result<Manifest> {
+pub(super) fn contents(bytes: &[u8]) -> Result<Manifest> {
+    stream(&mut Cursor::new(bytes))
+}
+
+/// Files and bytes share one copy of the reader, which is large.
+trait Stream: Read + Seek {}
+
+impl<T: Read + Seek> Stream for T {}
+
+fn stream(stream: &mut dyn Stream) -> Result<Manifest> {
+    let data = &ReadCache::new(stream);
     let library = parse(data)?;
     let address = |symbol: &str| {
         library.exports().ok()?.map_while(Result::ok).find_map(|export| match (export.name(), export.target()) {
@@ -65,26 +80,22 @@ pub(super) fn contents<'a>(data: impl ReadRef<'a>) -> Result<Manifest> {
 }
 
 /// A whole library for this machine.
-fn parse<'a, R: ReadRef<'a>>(data: R) -> Result<object::File<'a, R>> {
+fn parse<'a, R: ReadRef<'a>>(data: R) -> Result<NativeFile<'a, R>> {
+    const MAGIC: [(&[u8], &str); 3] = [(b"\x7fELF", "so"), (b"MZ", "dll"), (b"\xcf\xfa\xed\xfe", "dylib")];
     let length = data.len().map_err(|()| refuse("it cannot be read"))?;
-    let library = object::File::parse(data).map_err(|error| {
-        let starts_with = |magic: &[u8]| data.read_bytes_at(0, magic.len() as u64) == Ok(magic);
-        match length {
-            0 => refuse("it is empty"),
-            _ if [&b"\x7fELF"[..], b"MZ", b"\xcf\xfa\xed\xfe"].into_iter().any(starts_with) => {
-                refuse(format_args!("it is truncated or damaged ({error})"))
+    let starts_with = |magic: &[u8]| data.read_bytes_at(0, magic.len() as u64) == Ok(magic);
+    let library =
+        NativeFile::parse(data).map_err(|error| match MAGIC.iter().find(|(magic, _)| starts_with(magic)) {
+            _ if length == 0 => refuse("it is empty"),
+            None => refuse("it is not a library"),
+            Some(&(_, extension)) if extension != consts::DLL_EXTENSION => {
+                refuse(format_args!("it is built for another system than {}", consts::OS))
             }
-            _ => refuse("it is not a library"),
-        }
-    })?;
-    let format = match consts::DLL_EXTENSION {
-        "dll" => BinaryFormat::Pe,
-        "dylib" => BinaryFormat::MachO,
-        _ => BinaryFormat::Elf,
-    };
-    if library.format() != format {
-        return Err(refuse(format_args!("it is built for another system than {}", consts::OS)));
-    }
+            _ if has_other_width(data) => {
+                refuse(format_args!("it is not built for {} bits, as this program is", usize::BITS))
+            }
+            _ => refuse(format_args!("it is truncated or damaged ({error})")),
+        })?;
     let architecture = match consts::ARCH {
         "x86" => Architecture::I386,
         "x86_64" => Architecture::X86_64,
@@ -101,4 +112,9 @@ fn parse<'a, R: ReadRef<'a>>(data: R) -> Result<object::File<'a, R>> {
         return Err(refuse("it is truncated"));
     }
     Ok(library)
+}
+
+fn has_other_width<'a>(data: impl ReadRef<'a>) -> bool {
+    // The kinds are named as `Elf32` and `Pe64` are.
+    object::FileKind::parse(data).is_ok_and(|kind| !format!("{kind:?}").ends_with(&usize::BITS.to_string()))
 }

@@ -13,7 +13,7 @@ mod opengl;
 #[cfg(feature = "glsl-in")]
 mod preprocess;
 
-use super::spirv::Binary;
+use super::spirv::Compiled;
 use crate::{Result, Source, source::Files};
 use rhi_abi::Stages;
 
@@ -26,18 +26,23 @@ pub(super) const RENAMED: &str = "_rhi";
 
 /// Gives the preprocessed text too.
 #[cfg(feature = "glsl-in")]
-pub(crate) fn compile(code: &str, stage: Stages, source: &Source, files: &mut Files) -> Result<(String, Binary)> {
+pub(crate) fn compile(
+    code: &str,
+    stage: Stages,
+    source: &Source,
+    files: &mut Files,
+) -> Result<(String, Box<dyn Compiled>)> {
     let mut unit = preprocess::run(code, source, files)?;
     growth::check(&unit)?;
     let (expanded, order) = (unit.text().string, opengl::order(&unit.tokens));
     unit.tokens = opengl::adapt(&unit.tokens);
     let text = unit.text();
     let words = glslang::compile(&text, unit.version, stage)?;
-    Ok((expanded, Binary { words, glsl: Some(super::spirv::Glsl { text, order }) }))
+    Ok((expanded, Box::new(super::spirv::Binary { words, glsl: Some(super::spirv::Glsl { text, order }) })))
 }
 
 #[cfg(not(feature = "glsl-in"))]
-pub(crate) fn compile(_: &str, _: Stages, _: &Source, _: &mut Files) -> Result<(String, Binary)> {
+pub(crate) fn compile(_: &str, _: Stages, _: &Source, _: &mut Files) -> Result<(String, Box<dyn Compiled>)> {
     Err(error!(Unsupported, "GLSL needs the cargo feature `glsl` of rhi, or `glsl-in` of rhi-shader"))
 }
 

@@ -56,9 +56,23 @@ struct Reader<'a> {
     operations: usize,
 }
 
-impl Binary {
+/// A module that is read again for each specialisation.
+pub(crate) trait Compiled: Send + Sync {
     /// Each entry point, with the defaults of the constants.
-    pub fn read_all(&self) -> Result<(Vec<EntryPoint>, Vec<Override>, Vec<Ir>)> {
+    fn read_all(&self) -> Result<(Vec<EntryPoint>, Vec<Override>, Vec<Ir>)>;
+
+    /// One entry point. `values` has the bits of constants by their ids.
+    fn read(
+        &self,
+        entry: usize,
+        values: &[(u32, u32)],
+        layout: &[(u32, LayoutEntry)],
+        neighbour: Option<&Neighbour>,
+    ) -> Result<Ir>;
+}
+
+impl Compiled for Binary {
+    fn read_all(&self) -> Result<(Vec<EntryPoint>, Vec<Override>, Vec<Ir>)> {
         let spirv = Declarations::new(self, &[])?;
         ensure!(spirv.entries.len() <= MAX_ENTRY_POINTS, Limit, "a module may have {MAX_ENTRY_POINTS} entry points");
         let modules =
@@ -68,8 +82,7 @@ impl Binary {
         Ok((entry_points.collect(), spirv.overrides.clone(), modules))
     }
 
-    /// One entry point. `values` has the bits of constants by their ids.
-    pub fn read(
+    fn read(
         &self,
         entry: usize,
         values: &[(u32, u32)],
@@ -79,7 +92,9 @@ impl Binary {
         let spirv = Declarations::new(self, values)?;
         self.translate(&spirv, &spirv.entries[entry], layout, neighbour)
     }
+}
 
+impl Binary {
     fn translate(
         &self,
         spirv: &Declarations,

@@ -75,6 +75,12 @@ fn another_architecture() {
 }
 
 #[test]
+fn another_width() {
+    // The ELF header's `EI_CLASS`.
+    assert_skipped(&["not built for 64 bits"], |file| edit(file, |bytes| bytes[4] = 1));
+}
+
+#[test]
 fn another_system() {
     // The header of a 64-bit Mach-O library with no load commands.
     let header = [0xfeed_facf_u32, 0x0100_0007, 3, 6, 0, 0, 0, 0].map(u32::to_le_bytes);

@@ -13,6 +13,13 @@ use std::{env, fs, path::Path, process::Command, time::Instant};
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
+/// Cargo would build rhi incrementally because it is a path here, and never does so for a published crate.
+const MANIFEST: &str = "package = { name = 'game', edition = '2024' }
+profile.dev.package.'*'.incremental = false
+profile.release.strip = true
+[dependencies]
+";
+
 pub fn measure() -> Result<()> {
     let path = |folder| format!("{{ path = {:?}", Path::new(CHECKOUT).join(folder));
     let rhi = format!("rhi-root = {} }}\nrhi-backend-vulkan = {} }}", path("rhi"), path("backend-vulkan"));
@@ -24,8 +31,7 @@ pub fn measure() -> Result<()> {
     {
         let game = tempfile::tempdir()?;
         let game = game.path();
-        let manifest = "package = { name = 'game', edition = '2024' }\nprofile.release.strip = true\n[dependencies]\n";
-        fs::write(game.join("Cargo.toml"), format!("{manifest}{dependencies}"))?;
+        fs::write(game.join("Cargo.toml"), format!("{MANIFEST}{dependencies}"))?;
         fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), game.join("Cargo.lock"))?;
         fs::create_dir(game.join("src"))?;
         fs::write(game.join("src/main.rs"), code)?;
