@@ -32,13 +32,23 @@ pub(crate) fn compile(
     source: &Source,
     files: &mut Files,
 ) -> Result<(String, Box<dyn Compiled>)> {
+    to_spirv(code, stage, source, files).map(|(expanded, binary)| (expanded, Box::new(binary) as _))
+}
+
+#[cfg(feature = "glsl-in")]
+pub(super) fn to_spirv(
+    code: &str,
+    stage: Stages,
+    source: &Source,
+    files: &mut Files,
+) -> Result<(String, super::spirv::Binary)> {
     let mut unit = preprocess::run(code, source, files)?;
     growth::check(&unit)?;
     let (expanded, order) = (unit.text().string, opengl::order(&unit.tokens));
     unit.tokens = opengl::adapt(&unit.tokens);
     let text = unit.text();
     let words = glslang::compile(&text, unit.version, stage)?;
-    Ok((expanded, Box::new(super::spirv::Binary { words, glsl: Some(super::spirv::Glsl { text, order }) })))
+    Ok((expanded, super::spirv::Binary { words, glsl: Some(super::spirv::Glsl { text, order }) }))
 }
 
 #[cfg(not(feature = "glsl-in"))]

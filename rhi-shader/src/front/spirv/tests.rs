@@ -3,7 +3,7 @@ use crate::{Module, Source, Stages, front::glsl, source::Files, testing::assert_
 
 fn compiled(text: &str, stage: Stages) -> Binary {
     let source = Source::glsl("", stage);
-    glsl::compile(&format!("#version 460\n{text}"), stage, &source, &mut Files::new(&source)).unwrap().1
+    glsl::to_spirv(&format!("#version 460\n{text}"), stage, &source, &mut Files::new(&source)).unwrap().1
 }
 
 #[test]

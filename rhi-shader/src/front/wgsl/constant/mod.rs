@@ -7,7 +7,7 @@ mod expression;
 mod operator;
 mod value;
 
-use super::declarations::{Declarations, after_attributes, after_brackets, text};
+use super::declarations::{Declarations, after_attributes, after_brackets, bytes, text};
 use crate::{
     Result,
     source::{
@@ -19,9 +19,16 @@ use expression::{Meaning, Node, Trouble};
 use naga::{FastHashMap, FastHashSet};
 use value::{StructType, Type, Value};
 
+/// naga's time grows with the square of their number, so above this each use of a small one is replaced by its value.
+const MANY_CONSTANTS: usize = 500;
+
 pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     let declarations = Declarations::of(tokens);
-    let mut folder = Folder { tokens, ..Folder::default() };
+    // A name that is declared twice must stay, for naga to report.
+    let named = declarations.list.iter().filter(|declaration| declaration.name_at.is_some());
+    let inlines = tokens.iter().filter(|token| token.text == "const").count() > MANY_CONSTANTS
+        && named.count() == declarations.by_name.len();
+    let mut folder = Folder { tokens, inlines, ..Folder::default() };
     folder.names.extend(declarations.by_name.keys().map(|&name| (name, vec![Node::unknown()])));
     let (functions, others): (Vec<_>, Vec<_>) =
         (0..declarations.list.len()).partition(|&index| declarations.list[index].keyword == "fn");
@@ -44,6 +51,7 @@ struct Folder<'a> {
     names: FastHashMap<&'a str, Vec<Node>>,
     scopes: Vec<Scope<'a>>,
     local_constants: FastHashSet<&'a str>,
+    inlines: bool,
     edits: Vec<Edit>,
 }
 
@@ -157,6 +165,7 @@ impl<'a> Folder<'a> {
     }
 
     fn declaration(&mut self, keyword: &str) -> Result<()> {
+        let first = self.at - 1;
         if self.take("<") {
             self.list(">")?;
         }
@@ -180,6 +189,10 @@ impl<'a> Folder<'a> {
             _ => Meaning::Unknown,
         };
         let trouble = match &meaning {
+            Meaning::Value(Value::Numbers(_)) if self.inlines => {
+                self.edits.push((bytes(self.tokens, first..self.at), " ".into()));
+                Trouble::Always
+            }
             // No constructor makes one, so each use is replaced.
             Meaning::Value(value) if value.is_result_of_built_in() => {
                 self.edits.push((init.bytes, "0".into()));
@@ -265,6 +278,22 @@ mod tests {
             format!("fn f() {{ const a = array(1u, 2u); let b = {all}; let c = {part}; var d: array<u32, a[1]>; }}")
         };
         assert_eq!(folded(&text("a", "a[1]")), text("array(1u, 2u)", "2u"));
+    }
+
+    #[test]
+    fn many_constants_are_replaced_by_their_values() {
+        let chain: String =
+            (1..=super::MANY_CONSTANTS).map(|step| format!("const c{step} = c{} + 1;", step - 1)).collect();
+        let text = folded(&format!(
+            "const c0 = 0u; {chain} const t = array(c1, c2); var<private> a: array<f32, c3>;
+            @compute @workgroup_size(c4) fn main() {{ const c1 = vec2(c5, 1); switch c6 {{ case c7, default {{ a[c1.y] = 1; }} }} }}"
+        ));
+        assert_eq!(
+            crate::testing::squeezed(&text.replace(" ;", "")),
+            "const t = array(1u, 2u); var<private> a: array<f32, 3u>; \
+            @compute @workgroup_size(4u) fn main() { switch 6u { case 7u, default { a[1u] = 1; } } }"
+        );
+        assert!(Module::new(&Source::wgsl(format!("const c0 = 0; const c0 = 1; {chain}"))).is_err());
     }
 
     #[test]
