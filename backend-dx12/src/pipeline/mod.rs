@@ -93,8 +93,8 @@ fn translate_and_compile(
         hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)
     };
     let hlsl = write(false)?;
-    let bytecode = match device.compiler.bytecode(&hlsl) {
-        Err(error) if compiler::saw_a_race(&error) => device.compiler.bytecode(&write(true)?),
+    let bytecode = match device.compiler.translated(&hlsl) {
+        Err(error) if compiler::saw_a_race(&error) => device.compiler.translated(&write(true)?),
         outcome => outcome,
     };
     Ok(Compiled { bytecode: bytecode?, reads_base: hlsl.reads_base })

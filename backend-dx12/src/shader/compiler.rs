@@ -1,5 +1,6 @@
 //! From HLSL to bytecode.
 
+use super::barriers;
 use parking_lot::Mutex;
 use rhi_abi::{
     Stages,
@@ -28,11 +29,26 @@ struct Cache {
 }
 
 impl Compiler {
+    /// As [`Self::bytecode`], for HLSL that `rhi-shader` wrote.
+    pub fn translated(&self, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
+        self.cached(hlsl, |source| match compile(source, &hlsl.entry_point, hlsl.stage) {
+            Err(error) if barriers::were_refused(&error) => {
+                let fenced = compile(&[barriers::AS_FENCES, source].concat(), &hlsl.entry_point, hlsl.stage)?;
+                barriers::restore(&fenced).map(Arc::from)
+            }
+            outcome => outcome,
+        })
+    }
+
     pub fn bytecode(&self, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
+        self.cached(hlsl, |source| compile(source, &hlsl.entry_point, hlsl.stage))
+    }
+
+    fn cached(&self, hlsl: &Hlsl, compile: impl FnOnce(&str) -> Result<Arc<[u8]>>) -> Result<Arc<[u8]>> {
         if let Some(bytecode) = self.cache.lock().bytecode.get(&hlsl.source) {
             return Ok(bytecode.clone());
         }
-        let bytecode = compile(&hlsl.source, &hlsl.entry_point, hlsl.stage)?;
+        let bytecode = compile(&hlsl.source)?;
         let mut cache = self.cache.lock();
         if cache.size > CACHE_SIZE {
             *cache = Cache::default();

@@ -15,6 +15,15 @@ pub(super) struct Uncompiled {
     language: String,
     text: String,
     pub entry_points: Vec<(String, Stages)>,
+    /// Held here, so that a program with no such shader links no reader of SPIR-V.
+    compile: fn(&Self, &Source) -> Result<(Source, Vec<String>)>,
+}
+
+impl Uncompiled {
+    fn compile(&self, source: &Source) -> Result<(Source, Vec<String>)> {
+        let compiler = self.root.create_named::<dyn ShaderCompiler>(&self.language)?;
+        source.compile(&*compiler, &self.text, &self.entry_points).map_err(refusal)
+    }
 }
 
 impl Root {
@@ -31,7 +40,7 @@ impl Root {
         let source = Source::spirv([]).name(&language);
         let (root, text) = (self.clone(), text.trim_start_matches('\u{feff}').into());
         Ok(ShaderDesc {
-            uncompiled: Some(Uncompiled { root, language, text, entry_points: Vec::new() }),
+            uncompiled: Some(Uncompiled { root, language, text, entry_points: Vec::new(), compile: Uncompiled::compile }),
             ..ShaderDesc::of(source)
         })
     }
@@ -60,10 +69,10 @@ impl ShaderDesc {
     /// Its source in a language that is built in, and the files that went into that.
     pub(super) fn compiled_source(&self) -> Result<(Source, Vec<String>)> {
         let source = self.labelled_source();
-        let Some(Uncompiled { root, language, text, entry_points }) = &self.uncompiled else {
-            return Ok((source, Vec::new()));
-        };
-        source.compile(&*root.create_named::<dyn ShaderCompiler>(language)?, text, entry_points).map_err(refusal)
+        match &self.uncompiled {
+            Some(uncompiled) => (uncompiled.compile)(uncompiled, &source),
+            None => Ok((source, Vec::new())),
+        }
     }
 }
 

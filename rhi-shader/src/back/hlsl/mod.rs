@@ -3,6 +3,7 @@
 mod base;
 mod layers;
 mod lengths;
+mod lone;
 mod native;
 mod quirks;
 mod races;
@@ -80,6 +81,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;
         let reads_base = base::add(module)?;
+        lone::add_companion(module)?;
         if target.has_races {
             races::disguise(module)?;
         }

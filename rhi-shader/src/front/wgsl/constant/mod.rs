@@ -21,6 +21,8 @@ use value::{StructType, Type, Value};
 
 /// naga's time grows with the square of their number, so above this each use of a small one is replaced by its value.
 const MANY_CONSTANTS: usize = 500;
+/// In numbers.
+const SMALL_CONSTANT: u64 = 16;
 
 pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     let declarations = Declarations::of(tokens);
@@ -189,7 +191,7 @@ impl<'a> Folder<'a> {
             _ => Meaning::Unknown,
         };
         let trouble = match &meaning {
-            Meaning::Value(Value::Numbers(_)) if self.inlines => {
+            Meaning::Value(value) if self.inlines && value.count() <= SMALL_CONSTANT => {
                 self.edits.push((bytes(self.tokens, first..self.at), " ".into()));
                 Trouble::Always
             }
@@ -285,12 +287,12 @@ mod tests {
         let chain: String =
             (1..=super::MANY_CONSTANTS).map(|step| format!("const c{step} = c{} + 1;", step - 1)).collect();
         let text = folded(&format!(
-            "const c0 = 0u; {chain} const t = array(c1, c2); var<private> a: array<f32, c3>;
+            "const c0 = 0u; {chain} const t = array<u32, c17>(); var<private> a: array<f32, c3>;
             @compute @workgroup_size(c4) fn main() {{ const c1 = vec2(c5, 1); switch c6 {{ case c7, default {{ a[c1.y] = 1; }} }} }}"
         ));
         assert_eq!(
             crate::testing::squeezed(&text.replace(" ;", "")),
-            "const t = array(1u, 2u); var<private> a: array<f32, 3u>; \
+            "const t = array<u32, 17u>(); var<private> a: array<f32, 3u>; \
             @compute @workgroup_size(4u) fn main() { switch 6u { case 7u, default { a[1u] = 1; } } }"
         );
         assert!(Module::new(&Source::wgsl(format!("const c0 = 0; const c0 = 1; {chain}"))).is_err());

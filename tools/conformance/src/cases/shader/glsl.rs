@@ -110,6 +110,8 @@ pub fn add(cases: &mut Cases) {
     for &(name, code, expected) in PROGRAMS {
         cases.add(name, move |gpu| program(gpu, code, expected)).needs(Features::COMPUTE);
     }
+    cases.add("barrier-after-early-return", barrier_after_early_return).needs(Features::COMPUTE);
+    cases.add("ids-of-lone-invocations", lone_invocations).needs(Features::COMPUTE);
     cases.add("uniform-layouts", uniform_layouts).needs(Features::COMPUTE);
     cases.add("specialisation-constants", specialisation_constants).needs(Features::COMPUTE);
     cases.add("storage-image-with-no-format", storage_image).needs(Features::COMPUTE);
@@ -137,6 +139,37 @@ fn program(gpu: &Gpu, code: &str, expected: &[i32]) -> Outcome {
     let (result, count) = (gpu.output(expected.len())?, pipeline.reflection().resources.len());
     gpu.launch(&pipeline, &[&numbers()? as &dyn Resource, &result, &numbers()?][..count], [1; 3])?;
     same("the results", &gpu.read::<i32>(&result)?, expected)
+}
+
+/// No compiler can tell that the data ends with a whole workgroup.
+fn barrier_after_early_return(gpu: &Gpu) -> Outcome {
+    let code = "layout(local_size_x = 64) in;
+        layout(binding = 0) buffer Results { uint result[]; };
+        shared uint tile[64];
+        void main() {
+            uint id = gl_GlobalInvocationID.x, own = gl_LocalInvocationIndex, value = id;
+            if (id >= result.length()) return;
+            for (uint step = 0; step < gl_NumWorkGroups.x; step++) {
+                tile[own] = value; memoryBarrierShared(); barrier();
+                value = tile[63 - own] + 1000; barrier();
+            }
+            result[id] = value;
+        }";
+    let result = gpu.output(128)?;
+    gpu.launch(&gpu.compute_pipeline(&kernel(gpu, code)?)?, &[&result], [3, 1, 1])?;
+    same("the results", &gpu.read::<u32>(&result)?, &(0..128).map(|id| (id ^ 63) + 3000).collect::<Vec<_>>())
+}
+
+fn lone_invocations(gpu: &Gpu) -> Outcome {
+    let code = "layout(binding = 0) buffer Results { uint result[]; };
+        shared uint own;
+        void main() {
+            own = gl_GlobalInvocationID.z * 100 + gl_LocalInvocationID.z * 10 + gl_WorkGroupSize.z; barrier();
+            atomicAdd(result[gl_WorkGroupID.z], own);
+        }";
+    let result = gpu.buffer(BufferUsage::STORAGE, &[0u32; 3])?;
+    gpu.launch(&gpu.compute_pipeline(&kernel(gpu, code)?)?, &[&result], [1, 1, 3])?;
+    same("the results", &gpu.read::<u32>(&result)?, &[1, 101, 201])
 }
 
 fn uniform_layouts(gpu: &Gpu) -> Outcome {

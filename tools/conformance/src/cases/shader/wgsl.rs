@@ -71,6 +71,17 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[5],
     ),
     (
+        "large-and-atomic-workgroup-memory-of-one-invocation",
+        "struct S { count: atomic<u32>, last: u32 }
+         var<workgroup> large: array<u32, 2000>; var<workgroup> s: S;
+         fn run() {
+             switch n[3] { case 0, 2 {} default {} case 3 { large[1999] = 5; s.last = 6; atomicAdd(&s.count, 7); } }
+             workgroupBarrier();
+             out[0] = large[1999]; out[1] = workgroupUniformLoad(&s.last); out[2] = atomicLoad(&s.count);
+         }",
+        &[5, 6, 7],
+    ),
+    (
         "switch-that-a-loop-never-reaches",
         "fn run() {
              loop {
