@@ -2,9 +2,11 @@
 
 use crate::{
     binding::MAX_SAMPLERS,
+    command::vkd3d,
     convert,
     debug::{self, Opened},
     device::Device,
+    workarounds::{Driver, Workarounds},
 };
 use parking_lot::Mutex;
 use rhi_abi::{
@@ -41,6 +43,7 @@ pub(crate) struct System {
 struct Native {
     desc: DXGI_ADAPTER_DESC1,
     formats: HashMap<Format, FormatSupport>,
+    workarounds: Workarounds,
     device: Mutex<Shared>,
 }
 
@@ -100,7 +103,8 @@ unsafe impl RenderSystem for System {
     fn open(&self, desc: &DeviceDesc) -> Result<Device> {
         // SAFETY: it takes no pointers.
         let factory = if unsafe { self.factory.IsCurrent() }.as_bool() { self.factory.clone() } else { new_factory()? };
-        let device = self.natives[desc.adapter as usize].device(&factory)?;
+        let native = &self.natives[desc.adapter as usize];
+        let device = native.device(&factory)?;
         // A device that is kept for nothing would keep a laptop's other GPU awake.
         for mut shared in self.natives.iter().map(|native| native.device.lock()) {
             if let Shared::Probed(_) = *shared {
@@ -108,7 +112,7 @@ unsafe impl RenderSystem for System {
             }
         }
         // SAFETY: the description is the host's, and only the device's own calls use the cache.
-        Device::new(factory, device, self.debug, unsafe { Cache::of(desc) })
+        Device::new(factory, device, native.workarounds, self.debug, unsafe { Cache::of(desc) })
     }
 }
 
@@ -137,14 +141,14 @@ impl System {
     }
 }
 
-fn new_factory() -> Result<IDXGIFactory4> {
+pub(crate) fn new_factory() -> Result<IDXGIFactory4> {
     // SAFETY: it takes no pointers.
     unsafe { CreateDXGIFactory2(DXGI_CREATE_FACTORY_FLAGS(0)) }
         .map_err(|error| Error::unsupported(format_args!("DXGI 1.4 did not start: {error}")))
 }
 
 /// The fastest come first, where Windows can tell.
-fn all_adapters(factory: &IDXGIFactory4) -> impl Iterator<Item = IDXGIAdapter1> {
+pub(crate) fn all_adapters(factory: &IDXGIFactory4) -> impl Iterator<Item = IDXGIAdapter1> {
     // SAFETY: an index past the end is an error.
     (0..).map_while(|index| unsafe {
         match factory.cast::<IDXGIFactory6>() {
@@ -210,17 +214,23 @@ fn describe(raw: IDXGIAdapter1) -> Result<(Adapter, Native)> {
     };
     adapter.name = name;
     // SAFETY: the id outlives the call.
-    if let Ok(version) = unsafe { raw.CheckInterfaceSupport(&IDXGIDevice::IID) } {
-        adapter.driver = [48, 32, 16, 0].map(|shift| ((version >> shift) as u16).to_string()).join(".");
-    }
+    let version = unsafe { raw.CheckInterfaceSupport(&IDXGIDevice::IID) }.ok();
+    let version = version.map(|version| [48, 32, 16, 0].map(|shift| (version >> shift) as u16));
+    adapter.driver = version.map(|parts| parts.map(|part| part.to_string()).join(".")).unwrap_or_default();
+    let workarounds = Workarounds::for_driver(&Driver {
+        vendor: desc.VendorId,
+        version: version.unwrap_or_default(),
+        is_integrated: architecture.UMA.as_bool(),
+        is_wine: vkd3d::is_in_use(),
+    });
     adapter.api = format!("Direct3D 12, resource binding tier {tier}");
     (adapter.vendor_id, adapter.device_id) = (desc.VendorId, desc.DeviceId);
     adapter.native = features(&formats);
     adapter.native.set(Features::UNALIGNED_BLOCKS, takes_partial_blocks(&device));
-    // They are one call only for shaders that do not read their vertex or instance index.
-    adapter.emulated = Features::MULTI_DRAW | Features::MULTI_DRAW_COUNT;
+    let how = if workarounds.indirect_one_by_one { &mut adapter.emulated } else { &mut adapter.native };
+    *how |= Features::MULTI_DRAW | Features::MULTI_DRAW_COUNT;
     adapter.limits = limits(tier);
-    Ok((adapter, Native { desc, formats, device: Mutex::new(Shared::Probed(device)) }))
+    Ok((adapter, Native { desc, formats, workarounds, device: Mutex::new(Shared::Probed(device)) }))
 }
 
 /// Whether a compressed texture's size need not be a multiple of its block.

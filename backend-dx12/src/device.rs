@@ -11,12 +11,13 @@ use crate::{
     shader::compiler::Compiler,
     surface::Surface,
     view::View,
+    workarounds::Workarounds,
 };
 use rhi_abi::{
-    sdk::{self, Binding, Cache, Interop, Log, Result},
+    sdk::{self, Binding, Cache, Interop, Log, Presenting, Result},
     *,
 };
-use std::{iter, sync::Arc, time::Duration};
+use std::{iter, sync::Arc, sync::atomic::Ordering, time::Duration};
 use windows::Win32::Graphics::Dxgi::IDXGIFactory4;
 
 const ZEROES_SIZE: u64 = 1 << 20;
@@ -35,15 +36,21 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub fn new(factory: IDXGIFactory4, raw: Arc<Opened>, debug: Option<Log>, cache: Option<Cache>) -> Result<Self> {
-        let gpu = Arc::new(Gpu::new(raw, debug, cache)?);
+    pub fn new(
+        factory: IDXGIFactory4,
+        raw: Arc<Opened>,
+        workarounds: Workarounds,
+        debug: Option<Log>,
+        cache: Option<Cache>,
+    ) -> Result<Self> {
+        let gpu = Arc::new(Gpu::new(raw, workarounds, debug, cache)?);
         let queue = Queue::new(&gpu)?;
         Ok(Self {
             views: Arc::new(ViewHeap::new(&gpu)?),
             samplers: Arc::new(SamplerHeap::new(&gpu)?),
             compiler: Compiler::default(),
             builtins: Builtins::default(),
-            indirect: IndirectSignatures::new(&gpu)?,
+            indirect: IndirectSignatures::new(&gpu, None)?,
             zeroes: zeroes(&gpu, &queue)?,
             queue,
             gpu,
@@ -93,7 +100,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn create_view(&self, texture: &Texture, desc: &ViewDesc) -> Result<View> {
-        View::new(&self.views, texture, desc)
+        View::new(&self.gpu, &self.views, texture, desc)
     }
 
     fn create_sampler(&self, desc: &SamplerDesc) -> Result<Sampler> {
@@ -180,10 +187,10 @@ unsafe impl sdk::Device for Device {
     }
 
     fn reserved_memory(&self) -> u64 {
-        self.gpu.allocator.lock().capacity()
+        self.gpu.allocator.lock().capacity() + self.gpu.committed_bytes.load(Ordering::Relaxed)
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
-        self.query_interop(interface)
+        self.query_interop(interface).or(self.query_presenting(interface))
     }
 }

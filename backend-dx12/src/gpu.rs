@@ -3,6 +3,7 @@
 use crate::{
     check::Checker,
     debug::{Messages, Opened},
+    workarounds::Workarounds,
 };
 use gpu_allocator::{
     AllocationSizes,
@@ -13,7 +14,11 @@ use rhi_abi::{
     Status,
     sdk::{Cache, Error, Log, Result},
 };
-use std::{fmt::Display, mem::ManuallyDrop, sync::Arc};
+use std::{
+    fmt::Display,
+    mem::ManuallyDrop,
+    sync::{Arc, atomic::AtomicU64},
+};
 use windows::{
     Win32::{
         Foundation::E_OUTOFMEMORY,
@@ -27,6 +32,9 @@ pub(crate) struct Gpu {
     /// Reaches the serial of each submission as it completes.
     pub fence: ID3D12Fence,
     pub allocator: Mutex<Allocator>,
+    /// Of the resources that have memory of their own.
+    pub committed_bytes: AtomicU64,
+    pub workarounds: Workarounds,
     pub checker: Option<Checker>,
     pub messages: Messages,
     pub cache: Option<Cache>,
@@ -35,7 +43,12 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(shared: Arc<Opened>, debug: Option<Log>, cache: Option<Cache>) -> Result<Self> {
+    pub fn new(
+        shared: Arc<Opened>,
+        workarounds: Workarounds,
+        debug: Option<Log>,
+        cache: Option<Cache>,
+    ) -> Result<Self> {
         let raw = ID3D12Device::clone(&shared);
         // SAFETY: it takes no pointers.
         let fence: ID3D12Fence = unsafe { raw.CreateFence(0, D3D12_FENCE_FLAG_NONE) }.map_err(Error::failed)?;
@@ -49,6 +62,8 @@ impl Gpu {
         });
         Ok(Self {
             allocator: Mutex::new(allocator.map_err(Error::failed)?),
+            committed_bytes: AtomicU64::new(0),
+            workarounds,
             checker: debug.map(|log| Checker::new(log, &raw, fence.clone())),
             messages: Messages::new(&raw, debug),
             cache,
@@ -80,6 +95,14 @@ impl Gpu {
             _ => "Direct3D removed it",
         };
         Error::new(Status::DeviceLost, format_args!("the device is lost: {cause} ({})", reason.code()))
+    }
+
+    /// The state in which shaders read a texture of the backend's own.
+    pub fn sampled_state(&self) -> D3D12_RESOURCE_STATES {
+        match self.workarounds.sample_as_copy_source {
+            true => D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_COPY_SOURCE,
+            false => D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE,
+        }
     }
 
     /// Tells the checker of a call, if it is on.

@@ -55,6 +55,8 @@ mod resource;
 mod surface;
 #[cfg(windows)]
 mod view;
+#[cfg(windows)]
+mod workarounds;
 
 pub use shader::to_hlsl;
 

@@ -14,10 +14,6 @@ use rhi_abi::{
 use std::{ptr, sync::Arc};
 use windows::Win32::Graphics::{Direct3D12::*, Dxgi::Common::*};
 
-pub(crate) const SHADER_RESOURCE: D3D12_RESOURCE_STATES = D3D12_RESOURCE_STATES(
-    D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE.0 | D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE.0,
-);
-
 pub(crate) struct Buffer {
     resource: Resource,
     pub address: u64,
@@ -103,6 +99,8 @@ pub(crate) struct Texture {
     pub shape: Shape,
     /// The state that it was made in.
     pub initial: D3D12_RESOURCE_STATES,
+    /// The state in which shaders read it.
+    sampled: D3D12_RESOURCE_STATES,
 }
 
 /// What is needed to address a texture's parts.
@@ -174,7 +172,7 @@ impl Texture {
     pub fn new(gpu: &Arc<Gpu>, desc: &TextureDesc) -> Result<Self> {
         let (native, shape, initial) = plan(desc)?;
         let resource = Resource::new(gpu, desc.label.get(), &native, MemoryLocation::GpuOnly, initial)?;
-        Ok(Self { resource, shape, initial })
+        Ok(Self { resource, shape, initial, sampled: gpu.sampled_state() })
     }
 
     /// Shares the program's resource, which is in `state`. Its format may be the typeless form of that of `desc`.
@@ -193,9 +191,11 @@ impl Texture {
         if !real.Flags.contains(wanted.Flags) || is_hidden && desc.usage.contains(TextureUsage::SAMPLED) {
             return Err(Error::failed(format_args!("its flags {:#x} do not allow {:?}", real.Flags.0, desc.usage)));
         }
-        let initial = texture_state(desc.format, state)?;
+        // The manual tells the program which states to keep its texture in.
+        let sampled = D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE;
+        let initial = texture_state(desc.format, sampled, state)?;
         let resource = Resource::wrap(gpu, desc.label.get(), raw, initial);
-        Ok(Self { resource, shape: Shape { resource_format: real.Format, ..shape }, initial })
+        Ok(Self { resource, shape: Shape { resource_format: real.Format, ..shape }, initial, sampled })
     }
 
     pub fn raw(&self) -> &ID3D12Resource {
@@ -203,14 +203,14 @@ impl Texture {
     }
 
     pub fn state(&self, state: State) -> Result<D3D12_RESOURCE_STATES> {
-        if state == State::Undefined { Ok(self.initial) } else { texture_state(self.shape.format, state) }
+        if state == State::Undefined { Ok(self.initial) } else { texture_state(self.shape.format, self.sampled, state) }
     }
 }
 
-fn texture_state(format: Format, state: State) -> Result<D3D12_RESOURCE_STATES> {
+fn texture_state(format: Format, sampled: D3D12_RESOURCE_STATES, state: State) -> Result<D3D12_RESOURCE_STATES> {
     Ok(match state {
-        State::Sampled if format.is_depth_stencil() => SHADER_RESOURCE | D3D12_RESOURCE_STATE_DEPTH_READ,
-        State::Sampled => SHADER_RESOURCE,
+        State::Sampled if format.is_depth_stencil() => sampled | D3D12_RESOURCE_STATE_DEPTH_READ,
+        State::Sampled => sampled,
         State::Storage => D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
         State::CopySource => D3D12_RESOURCE_STATE_COPY_SOURCE,
         State::CopyDestination => D3D12_RESOURCE_STATE_COPY_DEST,

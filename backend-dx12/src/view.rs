@@ -3,6 +3,7 @@
 use crate::{
     binding::{Descriptor, Table, ViewHeap},
     convert,
+    gpu::Gpu,
     resource::{Shape, Texture},
 };
 use rhi_abi::{
@@ -14,6 +15,7 @@ use windows::Win32::Graphics::{Direct3D12::*, Dxgi::Common::DXGI_FORMAT};
 
 /// Stencil is stored in green. This moves it to red, and gives the other channels 0, 0 and 1.
 const STENCIL_IN_RED: u32 = 1 | 4 << 3 | 4 << 6 | 5 << 9 | 1 << 12;
+const STENCIL_EVERYWHERE: u32 = 1 | 1 << 3 | 1 << 6 | 1 << 9 | 1 << 12;
 
 pub(crate) struct View {
     pub resource: ID3D12Resource,
@@ -22,20 +24,24 @@ pub(crate) struct View {
     pub native_format: DXGI_FORMAT,
     kind: TextureKind,
     plane: u32,
+    channels: u32,
     range: Subresources,
     /// For an sRGB view with samples, which may have to be resolved by a shader.
     pub resolve_source: Option<Table>,
 }
 
 impl View {
-    pub fn new(heap: &Arc<ViewHeap>, texture: &Texture, desc: &ViewDesc) -> Result<Self> {
+    pub fn new(gpu: &Gpu, heap: &Arc<ViewHeap>, texture: &Texture, desc: &ViewDesc) -> Result<Self> {
+        let plane = convert::plane(desc.format, desc.aspect);
+        let stencil = if gpu.workarounds.stencil_in_every_channel { STENCIL_EVERYWHERE } else { STENCIL_IN_RED };
         let mut view = Self {
             resource: texture.raw().clone(),
             shape: texture.shape,
             format: desc.format,
             native_format: convert::format(desc.format)?,
             kind: desc.kind,
-            plane: convert::plane(desc.format, desc.aspect),
+            plane,
+            channels: if plane == 0 { D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING } else { stencil },
             range: desc.range,
             resolve_source: None,
         };
@@ -55,7 +61,7 @@ impl View {
         let Subresources { first_mip, mips, first_layer, layers } = self.range;
         let mut desc = D3D12_SHADER_RESOURCE_VIEW_DESC {
             Format: convert::sampled_format(self.native_format, self.plane),
-            Shader4ComponentMapping: [D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING, STENCIL_IN_RED][self.plane as usize],
+            Shader4ComponentMapping: self.channels,
             ..Default::default()
         };
         let part = &mut desc.Anonymous;

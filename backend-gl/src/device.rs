@@ -163,7 +163,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn present(&self, surface: &mut Surface, texture: &Texture, desc: &PresentDesc) -> Result<()> {
-        self.worker.submit([Work::Present(surface.frame(texture, desc.vsync)?)], desc.serial)
+        self.worker.submit([Work::Present(surface.frame(texture, desc)?)], desc.serial)
     }
 
     fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<u64> {
@@ -171,6 +171,10 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
+        #[cfg(unix)]
+        if interface == PRESENTING {
+            return sdk::Presenting::query_presenting(self, interface);
+        }
         self.query_interop(interface)
     }
 }

@@ -5,11 +5,12 @@ use crate::{
     command::{IndexGuard, StencilWriter},
     context::{Context, Display},
     framebuffer::Framebuffers,
+    resource::Image,
     state::State,
 };
 use glow::HasContext;
 use rhi_abi::{
-    Status,
+    Format, Status,
     sdk::{Error, Result, Startup},
 };
 use std::{collections::VecDeque, time::Duration};
@@ -18,6 +19,9 @@ pub(crate) struct Gpu {
     pub state: State,
     pub framebuffers: Framebuffers,
     pub stencil_writer: Option<StencilWriter>,
+    pub bias_scales: Vec<(Format, f32)>,
+    /// With its size, for the workaround `present_from_linear_copy`.
+    pub linear_frame: Option<(Image, [i32; 2])>,
     /// Only where the context is not robust.
     pub index_guard: Option<IndexGuard>,
     /// One indirect record. Its first word is what shaders read at [`INDIRECT_SLOT`].
@@ -48,9 +52,20 @@ impl Gpu {
             context.gl.bind_buffer_base(glow::UNIFORM_BUFFER, INDIRECT_SLOT, Some(scratch));
             context.gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &[0; 32], glow::DYNAMIC_COPY);
             context.check()?;
-            let (state, framebuffers, fences) = Default::default();
+            let (state, framebuffers, bias_scales, fences) = Default::default();
             let index_guard = (!context.abilities.robust_access).then(IndexGuard::default);
-            Ok(Self { state, framebuffers, stencil_writer: None, index_guard, scratch, groups: 0, fences, context })
+            Ok(Self {
+                state,
+                framebuffers,
+                stencil_writer: None,
+                bias_scales,
+                linear_frame: None,
+                index_guard,
+                scratch,
+                groups: 0,
+                fences,
+                context,
+            })
         }
     }
 
@@ -77,6 +92,9 @@ impl Gpu {
     pub fn signal(&mut self, serial: u64) -> Result<()> {
         // SAFETY: the context is current.
         unsafe {
+            if self.context.workarounds.finish_before_fences {
+                self.context.gl.finish();
+            }
             let fence = self.context.gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).map_err(Error::failed)?;
             self.fences.push_back((serial, fence));
             self.context.gl.flush();

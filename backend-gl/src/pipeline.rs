@@ -110,8 +110,13 @@ impl RenderPipeline {
         let mut translator = Translator::new(&device.abilities, layout, desc.trusted);
         translator.target.multisampled = desc.samples > 1;
         let mut fixed = fixed_state(desc)?;
-        if desc.depth_bias.clamp != 0.0 && !device.abilities.bias_clamp {
-            translator.target.depth_bias = Some((std::mem::take(&mut fixed.depth.bias), desc.depth_format));
+        let bias = if fixed.depth.compare.is_some() { desc.depth_bias } else { DepthBias::default() };
+        if bias.clamp != 0.0 && !device.abilities.bias_clamp {
+            translator.target.depth_bias = Some((bias, desc.depth_format));
+        } else {
+            let (format, is_scaled) = (desc.depth_format, bias.constant != 0 && desc.depth_format.has_depth());
+            let scale = if is_scaled { device.worker.call(|gpu| gpu.bias_scale(format))? } else { 1.0 };
+            fixed.depth.bias = [bias.constant as f32 * scale, bias.slope, bias.clamp];
         }
         let vertex = cache::translate(device, &mut translator, Stages::VERTEX, &desc.vertex)?;
         let fragment = cache::translate(device, &mut translator, Stages::FRAGMENT, &desc.fragment)?;
@@ -167,7 +172,7 @@ fn fixed_state(desc: &RenderPipelineDesc) -> Result<Fixed> {
     let depth = Depth {
         compare: tests_depth.then(|| convert::compare(desc.depth_compare)).transpose()?,
         write: desc.depth_write,
-        bias: if tests_depth { desc.depth_bias } else { DepthBias::default() },
+        bias: [0.0; 3],
     };
     let face = |face: StencilFace| -> Result<_> {
         let [fail, depth_fail, pass] = [face.fail, face.depth_fail, face.pass].map(convert::stencil_op);

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use glow::HasContext;
-use rhi_abi::{ColorWrites, DepthBias};
+use rhi_abi::ColorWrites;
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) const MAX_COLORS: usize = 8;
@@ -32,7 +32,8 @@ pub(crate) struct Raster {
 pub(crate) struct Depth {
     pub compare: Option<u32>,
     pub write: bool,
-    pub bias: DepthBias,
+    /// The constant in the driver's units, the slope and the clamp.
+    pub bias: [f32; 3],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,7 +91,7 @@ impl Default for Fixed {
                 wireframe: false,
                 depth_clamp: false,
             },
-            depth: Depth { compare: None, write: true, bias: DepthBias::default() },
+            depth: Depth { compare: None, write: true, bias: [0.0; 3] },
             stencil: None,
             colors: smallvec![Color { writes: ColorWrites::all(), blend: None }; MAX_COLORS],
         }
@@ -186,13 +187,13 @@ impl State {
                 gl.depth_mask(new.write);
             }
             if changes(&mut current.bias, new.bias) {
-                let DepthBias { constant, slope, clamp } = new.bias;
+                let [constant, slope, clamp] = new.bias;
                 for capability in [glow::POLYGON_OFFSET_FILL, glow::POLYGON_OFFSET_LINE] {
-                    switch(context, capability, constant != 0 || slope != 0.0);
+                    switch(context, capability, constant != 0.0 || slope != 0.0);
                 }
                 match context.more.polygon_offset_clamp {
-                    Some(offset) => offset(slope, constant as f32, clamp),
-                    None => gl.polygon_offset(slope, constant as f32),
+                    Some(offset) => offset(slope, constant, clamp),
+                    None => gl.polygon_offset(slope, constant),
                 }
             }
         }

@@ -17,6 +17,7 @@ pub(crate) struct Context {
     pub labels: Option<ext::debug_utils::Device>,
     /// Only to be called if the physical device can present.
     pub swapchains: khr::swapchain::Device,
+    pub present_wait: Option<khr::present_wait::Device>,
     pub cache: Option<Cache>,
     pub physical: Arc<Physical>,
     pub instance: Arc<Instance>,
@@ -35,6 +36,7 @@ impl Context {
             heaps: Mutex::new(Heaps::new(&instance.raw, physical.raw, &raw)?),
             labels: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
+            present_wait: physical.has_present_wait().then(|| khr::present_wait::Device::new(&instance.raw, &raw)),
             raw,
             cache,
             physical: physical.clone(),
@@ -92,6 +94,11 @@ impl Logical {
         } else {
             info.push_next(&mut rendering).push_next(&mut synchronization)
         };
+        let mut present_id = vk::PhysicalDevicePresentIdFeaturesKHR::default().present_id(true);
+        let mut present_wait = vk::PhysicalDevicePresentWaitFeaturesKHR::default().present_wait(true);
+        if physical.has_present_wait() {
+            info = info.push_next(&mut present_id).push_next(&mut present_wait);
+        }
         // SAFETY: the physical device offers all that is asked for.
         let device = unsafe { instance.create_device(physical.raw, &info, None) }.during("vkCreateDevice")?;
         if physical.has_vulkan_1_3() {
@@ -164,6 +171,7 @@ destroyers! {
     PipelineCache: raw.destroy_pipeline_cache,
     CommandPool: raw.destroy_command_pool,
     Semaphore: raw.destroy_semaphore,
+    Fence: raw.destroy_fence,
     SwapchainKHR: swapchains.destroy_swapchain,
 }
 

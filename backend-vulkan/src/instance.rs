@@ -38,6 +38,9 @@ impl Instance {
         let window_extension = surface::extension(startup.display.platform).filter(|name| lists(&offered, name));
         if let Some(name) = window_extension {
             enabled.extend([khr::surface::NAME.as_ptr(), name.as_ptr()]);
+            enabled.extend(
+                lists(&offered, ext::swapchain_colorspace::NAME).then_some(ext::swapchain_colorspace::NAME.as_ptr()),
+            );
         }
 
         let application = vk::ApplicationInfo::default().engine_name(c"rhi").api_version(vk::API_VERSION_1_3);

@@ -33,6 +33,7 @@ mod queue;
 mod resource;
 mod shader;
 mod surface;
+mod workarounds;
 
 /// The backend, for `Root::link` or `export_plugin!`.
 pub const PLUGIN: rhi_abi::Plugin = rhi_abi::Plugin::render_system::<adapter::System>();

@@ -84,7 +84,8 @@ impl Allocation {
         unsafe { context.raw.get_image_memory_requirements2(&info, &mut out) };
         let requirements = out.memory_requirements;
         // A device may allow only 4096 allocations, so small images do not get their wish.
-        let alone = dedicated.requires_dedicated_allocation == vk::TRUE
+        let alone = context.physical.workarounds.dedicated_images
+            || dedicated.requires_dedicated_allocation == vk::TRUE
             || dedicated.prefers_dedicated_allocation == vk::TRUE && requirements.size >= 8 * MIB;
         let scheme =
             if alone { AllocationScheme::DedicatedImage(image) } else { AllocationScheme::GpuAllocatorManaged };

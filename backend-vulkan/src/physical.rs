@@ -4,6 +4,8 @@ use crate::{
     error::During,
     format::Formats,
     instance::{Instance, lists},
+    surface,
+    workarounds::{Driver, Workarounds},
 };
 use ash::{ext, khr, vk};
 use rhi_abi::sdk::{Error, Result};
@@ -20,6 +22,8 @@ const SHARING: [&CStr; 7] = [
     ext::queue_family_foreign::NAME,
 ];
 
+const PRESENT_WAIT: [&CStr; 2] = [khr::present_id::NAME, khr::present_wait::NAME];
+
 pub(crate) struct Physical {
     pub raw: vk::PhysicalDevice,
     pub properties: vk::PhysicalDeviceProperties,
@@ -29,8 +33,7 @@ pub(crate) struct Physical {
     /// The core features that a device enables.
     pub features: vk::PhysicalDeviceFeatures,
     pub draw_indirect_count: bool,
-    /// A fault of lavapipe.
-    pub resolves_into_first_layer: bool,
+    pub workarounds: Workarounds,
     /// The device extensions that a device enables.
     pub extensions: Vec<&'static CStr>,
     pub families: Vec<vk::QueueFamilyProperties>,
@@ -62,9 +65,9 @@ impl Physical {
         if let Some(missing) = extensions.iter().find(|name| !lists(&offered, name)) {
             return Err(lacks(&format!("Vulkan 1.3 or {}", missing.to_string_lossy())));
         }
-        if instance.surfaces.is_some() && lists(&offered, khr::swapchain::NAME) {
-            extensions.push(khr::swapchain::NAME);
-        }
+        let presents = lists(&offered, khr::swapchain::NAME)
+            && (0..families.len() as u32).any(|family| surface::can_present(instance, raw, family));
+        extensions.extend(presents.then_some(khr::swapchain::NAME));
         extensions.extend(SHARING.into_iter().filter(|name| lists(&offered, name)));
         let universal = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let family = families.iter().position(|family| family.queue_flags.contains(universal));
@@ -72,16 +75,30 @@ impl Physical {
 
         let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan_1_2);
+        let mut present_id = vk::PhysicalDevicePresentIdFeaturesKHR::default();
+        let mut present_wait = vk::PhysicalDevicePresentWaitFeaturesKHR::default();
+        if presents && PRESENT_WAIT.iter().all(|name| lists(&offered, name)) {
+            features = features.push_next(&mut present_id).push_next(&mut present_wait);
+        }
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut maintenance = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut more = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut maintenance);
-        // SAFETY: the device has Vulkan 1.2, which knows every struct in the chains.
+        // SAFETY: the device has Vulkan 1.2 and the extensions of the structs in the chains.
         unsafe {
             instance.raw.get_physical_device_features2(raw, &mut features);
             instance.raw.get_physical_device_properties2(raw, &mut more);
         }
-        let features = choose_features(&features.features).map_err(|name| lacks(&format!("the feature {name}")))?;
-        let resolves_into_first_layer = driver.driver_id == vk::DriverId::MESA_LLVMPIPE;
+        let mut features = choose_features(&features.features).map_err(|name| lacks(&format!("the feature {name}")))?;
+        let workarounds = Workarounds::for_driver(&Driver { id: driver.driver_id, device: properties.device_id });
+        if present_id.present_id & present_wait.present_wait == vk::TRUE {
+            extensions.extend(PRESENT_WAIT);
+        }
+        if workarounds.hide_compressed_formats {
+            features = features
+                .texture_compression_bc(false)
+                .texture_compression_etc2(false)
+                .texture_compression_astc_ldr(false);
+        }
         let driver = [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()];
         Ok(Self {
             raw,
@@ -90,7 +107,7 @@ impl Physical {
             max_allocation: maintenance.max_memory_allocation_size,
             features,
             draw_indirect_count: vulkan_1_2.draw_indirect_count & features.multi_draw_indirect == vk::TRUE,
-            resolves_into_first_layer,
+            workarounds,
             extensions,
             families,
             family,
@@ -104,6 +121,10 @@ impl Physical {
 
     pub fn can_present(&self) -> bool {
         self.extensions.contains(&khr::swapchain::NAME)
+    }
+
+    pub fn has_present_wait(&self) -> bool {
+        self.extensions.contains(&khr::present_wait::NAME)
     }
 }
 

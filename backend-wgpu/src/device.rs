@@ -11,7 +11,7 @@ use crate::{
     surface::Surface,
 };
 use rhi_abi::{
-    sdk::{self, Binding, Cache, List, Log, MappedMemory, Result},
+    sdk::{self, Binding, Cache, List, Log, MappedMemory, Presenting, Result},
     *,
 };
 use std::{ptr, time::Duration};
@@ -195,7 +195,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn present(&self, surface: &mut Surface, texture: &wgpu::Texture, desc: &PresentDesc) -> Result<()> {
-        surface.present(self, texture, desc.vsync)?;
+        surface.present(self, texture, desc)?;
         self.queue.signal(desc.serial);
         Ok(())
     }
@@ -203,6 +203,10 @@ unsafe impl sdk::Device for Device {
     fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<u64> {
         let completed = self.queue.wait(serial, timeout);
         self.errors.check_lost().and(completed)
+    }
+
+    fn query(&self, interface: InterfaceId) -> Instance {
+        self.query_presenting(interface)
     }
 
     fn timestamp_period(&self) -> f32 {

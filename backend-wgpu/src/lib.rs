@@ -25,6 +25,8 @@ mod command;
 mod convert;
 mod device;
 mod error;
+#[cfg(target_os = "macos")]
+mod layer;
 mod list;
 mod pipeline;
 mod queue;

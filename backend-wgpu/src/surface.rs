@@ -2,30 +2,49 @@
 
 use crate::{device::Device, shader};
 use rhi_abi::{
-    sdk::{Error, Result},
+    sdk::{Error, Presenting, Result},
     *,
 };
-use std::{thread, time::Duration};
-use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode, TextureFormat};
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode, SurfaceColorSpace, TextureFormat};
 
-/// In order of preference. A frame is read with the swapchain's own curve, so any of them keeps its bytes.
-const FORMATS: [TextureFormat; 4] = [
-    TextureFormat::Bgra8Unorm,
-    TextureFormat::Rgba8Unorm,
-    TextureFormat::Bgra8UnormSrgb,
-    TextureFormat::Rgba8UnormSrgb,
-];
+/// The formats that can show a mode, in order of preference. An 8-bit frame is read with the swapchain's own curve, so
+/// any of them keeps its bytes.
+fn formats(mode: ColorMode) -> (&'static [TextureFormat], SurfaceColorSpace) {
+    use TextureFormat as F;
+    match mode {
+        ColorMode::Srgb10 => (&[F::Rgb10a2Unorm], SurfaceColorSpace::Srgb),
+        ColorMode::ScRgb => (&[F::Rgba16Float], SurfaceColorSpace::ExtendedSrgbLinear),
+        ColorMode::Hdr10 => (&[F::Rgb10a2Unorm], SurfaceColorSpace::Bt2100Pq),
+        _ => (&[F::Bgra8Unorm, F::Rgba8Unorm, F::Bgra8UnormSrgb, F::Rgba8UnormSrgb], SurfaceColorSpace::Srgb),
+    }
+}
+
+fn format_for(offered: &wgpu::SurfaceCapabilities, mode: ColorMode) -> Option<TextureFormat> {
+    let (formats, space) = formats(mode);
+    let space = space.to_color_spaces()?;
+    formats.iter().copied().find(|&format| offered.color_spaces(format).contains(space))
+}
 
 /// Nothing else paces a window that cannot be seen.
 const COVERED_FRAME_TIME: Duration = Duration::from_millis(16);
 
 pub(crate) struct Surface {
-    raw: wgpu::Surface<'static>,
+    color_mode: ColorMode,
     format: TextureFormat,
     modes: Vec<PresentMode>,
     /// What the swapchain was made for, while there is a usable one.
     swapchain: Option<Shape>,
+    /// The next frame's image, if it was acquired early.
+    held: Option<wgpu::SurfaceTexture>,
+    raw: wgpu::Surface<'static>,
     copy: wgpu::RenderPipeline,
+    /// After `raw`, which draws to it.
+    #[cfg(target_os = "macos")]
+    _layer: crate::layer::Layer,
     #[cfg(target_os = "linux")]
     pacer: Option<rhi_wayland_pacing::Pacer>,
 }
@@ -34,11 +53,7 @@ pub(crate) struct Surface {
 struct Shape {
     size: [u32; 2],
     mode: PresentMode,
-}
-
-#[cfg(target_vendor = "apple")]
-unsafe extern "C" {
-    safe fn pthread_main_np() -> std::ffi::c_int;
+    frames_in_flight: u32,
 }
 
 fn lost(cause: impl std::fmt::Display) -> Error {
@@ -47,23 +62,26 @@ fn lost(cause: impl std::fmt::Display) -> Error {
 
 impl Surface {
     pub fn new(device: &Device, desc: &SurfaceDesc) -> Result<Self> {
-        #[cfg(target_vendor = "apple")]
-        if pthread_main_np() == 0 {
-            return Err(Error::unsupported("on macOS only the main thread can make a surface"));
-        }
-        let (display, window) = device.display.to_raw().zip(desc.to_raw()).ok_or_else(|| {
-            Error::unsupported(format_args!(
-                "no {:?} window is on a {:?} display",
-                desc.platform, device.display.platform
-            ))
-        })?;
-        let target =
-            wgpu::SurfaceTargetUnsafe::RawHandle { raw_display_handle: Some(display), raw_window_handle: window };
+        #[cfg(target_os = "macos")]
+        // SAFETY: the window outlives its surface.
+        let _layer = unsafe { crate::layer::Layer::new(desc) }?;
+        #[cfg(target_os = "macos")]
+        let target = wgpu::SurfaceTargetUnsafe::CoreAnimationLayer(_layer.as_ptr());
+        #[cfg(not(target_os = "macos"))]
+        let target = {
+            let (display, window) = device.display.to_raw().zip(desc.to_raw()).ok_or_else(|| {
+                Error::unsupported(format_args!(
+                    "no {:?} window is on a {:?} display",
+                    desc.platform, device.display.platform
+                ))
+            })?;
+            wgpu::SurfaceTargetUnsafe::RawHandle { raw_display_handle: Some(display), raw_window_handle: window }
+        };
         // SAFETY: the display outlives the render system, and the window its surface.
         let raw = unsafe { device.instance.create_surface_unsafe(target) }.map_err(lost)?;
         let offered = raw.get_capabilities(&device.adapter);
-        let format = FORMATS.into_iter().find(|format| offered.formats.contains(format));
-        let format = format.ok_or_else(|| lost("this adapter cannot show 8-bit frames in the window"))?;
+        let format = format_for(&offered, ColorMode::Srgb)
+            .ok_or_else(|| Error::unsupported("this adapter cannot present to the window"))?;
         let copy = device.errors.capture(|| copy_pipeline(&device.raw, format))?;
         Ok(Self {
             #[cfg(target_os = "linux")]
@@ -72,7 +90,11 @@ impl Surface {
                 true => unsafe { rhi_wayland_pacing::Pacer::new(device.display, desc) },
                 false => None,
             },
+            #[cfg(target_os = "macos")]
+            _layer,
             raw,
+            color_mode: ColorMode::Srgb,
+            held: None,
             format,
             modes: offered.present_modes,
             swapchain: None,
@@ -81,10 +103,13 @@ impl Surface {
     }
 
     /// Shows `frame`, or drops it if the window cannot take one now.
-    pub fn present(&mut self, device: &Device, frame: &wgpu::Texture, vsync: Vsync) -> Result<()> {
+    pub fn present(&mut self, device: &Device, frame: &wgpu::Texture, desc: &PresentDesc) -> Result<()> {
+        self.set_color_mode(device, desc.color_mode)?;
+        let (vsync, frames_in_flight) =
+            (desc.vsync, if desc.frames_in_flight == 0 { 2 } else { desc.frames_in_flight });
         #[cfg(target_os = "linux")]
-        let vsync = self.pacer.as_mut().map_or(Ok(vsync), |pacer| pacer.pace(vsync))?;
-        let shape = Shape { size: [frame.width(), frame.height()], mode: self.mode(vsync) };
+        let vsync = self.pacer.as_mut().map_or(Ok(vsync), |pacer| pacer.pace(desc))?;
+        let shape = Shape { size: [frame.width(), frame.height()], mode: self.mode(vsync), frames_in_flight };
         let Some(image) = self.acquire(device, shape)? else { return Ok(()) };
         let copy = device.errors.capture(|| Ok(self.encode_copy(&device.raw, frame, &image.texture)))?;
         // The copy is one pass, and presenting takes a command buffer too.
@@ -94,6 +119,16 @@ impl Surface {
             Ok(())
         })?;
         presented.or_else(|reason| self.give_up(device, &reason))
+    }
+
+    fn set_color_mode(&mut self, device: &Device, mode: ColorMode) -> Result<()> {
+        if mode != self.color_mode {
+            let format = format_for(&self.raw.get_capabilities(&device.adapter), mode)
+                .ok_or_else(|| Error::unsupported(format_args!("the window takes no {mode:?} frames")))?;
+            self.copy = device.errors.capture(|| copy_pipeline(&device.raw, format))?;
+            (self.color_mode, self.format, self.swapchain) = (mode, format, None);
+        }
+        Ok(())
     }
 
     fn mode(&self, vsync: Vsync) -> PresentMode {
@@ -106,6 +141,9 @@ impl Surface {
     }
 
     fn acquire(&mut self, device: &Device, shape: Shape) -> Result<Option<wgpu::SurfaceTexture>> {
+        if let Some(image) = self.held.take().filter(|_| self.swapchain == Some(shape)) {
+            return Ok(Some(image));
+        }
         // The second round is for a swapchain that turns out to be out of date.
         for _ in 0..2 {
             let acquired = match self.configure(device, shape)? {
@@ -136,11 +174,11 @@ impl Surface {
         let configuration = wgpu::SurfaceConfiguration {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             format: self.format,
-            color_space: wgpu::SurfaceColorSpace::Auto,
+            color_space: formats(self.color_mode).1,
             width: shape.size[0],
             height: shape.size[1],
             present_mode: shape.mode,
-            desired_maximum_frame_latency: 2,
+            desired_maximum_frame_latency: shape.frames_in_flight,
             alpha_mode: wgpu::CompositeAlphaMode::Auto,
             view_formats: Vec::new(),
         };
@@ -165,10 +203,9 @@ impl Surface {
 
     fn encode_copy(&self, device: &wgpu::Device, frame: &wgpu::Texture, image: &wgpu::Texture) -> wgpu::CommandBuffer {
         let frame = frame.create_view(&wgpu::TextureViewDescriptor {
-            format: Some(if self.format.has_srgb_suffix() {
-                TextureFormat::Rgba8UnormSrgb
-            } else {
-                TextureFormat::Rgba8Unorm
+            format: Some(match self.format.has_srgb_suffix() {
+                true => frame.format().add_srgb_suffix(),
+                false => frame.format().remove_srgb_suffix(),
             }),
             usage: Some(wgpu::TextureUsages::TEXTURE_BINDING),
             ..Default::default()
@@ -193,6 +230,45 @@ impl Surface {
         pass.draw(0..3, 0..1);
         drop(pass);
         encoder.finish()
+    }
+}
+
+impl Presenting for Device {
+    fn describe_display(&self, surface: &mut Surface) -> Result<DisplayInfo> {
+        let offered = surface.raw.get_capabilities(&self.adapter);
+        let mut info =
+            DisplayInfo::taking(ColorMode::ALL.iter().copied().filter(|&mode| format_for(&offered, mode).is_some()));
+        if let Some(nits) = surface.raw.display_hdr_info(&self.adapter).luminance {
+            [info.min_nits, info.max_nits, info.max_full_frame_nits, info.sdr_white_nits] =
+                [nits.min_nits, nits.max_nits, nits.max_full_frame_nits, nits.sdr_white_nits]
+                    .map(Option::unwrap_or_default);
+        }
+        #[cfg(target_os = "linux")]
+        if let Some(pacer) = &mut surface.pacer {
+            info.refresh_ns = pacer.timing()?.refresh_ns;
+        }
+        Ok(info)
+    }
+
+    /// wgpu waits for the display as it gives an image, and takes no timeout. So a poll learns nothing.
+    fn await_room(&self, surface: &mut Surface, timeout: Duration) -> Result<bool> {
+        #[cfg(target_os = "linux")]
+        if let Some(pacer) = &mut surface.pacer {
+            return pacer.await_room(timeout);
+        }
+        if let Some(shape) = surface.swapchain.filter(|shape| shape.mode == PresentMode::Fifo && !timeout.is_zero()) {
+            surface.held = surface.acquire(self, shape)?;
+        }
+        Ok(true)
+    }
+
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    fn last_shown(&self, surface: &mut Surface) -> Result<Option<(u64, Instant)>> {
+        #[cfg(target_os = "linux")]
+        if let Some(pacer) = &mut surface.pacer {
+            return Ok(pacer.timing()?.last_shown);
+        }
+        Ok(None)
     }
 }
 

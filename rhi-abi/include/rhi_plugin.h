@@ -1366,6 +1366,63 @@ typedef void (*RhiInitialiseFn)(RhiHandle state);
 /** `dll_stop_plugin`: called once for each start that succeeded, in the reverse order of starting. */
 typedef void (*RhiStopFn)(RhiHandle state);
 
+/**
+ * Its table is a `PresentingTable`. Without it, a backend is given only `ColorMode::Srgb` frames.
+ * The id of "rhi.presenting/1".
+ */
+#define RHI_PRESENTING UINT64_C(0x302ebf5ae7250bf9)
+
+/** What the texels of a frame mean. */
+typedef uint32_t RhiColorMode;
+#define RHI_COLOR_MODE_SRGB 0u /**< sRGB with 8 bits a channel. */
+#define RHI_COLOR_MODE_SRGB10 1u /**< sRGB with 10 bits a channel, in `Rgb10a2Unorm`. Shaders write encoded values. */
+/**
+ * Linear light with sRGB's primaries, in `Rgba16Float`. 1 is 80 nits, and a colour outside sRGB has a negative
+ * channel.
+ */
+#define RHI_COLOR_MODE_SC_RGB 2u
+/** BT.2020's primaries and the PQ curve of BT.2100, in `Rgb10a2Unorm`. Shaders write encoded values. */
+#define RHI_COLOR_MODE_HDR10 3u
+
+/** The display that a window is on now. A number that is not known is zero. */
+typedef struct RhiDisplayInfo {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    /** Has the bit `1 << mode` for each `ColorMode` that `present` takes. `Srgb` is always taken. */
+    uint32_t color_modes;
+    float min_nits; /**< The luminance of black. */
+    float max_nits; /**< The highest luminance of a small area. */
+    float max_full_frame_nits; /**< The highest luminance of the whole screen. */
+    float sdr_white_nits; /**< The luminance that the system gives to white in sRGB windows. */
+    uint64_t refresh_ns; /**< The time from one refresh to the next. */
+} RhiDisplayInfo;
+
+/** The latest frame whose time of showing is known. */
+typedef struct RhiShownFrame {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    uint64_t frame; /**< Its `PresentDesc::frame`, or zero if there is none. */
+    uint64_t age_ns; /**< How long ago it reached the display. */
+} RhiShownFrame;
+
+/** Its functions take the device and a surface. For one surface, they overlap neither each other nor `present`. */
+typedef struct RhiPresentingTable {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiDestroyFn destroy; /**< Null: the extension lasts as long as its device. */
+    RhiQueryFn query; /**< Null. */
+    /**
+     * Fills in as much of `out` as its size allows. The answer may change at any time, and `present` then gives
+     * `Unsupported` for a mode that has gone.
+     */
+    RhiStatus (*describe_display)(RhiHandle device, RhiHandle surface, RhiDisplayInfo *out, const RhiErrorSink *error);
+    /**
+     * Waits at most `timeout_ns` until fewer presents are yet to be shown than the last one's `frames_in_flight`, and
+     * says whether that is so. The host calls it any number of times between presents, and may present regardless.
+     */
+    RhiStatus (*await_room)(
+        RhiHandle device, RhiHandle surface, uint64_t timeout_ns, bool *has_room, const RhiErrorSink *error);
+    /** Fills in as much of `out` as its size allows, without waiting. */
+    RhiStatus (*last_shown)(RhiHandle device, RhiHandle surface, RhiShownFrame *out, const RhiErrorSink *error);
+} RhiPresentingTable;
+
 /** How a buffer may be bound. Every buffer can also be written, read back and copied. */
 typedef uint32_t RhiBufferUsage;
 #define RHI_BUFFER_USAGE_VERTEX (UINT32_C(1) << 0) /**< As vertices. */
@@ -1498,8 +1555,8 @@ typedef struct RhiPresentDesc {
     RhiVsync vsync; /**< When to show it. */
     RhiHandle surface; /**< The surface. */
     /**
-     * A 2D `Rgba8Unorm` or `Rgba8UnormSrgb` texture with one mip and the usage
-     * `SAMPLED | RENDER_TARGET | REINTERPRET_SRGB`. It is in the state `Sampled`, and is left so.
+     * A 2D texture with one mip and at least the usage `SAMPLED | RENDER_TARGET`, in the format of `color_mode`. One
+     * of 8 bits may be sRGB, and has `REINTERPRET_SRGB`. It is in the state `Sampled`, and is left so.
      */
     RhiHandle texture;
     /**
@@ -1507,6 +1564,10 @@ typedef struct RhiPresentDesc {
      * After an error the host neither waits for it nor uses it again.
      */
     uint64_t serial;
+    RhiColorMode color_mode; /**< Since ABI 1.1. `Srgb`, or a mode that the `PRESENTING` extension has reported. */
+    /** Since ABI 1.1. How many frames may be on their way to the display, this one included; zero if not stated. */
+    uint32_t frames_in_flight;
+    uint64_t frame; /**< Since ABI 1.1. The frame's number on its surface, from 1; zero if not stated. */
 } RhiPresentDesc;
 
 /**

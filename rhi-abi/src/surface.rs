@@ -1,6 +1,6 @@
 //! Displays, windows and presenting.
 
-use crate::Handle;
+use crate::{ColorMode, Handle};
 use raw_window_handle::{self as rwh, RawDisplayHandle, RawWindowHandle};
 use std::{
     num::{NonZeroIsize, NonZeroU32},
@@ -151,11 +151,17 @@ abi_struct! {
         vsync: Vsync,
         /// The surface.
         surface: Handle,
-        /// A 2D `Rgba8Unorm` or `Rgba8UnormSrgb` texture with one mip and the usage
-        /// `SAMPLED | RENDER_TARGET | REINTERPRET_SRGB`. It is in the state `Sampled`, and is left so.
+        /// A 2D texture with one mip and at least the usage `SAMPLED | RENDER_TARGET`, in the format of `color_mode`. One
+        /// of 8 bits may be sRGB, and has `REINTERPRET_SRGB`. It is in the state `Sampled`, and is left so.
         texture: Handle,
         /// Like a submission's serial. If the call returns `Ok`, it must complete even when the frame was dropped.
         /// After an error the host neither waits for it nor uses it again.
         serial: u64,
+        /// Since ABI 1.1. `Srgb`, or a mode that the [`PRESENTING`](crate::PRESENTING) extension has reported.
+        color_mode: ColorMode,
+        /// Since ABI 1.1. How many frames may be on their way to the display, this one included; zero if not stated.
+        frames_in_flight: u32,
+        /// Since ABI 1.1. The frame's number on its surface, from 1; zero if not stated.
+        frame: u64,
     }
 }

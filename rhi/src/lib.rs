@@ -73,7 +73,7 @@ mod open;
 
 pub use backend::{Adapter, Cache, CacheDesc, CacheStatistics, DeviceDesc, Fault, Support};
 pub use base::{Error, ErrorKind, Result, Rule};
-pub use device::{CaptureDesc, Captured, Device, Frame, MemoryStatistics, Surface, interop};
+pub use device::{CaptureDesc, Captured, Device, DisplayInfo, Frame, MemoryStatistics, Shown, Surface, interop};
 pub use object::{
     BindGroup, BindGroupDesc, BindGroupLayout, Binding, Blend, Buffer, BufferDesc, BufferSlice, CheckedEntryPoint,
     ColorOutput, ComputePipeline, ComputePipelineDesc, Contents, QuerySet, RenderPipeline, RenderPipelineDesc, Rows,
@@ -90,7 +90,7 @@ pub use rhi_abi::{ShaderCompiler, ShaderLanguage, interface, plain, sdk::Interfa
 
 pub use rhi_abi::{
     ABI_VERSION, AbiVersion, Access, AdapterKind, Aspect, BindingKind, BlendEquation, BlendFactor, BlendOp,
-    BufferUsage, ColorWrites, Compare, Cull, DepthBias, Encoding, Features, Filter, Format, FormatSupport, FrontFace,
-    IndexFormat, Limits, Plugin, QueryKind, SampleType, SamplerKind, Stages, StencilFace, StencilOp, TextureKind,
-    TextureUsage, Topology, VertexFormat, Vsync, Wrap,
+    BufferUsage, ColorMode, ColorWrites, Compare, Cull, DepthBias, Encoding, Features, Filter, Format, FormatSupport,
+    FrontFace, IndexFormat, Limits, Plugin, QueryKind, SampleType, SamplerKind, Stages, StencilFace, StencilOp,
+    TextureKind, TextureUsage, Topology, VertexFormat, Vsync, Wrap,
 };

@@ -23,7 +23,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
             });
             Ok(frame.device.submit([list.finish()?])?)
         };
-        second.show(frame.event_loop, |target| draw(target, Color::WHITE))?;
+        second.show(|target| draw(target, Color::WHITE))?;
         draw(frame.target, Color::BLACK)
     }))
 }

@@ -9,7 +9,7 @@ use crate::{
     },
     device::Device,
     pipeline::root::{Parameters, range},
-    resource::{Buffer, SHADER_RESOURCE, Texture},
+    resource::{Buffer, Texture},
     view::View,
 };
 use parking_lot::Mutex;
@@ -26,6 +26,8 @@ const COPY_DEST: D3D12_RESOURCE_STATES = D3D12_RESOURCE_STATE_COPY_DEST;
 const COPY_SOURCE: D3D12_RESOURCE_STATES = D3D12_RESOURCE_STATE_COPY_SOURCE;
 const RENDER_TARGET: D3D12_RESOURCE_STATES = D3D12_RESOURCE_STATE_RENDER_TARGET;
 const ALL: u32 = D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES;
+
+const SHADER_RESOURCE: D3D12_RESOURCE_STATES = D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE;
 
 struct Bench {
     device: Device,
@@ -140,8 +142,13 @@ fn a_draw_is_checked_against_its_targets_and_the_views_in_its_tables() {
     let texture = bench.texture(Format::Rgba8Unorm, TextureUsage::SAMPLED | TextureUsage::RENDER_TARGET);
     let [top, small] = [0, 1].map(|first_mip| {
         let range = Subresources { first_mip, mips: 1, first_layer: 0, layers: 1 };
-        View::new(&device.views, &texture, &ViewDesc { format: Format::Rgba8Unorm, range, ..Default::default() })
-            .unwrap()
+        View::new(
+            &device.gpu,
+            &device.views,
+            &texture,
+            &ViewDesc { format: Format::Rgba8Unorm, range, ..Default::default() },
+        )
+        .unwrap()
     });
     let table = device.views.table(&[top.sampled().unwrap()]).unwrap();
     let ranges = [range(D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Register::RECORD, 1, 0)];

@@ -15,20 +15,34 @@ pub(crate) struct IndirectSignatures {
     dispatch: ID3D12CommandSignature,
 }
 
+type Choice = fn(&IndirectSignatures) -> &ID3D12CommandSignature;
+
 impl IndirectSignatures {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    /// With a root signature and the parameter of its base, they set that from each record too.
+    pub fn new(gpu: &Gpu, base: Option<(&ID3D12RootSignature, u32)>) -> Result<Self> {
+        let constants = base.map(|(_, parameter)| D3D12_INDIRECT_ARGUMENT_DESC {
+            Type: D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT,
+            Anonymous: D3D12_INDIRECT_ARGUMENT_DESC_0 {
+                Constant: D3D12_INDIRECT_ARGUMENT_DESC_0_1 {
+                    RootParameterIndex: parameter,
+                    DestOffsetIn32BitValues: 0,
+                    Num32BitValuesToSet: INDIRECT_ARGUMENTS / 4,
+                },
+            },
+        });
         let signature = |kind| {
-            let argument = D3D12_INDIRECT_ARGUMENT_DESC { Type: kind, ..Default::default() };
+            let call = D3D12_INDIRECT_ARGUMENT_DESC { Type: kind, ..Default::default() };
+            let arguments: Vec<_> = constants.into_iter().chain([call]).collect();
             let desc = D3D12_COMMAND_SIGNATURE_DESC {
                 ByteStride: INDIRECT_STRIDE,
-                NumArgumentDescs: 1,
-                pArgumentDescs: &argument,
+                NumArgumentDescs: arguments.len() as u32,
+                pArgumentDescs: arguments.as_ptr(),
                 NodeMask: 0,
             };
-            let mut signature = None;
-            // SAFETY: the pointers are to locals. It changes no root argument, so it needs no root signature.
+            let (root, mut signature) = (base.map(|(root, _)| root), None);
+            // SAFETY: the pointers are to locals. It has a root signature exactly if it changes a root argument.
             gpu.outcome("CreateCommandSignature", unsafe {
-                gpu.raw.CreateCommandSignature(&desc, None, &mut signature)
+                gpu.raw.CreateCommandSignature(&desc, root, &mut signature)
             })?;
             signature.ok_or_else(|| Error::failed("Direct3D returned no command signature"))
         };
@@ -62,30 +76,32 @@ impl<'a> Encoder<'a> {
 
     pub(super) fn draw_indirect(&mut self, draw: &DrawIndirect) {
         self.flush_vertex_buffers();
-        let signatures = &self.device.indirect;
-        let signature = if draw.indexed != 0 { &signatures.draw_indexed } else { &signatures.draw };
+        let signature: Choice = if draw.indexed != 0 { |all| &all.draw_indexed } else { |all| &all.draw };
         let count_offset = (draw.count_offset != u64::MAX).then_some(draw.count_offset);
         self.run_records(signature, self.list.buffer(draw.buffer), draw.offset, draw.draws, count_offset);
     }
 
     pub(super) fn dispatch_indirect(&mut self, dispatch: &DispatchIndirect) {
-        self.run_records(&self.device.indirect.dispatch, self.list.buffer(dispatch.buffer), dispatch.offset, 1, None);
+        self.run_records(|all| &all.dispatch, self.list.buffer(dispatch.buffer), dispatch.offset, 1, None);
     }
 
-    fn run_records(
-        &mut self,
-        signature: &ID3D12CommandSignature,
-        buffer: &Buffer,
-        offset: u64,
-        records: u32,
-        count_offset: Option<u64>,
-    ) {
-        let compute = self.bound.compute;
+    fn run_records(&mut self, choose: Choice, buffer: &Buffer, offset: u64, records: u32, count_offset: Option<u64>) {
+        let (compute, signature) = (self.bound.compute, choose(&self.device.indirect));
         let arguments = |record| (buffer.raw(), record + u64::from(INDIRECT_ARGUMENTS));
         let Some(root) = self.root_with_base() else {
             return self.out.execute_indirect(compute, signature, arguments(offset), records, count_offset);
         };
+        // Direct3D leaves at zero the constants that a signature has set.
         self.set_base([0; 3]);
+        if let Some(signatures) = self.bound.pipeline.and_then(|pipeline| pipeline.indirect.as_deref()) {
+            return self.out.execute_indirect(
+                compute,
+                choose(signatures),
+                (buffer.raw(), offset),
+                records,
+                count_offset,
+            );
+        }
         for record in (offset..).step_by(INDIRECT_STRIDE as usize).take(records as usize) {
             self.out.set_readable(compute, root.record, buffer.address + record);
             self.out.execute_indirect(compute, signature, arguments(record), 1, None);

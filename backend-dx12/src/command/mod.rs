@@ -6,7 +6,7 @@ mod copy;
 mod draw;
 mod pass;
 pub(crate) mod recorder;
-mod vkd3d;
+pub(crate) mod vkd3d;
 
 pub(crate) use draw::IndirectSignatures;
 pub(crate) use recorder::Recorder;

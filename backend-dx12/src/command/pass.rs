@@ -1,7 +1,7 @@
 //! The start and end of a render pass: attachments, clears and resolves.
 
 use super::{Encoder, bind::Bound};
-use crate::{binding::Table, resource::SHADER_RESOURCE, view::View};
+use crate::{binding::Table, view::View};
 use rhi_abi::{Encoding, Format, command::*, sdk::Result};
 use windows::Win32::{
     Foundation::RECT,
@@ -99,7 +99,7 @@ impl<'a> Encoder<'a> {
 
     fn resolve_by_drawing(&mut self, from: &View, source: &Table, to: &View) -> Result<()> {
         let changes = [
-            (from, [D3D12_RESOURCE_STATE_RENDER_TARGET, SHADER_RESOURCE]),
+            (from, [D3D12_RESOURCE_STATE_RENDER_TARGET, self.device.gpu.sampled_state()]),
             (to, [D3D12_RESOURCE_STATE_RESOLVE_DEST, D3D12_RESOURCE_STATE_RENDER_TARGET]),
         ];
         self.borrow_states(&changes, |this| {

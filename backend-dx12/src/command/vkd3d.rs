@@ -11,7 +11,7 @@ use windows::{
     core::w,
 };
 
-pub(super) fn is_in_use() -> bool {
+pub(crate) fn is_in_use() -> bool {
     // SAFETY: the name ends in NUL, and the handle is not kept.
     unsafe { GetModuleHandleW(w!("wined3d.dll")) }.is_ok()
 }

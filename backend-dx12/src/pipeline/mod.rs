@@ -5,6 +5,7 @@ mod cache;
 pub(crate) mod root;
 
 use crate::{
+    command::IndirectSignatures,
     convert,
     device::Device,
     gpu::{Gpu, lend, set_name},
@@ -30,6 +31,7 @@ pub(crate) struct Pipeline {
     pub root: Root,
     /// Whether a shader reads the first vertex, first instance or workgroup count.
     pub reads_base: bool,
+    pub indirect: Option<Arc<IndirectSignatures>>,
 }
 
 pub(crate) struct RenderPipeline {
@@ -108,6 +110,10 @@ fn bytecode(code: &[u8]) -> D3D12_SHADER_BYTECODE {
 }
 
 impl Pipeline {
+    fn new(gpu: &Gpu, layout: &PipelineLayout, raw: ID3D12PipelineState, reads_base: bool) -> Result<Self> {
+        Ok(Self { raw, root: layout.root.clone(), reads_base, indirect: layout.indirect(gpu, reads_base)? })
+    }
+
     pub fn compute(device: &Device, layout: &PipelineLayout, desc: &ComputePipelineDesc) -> Result<Self> {
         let shader = compile(device, layout, (Stages::COMPUTE, &desc.compute), None, desc.trusted)?;
         let (gpu, describe) = (&device.gpu, |key: CacheKey| key.bytes(&shader.bytecode));
@@ -123,7 +129,7 @@ impl Pipeline {
             gpu.outcome("CreateComputePipelineState", made)
         })?;
         set_name(&raw, desc.label.get());
-        Ok(Self { raw, root: layout.root.clone(), reads_base: shader.reads_base })
+        Self::new(gpu, layout, raw, shader.reads_base)
     }
 }
 
@@ -145,7 +151,7 @@ impl RenderPipeline {
         let mut strides = [0; VERTEX_SLOTS];
         strides.iter_mut().zip(desc.streams.iter()).for_each(|(stride, stream)| *stride = stream.stride);
         Ok(Self {
-            pipeline: Pipeline { raw, root: layout.root.clone(), reads_base: vertex.reads_base },
+            pipeline: Pipeline::new(&device.gpu, layout, raw, vertex.reads_base)?,
             topology: convert::topology(desc.topology)?.1,
             strides,
             slots: desc.attributes.iter().fold(0, |slots, attribute| slots | 1 << attribute.stream),

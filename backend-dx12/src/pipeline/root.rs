@@ -2,6 +2,7 @@
 
 use crate::{
     binding::{BindGroupLayout, SAMPLER_HEAP_SIZE},
+    command::IndirectSignatures,
     gpu::Gpu,
     shader::compiler,
 };
@@ -10,7 +11,10 @@ use rhi_abi::{
     *,
 };
 use rhi_shader::hlsl::{MAX_GROUPS, Register, is_dynamic_storage};
-use std::marker::PhantomData;
+use std::{
+    marker::PhantomData,
+    sync::{Arc, OnceLock},
+};
 use windows::Win32::Graphics::Direct3D12::*;
 
 // Every layout within the limits fits. A constant or table costs one word, and a root descriptor two.
@@ -45,6 +49,7 @@ pub(crate) struct PipelineLayout {
     pub root: Root,
     pub groups: Vec<Vec<LayoutEntry>>,
     pub immediate_size: u32,
+    indirect: OnceLock<Arc<IndirectSignatures>>,
 }
 
 impl PipelineLayout {
@@ -82,7 +87,20 @@ impl PipelineLayout {
             root: Root { signature, immediates, groups: group_parameters, base, record, samplers },
             groups: groups.iter().map(|group| group.entries.clone()).collect(),
             immediate_size: desc.immediate_size,
+            indirect: OnceLock::new(),
         })
+    }
+
+    /// What a pipeline's indirect calls need, if its shaders read the base and the driver can set that.
+    pub fn indirect(&self, gpu: &Gpu, reads_base: bool) -> Result<Option<Arc<IndirectSignatures>>> {
+        if !reads_base || gpu.workarounds.indirect_one_by_one {
+            return Ok(None);
+        }
+        if self.indirect.get().is_none() {
+            let made = IndirectSignatures::new(gpu, Some((&self.root.signature, self.root.base)))?;
+            self.indirect.get_or_init(|| made.into());
+        }
+        Ok(self.indirect.get().cloned())
     }
 }
 

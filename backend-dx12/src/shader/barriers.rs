@@ -82,18 +82,19 @@ mod tests {
     use super::{super::compiler::compile, *};
     use rhi_abi::Stages;
 
-    /// Shaders of so many lengths end in every kind of last block.
+    /// The bytecode holds the buffer's name, whose lengths give every kind of last block.
     #[test]
     fn restored_bytecode_is_what_the_compiler_gives_for_the_barriers_themselves() {
         let mut last_blocks = std::collections::HashSet::new();
         for steps in 0..16 {
             let source = format!(
-                "RWByteAddressBuffer data; groupshared uint shared_word; static const uint table[3] = {{ 20670, 2, 7 }};
+                "#define data data{}
+                RWByteAddressBuffer data; groupshared uint shared_word; static const uint table[3] = {{ 20670, 2, 7 }};
                 [numthreads(2, 1, 1)] void main(uint id: SV_GroupIndex) {{
                     if (id == 0) shared_word = table[data.Load(0)];
-                    GroupMemoryBarrier(); BARRIER(); {} data.Store(4 * id, shared_word);
+                    GroupMemoryBarrier(); BARRIER(); data.Store(4 * id, shared_word);
                 }}",
-                "DeviceMemoryBarrier();".repeat(steps)
+                "long".repeat(steps + 1)
             );
             let compiled = |barrier| compile(&source.replace("BARRIER", barrier), "main", Stages::COMPUTE).unwrap();
             let expected = compiled("AllMemoryBarrierWithGroupSync");

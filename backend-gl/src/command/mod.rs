@@ -1,5 +1,6 @@
 //! Running a list, on the device's thread.
 
+mod bias;
 mod bindings;
 mod compute;
 mod copy;
@@ -10,6 +11,7 @@ mod transfer;
 
 pub(crate) use index_guard::IndexGuard;
 pub(crate) use stencil::StencilWriter;
+pub(crate) use transfer::copy_image;
 
 use crate::{device::Device, gpu::Gpu};
 use glow::HasContext;

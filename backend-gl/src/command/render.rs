@@ -39,6 +39,12 @@ pub(super) fn run<'a>(
     }
     gpu.framebuffers.bind(&gpu.context, &targets)?;
     gpu.state.reset(&gpu.context);
+    let is_srgb = |color: &ColorAttachment| color.view.present().is_some_and(|id| list.view(id).format.is_srgb());
+    let stops_encoding = gpu.context.workarounds.encode_srgb_by_pass && !colors.iter().any(is_srgb);
+    if stops_encoding {
+        // SAFETY: the context is current.
+        unsafe { gpu.context.gl.disable(glow::FRAMEBUFFER_SRGB) };
+    }
     clear(&gpu.context, list, begin, colors);
     gpu.state.set_stencil_reference(&gpu.context, 0);
     let [width, height] = begin.size.map(|side| side as i32);
@@ -63,7 +69,12 @@ pub(super) fn run<'a>(
             Some(other) => set_dynamic(gpu, list, begin, other)?,
         }
     }
-    finish(gpu, list, begin, colors, &targets)
+    finish(gpu, list, begin, colors, &targets)?;
+    if stops_encoding {
+        // SAFETY: the context is current.
+        unsafe { gpu.context.gl.enable(glow::FRAMEBUFFER_SRGB) };
+    }
+    Ok(())
 }
 
 #[inline(never)]
@@ -81,7 +92,10 @@ fn set_dynamic(gpu: &mut Gpu, list: List, begin: &BeginRenderPass, command: Comm
                 gl.scissor(x as i32, y as i32, width as i32, height as i32);
             }
             Command::SetBlendConstant(&SetBlendConstant { color: [red, green, blue, alpha] }) => {
-                gl.blend_color(red, green, blue, alpha)
+                gl.blend_color(red, green, blue, alpha);
+                if gpu.context.workarounds.flush_after_blend_constant {
+                    gl.flush();
+                }
             }
             Command::SetStencilReference(set) => gpu.state.set_stencil_reference(&gpu.context, set.reference),
             Command::BeginOcclusionQuery(query) => gl.begin_query(

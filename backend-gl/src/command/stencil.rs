@@ -12,7 +12,8 @@ use crate::{
 use glow::HasContext;
 use rhi_abi::{Format, sdk::Result};
 
-const VERTEX: &str = "#version 430 core
+/// A triangle over the whole target, halfway into clip space.
+pub(super) const COVER: &str = "#version 430 core
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.5, 1.0); }";
 
 const FRAGMENT: &str = "#version 430 core
@@ -27,7 +28,7 @@ pub(crate) struct StencilWriter(glow::Program);
 
 impl StencilWriter {
     fn new(context: &Context) -> Result<Self> {
-        link(context, &[(glow::VERTEX_SHADER, VERTEX), (glow::FRAGMENT_SHADER, FRAGMENT)]).map(Self)
+        link(context, &[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, FRAGMENT)]).map(Self)
     }
 }
 

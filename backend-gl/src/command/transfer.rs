@@ -14,7 +14,7 @@ use rhi_abi::{
 
 /// A corner of a box in an image.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub mip: u32,
     pub origin: [u32; 3],
 }
@@ -151,7 +151,8 @@ pub(super) fn download(context: &Context, texture: &Texture, place: Place, rows:
                 }
             }
         };
-        match more.get_texture_sub_image.zip(more.get_compressed_texture_sub_image) {
+        let is_misread = image.target == glow::TEXTURE_3D && z > 0 && context.workarounds.copy_slices_to_read;
+        match more.get_texture_sub_image.zip(more.get_compressed_texture_sub_image).filter(|_| !is_misread) {
             Some((_, read)) if compressed => read(name, mip, x, y, z, width, height, depth, i32::MAX, start),
             Some((read, _)) => read(name, mip, x, y, z, width, height, depth, channels, component, i32::MAX, start),
             None if rows.extent == texture.mip_size(place.mip) => read_whole(image, mip),
@@ -167,7 +168,7 @@ pub(super) fn download(context: &Context, texture: &Texture, place: Place, rows:
     Ok(())
 }
 
-pub(super) fn copy_image(
+pub(crate) fn copy_image(
     context: &Context,
     source: &Image,
     from: Place,

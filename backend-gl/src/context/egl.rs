@@ -3,9 +3,10 @@
 use super::{VERSIONS, wayland::WaylandWindow};
 use khronos_egl as egl;
 use rhi_abi::{
-    Platform, Status, SurfaceDesc, Vsync,
+    Platform, PresentDesc, Status, SurfaceDesc, Vsync,
     sdk::{Error, Result},
 };
+use rhi_wayland_pacing::Timing;
 use std::{
     cell::Cell,
     ffi::{c_ulong, c_void},
@@ -153,6 +154,12 @@ pub(crate) struct Window {
 // SAFETY: it is only a name until the thread that owns the context uses it.
 unsafe impl Send for Window {}
 
+impl Window {
+    pub fn timing(&mut self) -> Result<Timing> {
+        self.wayland.as_mut().map_or_else(|| Ok(Timing::default()), |wayland| wayland.pacer.timing())
+    }
+}
+
 fn lost(error: egl::Error) -> Error {
     Error::new(Status::SurfaceLost, format_args!("EGL cannot draw to the window: {error}"))
 }
@@ -260,15 +267,15 @@ impl Context {
     }
 
     /// Makes the window the default framebuffer for a frame of `size`, and gives the window's own size.
-    pub fn begin_frame(&self, window: &mut Window, size: [i32; 2], vsync: Vsync) -> Result<[i32; 2]> {
+    pub fn begin_frame(&self, window: &mut Window, size: [i32; 2], desc: &PresentDesc) -> Result<[i32; 2]> {
         let Connection { api, raw: display, .. } = *self.display;
         if let Some(wayland) = &mut window.wayland {
-            wayland.begin_frame(size, vsync)?;
+            wayland.begin_frame(size, desc)?;
         }
         if self.current.get() != Some(window.surface) {
             self.make_current(Some(window.surface)).map_err(lost)?;
         }
-        let interval = egl::Int::from(vsync != Vsync::Off && window.wayland.is_none());
+        let interval = egl::Int::from(desc.vsync != Vsync::Off && window.wayland.is_none());
         if window.interval.replace(interval) != Some(interval) {
             api.swap_interval(display, interval).map_err(lost)?;
         }

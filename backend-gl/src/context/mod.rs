@@ -9,6 +9,7 @@ mod functions;
 mod wayland;
 #[cfg(windows)]
 mod wgl;
+mod workarounds;
 
 pub(crate) use abilities::Abilities;
 #[cfg(unix)]
@@ -25,6 +26,7 @@ use rhi_abi::{
     sdk::{Error, Result, Startup},
 };
 use std::{marker::PhantomData, num::NonZeroU32};
+use workarounds::{Driver, Workarounds};
 
 /// The oldest OpenGL that will do.
 const OLDEST: [i32; 2] = [4, 3];
@@ -36,6 +38,7 @@ pub(crate) struct Context {
     pub gl: glow::Context,
     pub more: Functions,
     pub abilities: Abilities,
+    pub workarounds: Workarounds,
     pub debug: DebugOutput,
     /// Dropped last, since `gl` calls OpenGL as it is dropped.
     pub native: platform::Context,
@@ -52,6 +55,8 @@ impl Context {
         unsafe {
             let mut gl = glow::Context::from_loader_function(|name| native.function(name));
             let abilities = Abilities::probe(&gl)?;
+            let [renderer, version] = [glow::RENDERER, glow::VERSION].map(|name| gl.get_parameter_string(name));
+            let workarounds = Workarounds::for_driver(&Driver::named(&renderer, &version));
             let more = Functions::load(&gl, |name| native.function(name))?;
             let debug = DebugOutput::new(&mut gl, startup);
 
@@ -64,7 +69,7 @@ impl Context {
             more.clip_control.inspect(|control| control(glow::LOWER_LEFT, glow::ZERO_TO_ONE));
             // A core context draws only with a vertex array. This one stays bound and goes with the context.
             gl.bind_vertex_array(Some(gl.create_vertex_array().map_err(Error::failed)?));
-            Ok(Self { gl, more, abilities, debug, native, thread: PhantomData })
+            Ok(Self { gl, more, abilities, workarounds, debug, native, thread: PhantomData })
         }
     }
 

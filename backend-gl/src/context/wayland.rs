@@ -1,7 +1,7 @@
 //! A Wayland window for EGL.
 
 use rhi_abi::{
-    Display, Status, SurfaceDesc, Vsync,
+    Display, PresentDesc, Status, SurfaceDesc,
     sdk::{Error, Result},
 };
 use rhi_wayland_pacing::Pacer;
@@ -11,7 +11,7 @@ use wayland_sys::egl::{WaylandEgl, wayland_egl_option, wl_egl_window};
 pub(super) struct WaylandWindow {
     library: &'static WaylandEgl,
     window: *mut wl_egl_window,
-    pacer: Pacer,
+    pub pacer: Pacer,
 }
 
 // SAFETY: a `wl_egl_window` belongs to no thread.
@@ -35,10 +35,10 @@ impl WaylandWindow {
         self.window.cast()
     }
 
-    pub fn begin_frame(&mut self, [width, height]: [i32; 2], vsync: Vsync) -> Result<()> {
+    pub fn begin_frame(&mut self, [width, height]: [i32; 2], desc: &PresentDesc) -> Result<()> {
         // SAFETY: the window is live.
         unsafe { (self.library.wl_egl_window_resize)(self.window, width, height, 0, 0) };
-        self.pacer.pace(vsync).map(drop)
+        self.pacer.pace(desc).map(drop)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::VERSIONS;
 use rhi_abi::{
-    Platform, Status, SurfaceDesc, Vsync,
+    Platform, PresentDesc, Status, SurfaceDesc, Vsync,
     sdk::{Error, Result},
 };
 use std::{
@@ -240,8 +240,8 @@ impl Context {
     }
 
     /// Makes the window the default framebuffer, and gives its size.
-    pub fn begin_frame(&self, window: &mut Window, _: [i32; 2], vsync: Vsync) -> Result<[i32; 2]> {
-        let (mut area, interval) = (RECT::default(), i32::from(vsync != Vsync::Off));
+    pub fn begin_frame(&self, window: &mut Window, _: [i32; 2], desc: &PresentDesc) -> Result<[i32; 2]> {
+        let (mut area, interval) = (RECT::default(), i32::from(desc.vsync != Vsync::Off));
         // SAFETY: the system checks the handle, and the interval is set with the context current.
         unsafe {
             let current = self.current.get() == window.dc || self.make_current(window.dc);

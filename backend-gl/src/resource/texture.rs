@@ -87,9 +87,9 @@ fn bind_new(Context { gl, .. }: &Context, target: u32, name: glow::Texture) {
 }
 
 pub(crate) struct Texture {
-    /// It is linear if the texture may be seen both ways, so that presenting it converts nothing.
+    /// It has the texture's own format, since some drivers ignore whether a view is sRGB.
     pub image: Image,
-    /// The same bytes as sRGB, where no view can show them so. Only copies write such formats, and they write both.
+    /// The same bytes in the twin format, where no view can show them so. Only copies write such formats, and they write both.
     twin: Option<Image>,
     pub size: [u32; 3],
     whole: Subresources,
@@ -109,8 +109,9 @@ impl Texture {
             Ok(image)
         };
         let both_ways = desc.usage.contains(TextureUsage::REINTERPRET_SRGB);
-        let image = take(if both_ways { desc.format.linear() } else { desc.format })?;
-        let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| take(desc.format.srgb())).transpose();
+        let image = take(desc.format)?;
+        let other = if desc.format.is_srgb() { desc.format.linear() } else { desc.format.srgb() };
+        let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| take(other)).transpose();
         let twin = twin.inspect_err(|_| device.worker.delete(Garbage::Texture(image.name)))?;
         Ok(Self { image, twin, size, whole: whole(desc), samples })
     }
@@ -125,7 +126,7 @@ impl Texture {
         if both_ways && !Image::reinterprets(desc.format) {
             return Err(Error::unsupported(format_args!("OpenGL cannot view {:?} in another format", desc.format)));
         }
-        let (target, format) = (storage_target(desc)?, if both_ways { desc.format.linear() } else { desc.format });
+        let (target, format) = (storage_target(desc)?, desc.format);
         let original = Image { name, target, format, texel: convert::texel(format)? };
         let view = ViewDesc { label: desc.label, format, range: whole(desc), ..Default::default() };
         let name = texture_view(context, &original, target, false, &view).map_err(|error| {

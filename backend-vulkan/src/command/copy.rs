@@ -21,8 +21,12 @@ impl Encoder<'_> {
 
     pub(super) fn clear_buffer(&mut self, clear: &ClearBuffer) {
         let buffer = self.destination(clear.buffer);
-        // SAFETY: the range is of whole words inside the buffer.
-        unsafe { self.device.cmd_fill_buffer(self.raw, buffer, clear.offset, clear.size, 0) };
+        let is_split = self.context.physical.workarounds.align_large_fills && clear.size >= 4096;
+        let middle = if is_split { clear.offset.next_multiple_of(16) } else { clear.offset };
+        for range in [clear.offset..middle, middle..clear.offset + clear.size].into_iter().filter(|it| !it.is_empty()) {
+            // SAFETY: the range is of whole words inside the buffer.
+            unsafe { self.device.cmd_fill_buffer(self.raw, buffer, range.start, range.end - range.start, 0) };
+        }
     }
 
     pub(super) fn copy_buffer(&mut self, copy: &CopyBuffer) {

@@ -1,4 +1,4 @@
-//! Resolving after a pass, for a driver whose passes resolve into an image's first layer whichever one they are given.
+//! Resolving after a pass, for a driver whose passes resolve into an image's first layer or mip whichever one they are given.
 
 use super::{Encoder, Scope, image_barrier};
 use crate::resource::View;
@@ -10,8 +10,11 @@ use rhi_abi::{
 
 impl Encoder<'_> {
     pub(super) fn resolves_late(&self, color: &ColorAttachment) -> bool {
-        self.context.physical.resolves_into_first_layer
-            && color.resolve.present().is_some_and(|view| self.list.view(view).range.base_array_layer > 0)
+        self.context.physical.workarounds.resolve_after_pass
+            && color.resolve.present().is_some_and(|view| {
+                let range = self.list.view(view).range;
+                range.base_array_layer > 0 || range.base_mip_level > 0
+            })
     }
 
     pub(super) fn resolve_late(&self, pass: &BeginRenderPass, colors: &[ColorAttachment]) -> Result<()> {

@@ -40,7 +40,7 @@ pub(super) unsafe fn record(
         dst_subresource: layers,
         dst_offsets: corners(extent.width, extent.height),
     };
-    // SAFETY: the caller's promise, and Vulkan can blit between any two 8-bit RGBA or BGRA formats.
+    // SAFETY: the caller's promise, and the window lists only formats that can be blitted to.
     unsafe {
         device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&before));
         device.cmd_blit_image(

@@ -1,14 +1,16 @@
 //! Choosing a swapchain's settings from what a window offers.
 
 use ash::vk;
-use rhi_abi::Vsync;
+use rhi_abi::{ColorMode, Vsync};
 
 /// What the host's frames ask of a swapchain.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Wish {
     pub size: vk::Extent2D,
     pub srgb: bool,
+    pub color_mode: ColorMode,
     pub vsync: Vsync,
+    pub frames_in_flight: u32,
 }
 
 /// `None` while the window is minimised.
@@ -21,20 +23,31 @@ pub(super) fn extent(offered: &vk::SurfaceCapabilitiesKHR, frame: vk::Extent2D) 
     (![wanted.width, wanted.height, width, height].contains(&0)).then_some(vk::Extent2D { width, height })
 }
 
-/// One more than the least, so that acquiring need not wait for the driver.
-pub(super) fn image_count(offered: &vk::SurfaceCapabilitiesKHR) -> u32 {
-    let wanted = offered.min_image_count + 1;
+/// In a queue, one image is shown and one is for each frame in flight; any more would only let frames grow old.
+/// Otherwise there is one more than the least, so that acquiring need not wait for the driver.
+pub(super) fn image_count(
+    offered: &vk::SurfaceCapabilitiesKHR,
+    mode: vk::PresentModeKHR,
+    frames_in_flight: u32,
+) -> u32 {
+    let least = offered.min_image_count;
+    let wanted = if mode == vk::PresentModeKHR::FIFO { least.max(frames_in_flight + 1) } else { least + 1 };
     if offered.max_image_count == 0 { wanted } else { wanted.min(offered.max_image_count) }
 }
 
 /// A blit keeps the bytes only between formats that agree on sRGB. Vulkan offers both twins of a format, or neither.
-pub(super) fn format(offered: &[vk::SurfaceFormatKHR], srgb: bool) -> Option<vk::SurfaceFormatKHR> {
-    use vk::Format as F;
-    let wanted = if srgb { [F::R8G8B8A8_SRGB, F::B8G8R8A8_SRGB] } else { [F::R8G8B8A8_UNORM, F::B8G8R8A8_UNORM] };
-    let suits = |offer: &&vk::SurfaceFormatKHR| {
-        offer.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR && wanted.contains(&offer.format)
+pub(super) fn format(offered: &[vk::SurfaceFormatKHR], mode: ColorMode, srgb: bool) -> Option<vk::SurfaceFormatKHR> {
+    use vk::{ColorSpaceKHR as C, Format as F};
+    let ten_bits = [F::A2B10G10R10_UNORM_PACK32, F::A2R10G10B10_UNORM_PACK32];
+    let (formats, space) = match mode {
+        ColorMode::Srgb if srgb => ([F::R8G8B8A8_SRGB, F::B8G8R8A8_SRGB], C::SRGB_NONLINEAR),
+        ColorMode::Srgb => ([F::R8G8B8A8_UNORM, F::B8G8R8A8_UNORM], C::SRGB_NONLINEAR),
+        ColorMode::Srgb10 => (ten_bits, C::SRGB_NONLINEAR),
+        ColorMode::ScRgb => ([F::R16G16B16A16_SFLOAT; 2], C::EXTENDED_SRGB_LINEAR_EXT),
+        ColorMode::Hdr10 => (ten_bits, C::HDR10_ST2084_EXT),
+        _ => return None,
     };
-    offered.iter().find(suits).copied()
+    offered.iter().find(|offer| offer.color_space == space && formats.contains(&offer.format)).copied()
 }
 
 pub(super) fn present_mode(offered: &[vk::PresentModeKHR], vsync: Vsync) -> vk::PresentModeKHR {

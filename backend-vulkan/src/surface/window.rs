@@ -23,7 +23,7 @@ pub(super) struct Window {
     pub raw: vk::SurfaceKHR,
     physical: vk::PhysicalDevice,
     functions: khr::surface::Instance,
-    _instance: Arc<Instance>,
+    instance: Arc<Instance>,
 }
 
 impl Window {
@@ -59,7 +59,7 @@ impl Window {
                 other => return Err(Error::unknown(other)),
             }
         };
-        Ok(Self { raw: raw.during("creating a surface")?, physical, functions, _instance: instance.clone() })
+        Ok(Self { raw: raw.during("creating a surface")?, physical, functions, instance: instance.clone() })
     }
 
     pub fn takes_queue(&self, family: u32) -> bool {
@@ -73,10 +73,18 @@ impl Window {
             .during("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")
     }
 
+    /// Those that can be blitted to.
     pub fn formats(&self) -> Result<Vec<vk::SurfaceFormatKHR>> {
         // SAFETY: the physical device supports the surface.
-        unsafe { self.functions.get_physical_device_surface_formats(self.physical, self.raw) }
-            .during("vkGetPhysicalDeviceSurfaceFormatsKHR")
+        let mut formats = unsafe { self.functions.get_physical_device_surface_formats(self.physical, self.raw) }
+            .during("vkGetPhysicalDeviceSurfaceFormatsKHR")?;
+        formats.retain(|offer| {
+            // SAFETY: the physical device has just named the format.
+            let support =
+                unsafe { self.instance.raw.get_physical_device_format_properties(self.physical, offer.format) };
+            support.optimal_tiling_features.contains(vk::FormatFeatureFlags::BLIT_DST)
+        });
+        Ok(formats)
     }
 
     pub fn present_modes(&self) -> Result<Vec<vk::PresentModeKHR>> {

@@ -212,7 +212,7 @@ unsafe extern "C" fn submit<D: Device>(device: Handle, lists: Slice<Handle>, ser
 }
 
 unsafe extern "C" fn present<D: Device>(device: Handle, desc: *const PresentDesc, error: &ErrorSink) -> Status {
-    // SAFETY: the handles are live, and only `present`, which never overlaps itself, uses a surface.
+    // SAFETY: the handles are live, and no other call has the surface.
     unsafe {
         guard(error, || {
             let desc = PresentDesc::read_from(desc);

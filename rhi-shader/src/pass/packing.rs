@@ -1,11 +1,15 @@
 //! Mesa 22 gets two instructions of SPIR-V wrong when it knows their operands: a negative byte of `pack4x8snorm` spills
 //! into the higher ones, and `unpack2x16float` loses its second half. Inlining can make any operand known.
+//!
+//! SwiftShader's optimiser clamps the known operands of naga's `pack4xI8Clamp` as if they had no sign.
 
 use crate::{Result, ir};
 use naga::{BinaryOperator as Op, Expression, MathFunction as F, Module};
 
 pub(crate) fn is_at_risk(module: &Module) -> bool {
-    ir::any_expression(module, |it| matches!(it, Expression::Math { fun: F::Pack4x8snorm | F::Unpack2x16float, .. }))
+    ir::any_expression(module, |it| {
+        matches!(it, Expression::Math { fun: F::Pack4x8snorm | F::Unpack2x16float | F::Pack4xI8Clamp, .. })
+    })
 }
 
 /// Does each part by itself.
@@ -29,6 +33,12 @@ pub(crate) fn separate(module: &mut Module) -> Result<()> {
                     word = b.binary(word, Op::InclusiveOr, byte);
                 }
                 word
+            }
+            Expression::Math { fun: F::Pack4xI8Clamp, arg, .. } => {
+                let bounds =
+                    [-128, 127].map(|bound| b.literal(Some(naga::VectorSize::Quad), naga::Literal::I32(bound)));
+                let clamped = b.math(F::Clamp, arg, &bounds);
+                b.math(F::Pack4xI8, clamped, &[])
             }
             other => b.add(other),
         })

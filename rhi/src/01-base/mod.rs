@@ -4,6 +4,7 @@
 mod macros;
 
 mod ceilings;
+mod discrete;
 mod error;
 mod successor;
 

@@ -91,7 +91,9 @@ pub(crate) struct Warnings(Features);
 
 impl Warnings {
     pub(super) fn of(info: &AdapterInfo) -> Self {
-        Self((info.native | info.emulated) & Features::WARNINGS)
+        // On Windows a backend keeps only a child window of its own.
+        let harmless = if cfg!(windows) { Features::KEEPS_WINDOWS } else { Features::empty() };
+        Self((info.native | info.emulated) & (Features::WARNINGS - harmless))
     }
 
     pub(super) fn all(self) -> Features {

@@ -11,6 +11,7 @@ mod interop;
 mod natives;
 mod object;
 mod plugin;
+mod presenting;
 mod system;
 
 pub use adapter::Adapter;
@@ -27,4 +28,5 @@ pub(crate) use interop::Interop;
 pub(crate) use natives::Blank;
 pub(crate) use object::{Declared, Kind, Object, Registry, Slot, downcast};
 pub(crate) use plugin::{Provider, Running, Started};
+pub(crate) use presenting::Presenting;
 pub(crate) use system::{DisplayOwner, System};

@@ -2,6 +2,7 @@
 
 use super::{Adapter, Logger, Provider, Shelf, call, features::Enabled};
 use crate::{Error, ErrorKind, Result};
+use parking_lot::Mutex;
 use raw_window_handle::HasDisplayHandle;
 use rhi_abi::{AdapterInfo, DeviceDesc, Display, Format, Growable, Handle, Instance, Limits, SystemDesc, SystemTable};
 use std::{ptr, sync::Arc};
@@ -26,6 +27,8 @@ pub(crate) struct System {
     pub display: Display,
     pub debug: bool,
     pub logger: Arc<Logger>,
+    /// The adapters that could not draw to a window of the display, by index.
+    refusers: Mutex<Vec<u32>>,
     _display_owner: Option<DisplayOwner>,
     pub provider: Arc<Provider>,
 }
@@ -42,13 +45,33 @@ impl System {
             (instance.object, SystemTable::read_from(instance.table.cast()))
         };
         let (_display_owner, provider) = (owner.cloned(), provider.clone());
-        let mut system = Self { object, table, adapters: Vec::new(), display, debug, logger, _display_owner, provider };
+        let mut system = Self {
+            object,
+            table,
+            adapters: Vec::new(),
+            display,
+            debug,
+            logger,
+            refusers: Mutex::default(),
+            _display_owner,
+            provider,
+        };
         // SAFETY: the instance is live.
         let count = table.adapter_count.map_or(0, |count| unsafe { count(object) });
         system.adapters = (0..count).map(|index| system.describe(index)).collect();
         // SAFETY: the instance is live.
         table.check.map_or(Ok(()), |check| call(|error| unsafe { check(object, error) }))?;
         Ok(system)
+    }
+
+    pub fn note_refused_window(&self, adapter: &Adapter) {
+        let mut refusers = self.refusers.lock();
+        refusers.retain(|&index| index != adapter.index);
+        refusers.push(adapter.index);
+    }
+
+    pub fn has_refused_a_window(&self, adapter: &Adapter) -> bool {
+        self.refusers.lock().contains(&adapter.index)
     }
 
     fn describe(&self, index: u32) -> Adapter {

@@ -31,7 +31,8 @@ impl Root {
         let system = self.system(provider, desc.display.as_ref(), desc.debug)?;
         let mut adapters: Vec<_> = system.adapters.iter().collect();
         adapters.sort_by_key(|adapter| {
-            (self.fit(adapter, desc), adapter.kind != AdapterKind::Discrete, adapter.kind != AdapterKind::Integrated)
+            let kind = [AdapterKind::Discrete, AdapterKind::Integrated].map(|better| adapter.kind != better);
+            (system.has_refused_a_window(adapter), self.fit(adapter, desc), kind)
         });
         let mut reasons = Vec::new();
         for adapter in adapters {

@@ -38,6 +38,8 @@ impl<T: Read + Seek> Stream for T {}
 
 fn stream(stream: &mut dyn Stream) -> Result<Manifest> {
     let data = &ReadCache::new(stream);
+    #[cfg(target_vendor = "apple")]
+    let data = super::universal::part_for(data, architecture())?;
     let library = parse(data)?;
     let address = |symbol: &str| {
         library.exports().ok()?.map_while(Result::ok).find_map(|export| match (export.name(), export.target()) {
@@ -81,7 +83,8 @@ fn stream(stream: &mut dyn Stream) -> Result<Manifest> {
 
 /// A whole library for this machine.
 fn parse<'a, R: ReadRef<'a>>(data: R) -> Result<NativeFile<'a, R>> {
-    const MAGIC: [(&[u8], &str); 3] = [(b"\x7fELF", "so"), (b"MZ", "dll"), (b"\xcf\xfa\xed\xfe", "dylib")];
+    const MAGIC: [(&[u8], &str); 4] =
+        [(b"\x7fELF", "so"), (b"MZ", "dll"), (b"\xcf\xfa\xed\xfe", "dylib"), (b"\xca\xfe\xba", "dylib")];
     let length = data.len().map_err(|()| refuse("it cannot be read"))?;
     let starts_with = |magic: &[u8]| data.read_bytes_at(0, magic.len() as u64) == Ok(magic);
     let library =
@@ -96,15 +99,7 @@ fn parse<'a, R: ReadRef<'a>>(data: R) -> Result<NativeFile<'a, R>> {
             }
             _ => refuse(format_args!("it is truncated or damaged ({error})")),
         })?;
-    let architecture = match consts::ARCH {
-        "x86" => Architecture::I386,
-        "x86_64" => Architecture::X86_64,
-        "arm" => Architecture::Arm,
-        "aarch64" => Architecture::Aarch64,
-        "riscv64" => Architecture::Riscv64,
-        _ => library.architecture(),
-    };
-    if library.architecture() != architecture {
+    if architecture().is_some_and(|ours| ours != library.architecture()) {
         let theirs = format!("{:?}", library.architecture()).to_lowercase();
         return Err(refuse(format_args!("it is built for {theirs}, and this program for {}", consts::ARCH)));
     }
@@ -112,6 +107,18 @@ fn parse<'a, R: ReadRef<'a>>(data: R) -> Result<NativeFile<'a, R>> {
         return Err(refuse("it is truncated"));
     }
     Ok(library)
+}
+
+/// This program's, unless it is a rare one.
+fn architecture() -> Option<Architecture> {
+    Some(match consts::ARCH {
+        "x86" => Architecture::I386,
+        "x86_64" => Architecture::X86_64,
+        "arm" => Architecture::Arm,
+        "aarch64" => Architecture::Aarch64,
+        "riscv64" => Architecture::Riscv64,
+        _ => return None,
+    })
 }
 
 fn has_other_width<'a>(data: impl ReadRef<'a>) -> bool {

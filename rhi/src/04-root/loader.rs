@@ -53,7 +53,7 @@ pub(super) unsafe fn load(path: &Path, from_copy: bool) -> Result<Plugin> {
             return Ok(plugin);
         }
         // The file may have been rewritten since it was first inspected.
-        inspect::contents(&*bytes)?;
+        inspect::contents(&bytes)?;
         let (copy, is_beside) = match PrivateCopy::beside(path, &bytes) {
             Ok(copy) => (Ok(copy), true),
             Err(_) => (PrivateCopy::in_temporary_folder(path, &bytes), false),

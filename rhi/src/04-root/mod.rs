@@ -14,6 +14,8 @@ mod names;
 mod order;
 mod reload;
 mod select;
+#[cfg(any(test, target_vendor = "apple"))]
+mod universal;
 
 pub use component::{Component, ComponentInfo};
 pub use order::BackendInfo;

@@ -9,6 +9,9 @@ use std::fmt;
 /// The languages that `rhi-language-slang` adds.
 const OF_SLANG: [&str; 2] = ["hlsl", "slang"];
 
+/// With the files that the compiler read.
+type Compiled = (Source, Vec<String>);
+
 #[derive(Clone)]
 pub(super) struct Uncompiled {
     root: Root,
@@ -16,11 +19,11 @@ pub(super) struct Uncompiled {
     text: String,
     pub entry_points: Vec<(String, Stages)>,
     /// Held here, so that a program with no such shader links no reader of SPIR-V.
-    compile: fn(&Self, &Source) -> Result<(Source, Vec<String>)>,
+    compile: fn(&Self, &Source) -> Result<Compiled>,
 }
 
 impl Uncompiled {
-    fn compile(&self, source: &Source) -> Result<(Source, Vec<String>)> {
+    fn compile(&self, source: &Source) -> Result<Compiled> {
         let compiler = self.root.create_named::<dyn ShaderCompiler>(&self.language)?;
         source.compile(&*compiler, &self.text, &self.entry_points).map_err(refusal)
     }
@@ -40,7 +43,13 @@ impl Root {
         let source = Source::spirv([]).name(&language);
         let (root, text) = (self.clone(), text.trim_start_matches('\u{feff}').into());
         Ok(ShaderDesc {
-            uncompiled: Some(Uncompiled { root, language, text, entry_points: Vec::new(), compile: Uncompiled::compile }),
+            uncompiled: Some(Uncompiled {
+                root,
+                language,
+                text,
+                entry_points: Vec::new(),
+                compile: Uncompiled::compile,
+            }),
             ..ShaderDesc::of(source)
         })
     }
@@ -67,7 +76,7 @@ impl ShaderDesc {
     }
 
     /// Its source in a language that is built in, and the files that went into that.
-    pub(super) fn compiled_source(&self) -> Result<(Source, Vec<String>)> {
+    pub(super) fn compiled_source(&self) -> Result<Compiled> {
         let source = self.labelled_source();
         match &self.uncompiled {
             Some(uncompiled) => (uncompiled.compile)(uncompiled, &source),

@@ -22,7 +22,7 @@ impl Gpu {
     }
 
     /// Waits at most this long for an accepted serial, and for no other thread. It gives the highest complete serial.
-    pub(super) fn wait_for(&self, serial: u64, timeout: Duration) -> Result<u64> {
+    pub fn wait_for(&self, serial: u64, timeout: Duration) -> Result<u64> {
         let completed = self.driver.wait(serial, Some(timeout))?;
         self.note_completed(completed);
         self.try_retire().map(|()| completed)

@@ -38,11 +38,11 @@ impl Gpu {
     /// Zero if the first list has copies that the host must do.
     fn how_many_go_together(&self, lists: &[Box<Recording>]) -> usize {
         let mut bytes = 0;
-        let fits = |(index, list): &(usize, &Box<Recording>)| {
+        let fits = |(index, list): &(usize, &Recording)| {
             bytes += list.transient.len() as u64;
             (*index == 0 || bytes <= PIECE_BYTES) && !list.needs_host_copies(&self.driver.adapter)
         };
-        lists.iter().enumerate().take_while(fits).count()
+        lists.iter().map(Box::as_ref).enumerate().take_while(fits).count()
     }
 
     /// The lists are added under one lock, so that no other thread's write lies among what may be taken back.

@@ -7,7 +7,7 @@ use crate::{
     record::Recording,
 };
 use parking_lot::ReentrantMutexGuard;
-use rhi_abi::{Handle, PresentDesc, Vsync};
+use rhi_abi::{Handle, PresentDesc};
 use std::{cell::RefCell, ops::Range, sync::Arc};
 
 /// How often a submission that lacks memory is tried again.
@@ -35,13 +35,13 @@ impl Gpu {
         Turn { gpu: self, outgoing: self.outgoing.lock() }
     }
 
-    /// Gives the serial of the present.
-    pub fn present(&self, surface: &SurfaceObject, texture: &Arc<TextureObject>, vsync: Vsync) -> Result<u64> {
+    /// Fills in the handles and the serial of `desc`, and gives that serial.
+    pub fn present(&self, surface: &SurfaceObject, texture: &Arc<TextureObject>, desc: PresentDesc) -> Result<u64> {
         let surface = self.realize(surface)?;
         self.patiently(|| self.queue_for(texture).zero_texture(texture, texture.whole()))?;
         self.patiently(|| {
             self.flush()?;
-            self.turn().present(PresentDesc { vsync, surface, ..Default::default() }, texture)
+            self.turn().present(PresentDesc { surface, ..desc }, texture)
         })
     }
 }

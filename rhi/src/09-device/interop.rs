@@ -60,7 +60,8 @@ impl Device {
         let wrap = || {
             let driver = &self.gpu().driver;
             let interop = driver.interop::<N>()?;
-            let texture = self.registry().add(&desc.label, self.with_maker(|maker| desc.resolve(maker))?);
+            let make = self.with_maker(|maker| desc.resolve(maker))?;
+            let texture = self.registry().add(&desc.label, |slot| TextureObject { is_wrapped: true, ..make(slot) });
             let slot = &texture.slot;
             ensure!(handle != 0, Descriptor, "{slot} cannot wrap a null handle");
             ensure!(

@@ -15,7 +15,7 @@ mod visited;
 
 pub use capture::{CaptureDesc, Captured};
 pub use statistics::MemoryStatistics;
-pub use surface::{Frame, Surface};
+pub use surface::{DisplayInfo, Frame, Shown, Surface};
 
 pub(crate) use calls::DeviceCall;
 pub(crate) use capture::Recorder;

@@ -7,6 +7,7 @@ mod carry;
 mod recover;
 mod transaction;
 mod watch;
+mod window;
 
 pub use recover::Recovery;
 pub use transaction::{SwitchDesc, Switched};

@@ -72,13 +72,9 @@ impl Device {
     /// After an error the device is where it was, with nothing lost. The error lists what is in the way.
     pub fn switch(&self, desc: &SwitchDesc) -> Result<Switched> {
         let switch = || {
-            let (system, adapter) = self.choose(&self.0.root.backend(&desc.backend)?, desc.adapter.as_deref())?;
-            let mut active = self.0.active.write();
-            active.driver.check_alive()?;
-            if active.driver.is_on(&system, &adapter) {
-                return Ok(Switched::default());
-            }
-            self.move_to(&mut active, &system, &adapter, if desc.keep_warm { Left::Warm } else { Left::Closed })
+            let provider = self.0.root.backend(&desc.backend)?;
+            let left = if desc.keep_warm { Left::Warm } else { Left::Closed };
+            self.move_to_best(&|| self.choose(&provider, desc.adapter.as_deref()), left)
         };
         let SwitchDesc { backend, adapter, keep_warm } = desc;
         let outcome = switch().map_err(|error: Error| error.during(format_args!("cannot switch to {backend:?}")));
@@ -129,6 +125,32 @@ impl Device {
         let fitting = choose(&desc);
         desc.adapter = desc.adapter.or_else(|| self.0.desc.adapter.clone());
         Ok(choose(&desc).or(fitting).unwrap_or(any))
+    }
+
+    /// An adapter that refuses a window is chosen last from then on, so choosing again may find a better one.
+    pub(super) fn move_to_best(
+        &self,
+        choose: &dyn Fn() -> Result<(Arc<System>, Adapter)>,
+        left: Left,
+    ) -> Result<Switched> {
+        let (mut system, mut adapter) = choose()?;
+        loop {
+            let mut active = self.0.active.write();
+            active.driver.check_alive()?;
+            if active.driver.is_on(&system, &adapter) {
+                return Ok(Switched::default());
+            }
+            let error = match self.move_to(&mut active, &system, &adapter, left) {
+                Err(error) if system.has_refused_a_window(&adapter) => error,
+                outcome => return outcome,
+            };
+            drop(active);
+            (system, adapter) = choose()?;
+            if system.has_refused_a_window(&adapter) {
+                return Err(error);
+            }
+            log::warn!("{error}; trying {}", adapter.name);
+        }
     }
 
     /// Changes `active` only if all goes well. From a lost device, only shadows are carried over.

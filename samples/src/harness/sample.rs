@@ -91,8 +91,6 @@ pub struct Frame<'a> {
     pub scale_factor: f32,
     pub input: &'a Input,
     pub controls: &'a mut Controls,
-    /// `None` when headless.
-    pub event_loop: Option<&'a ActiveEventLoop>,
 }
 
 impl Frame<'_> {

@@ -22,7 +22,8 @@ impl Screen {
         size: [u32; 2],
         format: Format,
     ) -> Result<Self> {
-        let window = open_window(event_loop, attributes.with_inner_size(window_size(device, size)?))?;
+        let attributes = attributes.with_inner_size(window_size(device, size)?);
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let mut surface = device.create_surface(window.clone())?;
         surface.set_srgb(format.is_srgb());
         Ok(Self::Window(window, surface))
@@ -36,17 +37,7 @@ impl Screen {
     }
 
     /// Has `draw` fill the next picture, then shows and returns it. A minimised window has none.
-    pub fn show(
-        &mut self,
-        event_loop: Option<&ActiveEventLoop>,
-        draw: impl FnOnce(&Texture) -> Result<()>,
-    ) -> Result<Option<Texture>> {
-        if let (Self::Window(window, surface), Some(event_loop)) = (&mut *self, event_loop)
-            && surface.needs_new_window()
-        {
-            *window = open_window(event_loop, twin_of(window))?;
-            surface.replace_window(window.clone())?;
-        }
+    pub fn show(&mut self, draw: impl FnOnce(&Texture) -> Result<()>) -> Result<Option<Texture>> {
         match self {
             Self::Texture(texture) => draw(texture).map(|()| Some(texture.clone())),
             Self::Window(window, _) if window.is_minimized() == Some(true) => Ok(None),
@@ -77,19 +68,6 @@ impl Screen {
     pub(super) fn as_window(&self) -> Option<&Window> {
         if let Self::Window(window, _) = self { Some(window) } else { None }
     }
-}
-
-fn open_window(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Arc<Window>> {
-    Ok(Arc::new(event_loop.create_window(attributes).context("cannot open a window")?))
-}
-
-/// A window that can take this one's place.
-fn twin_of(window: &Window) -> WindowAttributes {
-    let mut twin = Window::default_attributes().with_title(window.title()).with_inner_size(window.inner_size());
-    twin.position = window.outer_position().ok().map(Into::into);
-    twin.with_decorations(window.is_decorated())
-        .with_maximized(window.is_maximized())
-        .with_fullscreen(window.fullscreen())
 }
 
 /// winit panics at a size that the display server cannot hold, so the limit is checked before it sees one.

@@ -106,10 +106,8 @@ impl<'a> Session<'a> {
 
         let Self { device, input, controls, draw, time, screen, .. } = self;
         let (time, scale_factor) = (*time as f32, screen.as_window().map_or(1.0, Window::scale_factor) as f32);
-        let draw = |target: &Texture| {
-            draw(&mut Frame { device, target, time, delta, scale_factor, input, controls, event_loop })
-        };
-        let Some(texture) = screen.show(event_loop, draw)? else { return Ok(false) };
+        let draw = |target: &Texture| draw(&mut Frame { device, target, time, delta, scale_factor, input, controls });
+        let Some(texture) = screen.show(draw)? else { return Ok(false) };
         if event_loop.is_none() {
             self.device.end_frame(&texture)?;
         }

@@ -3,7 +3,10 @@
 use super::{Key, Options, Sample, picture, session::Session};
 use anyhow::Result;
 use rhi::Root;
-use std::time::{Duration, Instant};
+use std::{
+    sync::mpsc::{self, Receiver, TryRecvError},
+    time::{Duration, Instant},
+};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -14,13 +17,30 @@ use winit::{
 /// A frame that took longer, such as one that compiled shaders, moves the clock by only this much.
 const LONGEST_STEP: f32 = 0.25;
 const TITLE_INTERVAL: Duration = Duration::from_millis(500);
-const MINIMIZED_INTERVAL: Duration = Duration::from_millis(100);
+const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 
 pub fn run(event_loop: EventLoop<()>, root: &Root, sample: &Sample, options: &Options) -> Result<()> {
     let now = Instant::now();
-    let mut app = App { root, sample, options, session: None, outcome: Ok(()), last_frame: now, last_title: (now, 0) };
+    let mut app = App {
+        root,
+        sample,
+        options,
+        session: None,
+        outcome: Ok(()),
+        last_frame: now,
+        last_title: (now, 0),
+        enters: options.step.then(enters),
+        awaits_enter: false,
+    };
     event_loop.run_app(&mut app)?;
     app.outcome
+}
+
+/// A thread reads the terminal, so that the window goes on answering the system.
+fn enters() -> Receiver<()> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|_| sender.send(())));
+    receiver
 }
 
 struct App<'a> {
@@ -32,6 +52,8 @@ struct App<'a> {
     last_frame: Instant,
     /// When the title was set, and the number of frames then.
     last_title: (Instant, u64),
+    enters: Option<Receiver<()>>,
+    awaits_enter: bool,
 }
 
 impl App<'_> {
@@ -41,9 +63,18 @@ impl App<'_> {
             event_loop.exit();
             return Ok(());
         }
+        let idle = ControlFlow::wait_duration(IDLE_INTERVAL);
+        if let Some(enters) = self.enters.as_ref().filter(|_| self.awaits_enter)
+            && let Err(error) = enters.try_recv()
+        {
+            match error {
+                TryRecvError::Empty => event_loop.set_control_flow(idle),
+                TryRecvError::Disconnected => event_loop.exit(),
+            }
+            return Ok(());
+        }
         let delta = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         let has_drawn = session.step(delta.as_secs_f32().min(LONGEST_STEP), Some(event_loop))?;
-        let idle = ControlFlow::wait_duration(MINIMIZED_INTERVAL);
         event_loop.set_control_flow(if has_drawn { ControlFlow::Poll } else { idle });
         if self.options.frames == Some(session.frames) {
             event_loop.exit();
@@ -65,9 +96,7 @@ impl App<'_> {
             window.set_title(&title.chars().filter(|letter| !letter.is_control()).take(500).collect::<String>());
             self.last_title = (Instant::now(), session.frames);
         }
-        if self.options.step && has_drawn && !event_loop.exiting() && std::io::stdin().lines().next().is_none() {
-            event_loop.exit();
-        }
+        self.awaits_enter = has_drawn;
         Ok(())
     }
 

@@ -1,7 +1,6 @@
 //! Real windows, checked by what the display server shows.
 
 use crate::{expected, windows_samples};
-use image::{RgbaImage, imageops};
 use rhi_testing::{Running, Xvfb, eventually};
 use std::{
     io::Write,
@@ -67,25 +66,19 @@ fn gl_shows_a_resized_window() {
     resize_the_triangle("gl", "on");
 }
 
-/// Leaving Direct3D replaces the window, so it is found by its first pixel that is not black.
-fn life_on(x11: &Xvfb) -> Result<RgbaImage, String> {
-    let screen = x11.screenshot();
-    let (x, y, _) =
-        screen.enumerate_pixels().find(|(.., pixel)| pixel.0[..3] != [0; 3]).ok_or("the screen is black")?;
-    Ok(imageops::crop_imm(&screen, x, y, 160, 90).to_image())
-}
-
 /// The state of `life` is on the GPU, and only a frame of the new backend can show its next generation.
 fn step_through_the_tour(mode: Option<&str>) {
     let (Some(mut samples), Some(x11)) = (windows_samples("gl"), Xvfb::start()) else { return };
     let mut sample =
         Stepped::start(&x11, samples.args(["life", "--size=160x90", "--switch", &TOUR.join(",")]).args(mode));
-    x11.window("^life");
+    let window = x11.window("^life");
     for generation in 1..=TOUR.len() as u32 + 1 {
         if generation > 1 {
             sample.step();
         }
-        eventually(|| expected::life(&life_on(&x11)?, generation).map_err(|fault| format!("{generation}: {fault}")));
+        eventually(|| {
+            expected::life(&window.screenshot(), generation).map_err(|fault| format!("{generation}: {fault}"))
+        });
     }
     let output = sample.finish();
     let switches = output.lines().filter_map(|line| line.strip_prefix("Switched to ")?.split(' ').next());

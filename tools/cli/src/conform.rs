@@ -1,7 +1,7 @@
 //! `rhi conform`.
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rhi::DeviceDesc;
 use rhi_conformance::{CaseResult, DriverBug, Run, Status};
 use std::{
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let mut progress = Progress::new(names.len())?;
     let report = run.run(&names, |result| progress.show(result));
-    progress.bar.finish_and_clear();
+    drop(progress);
     let report = report?;
 
     if let Some(mut page) = page {
@@ -94,19 +94,23 @@ fn read_driver_bugs(path: &Path) -> Result<Vec<DriverBug>> {
 }
 
 /// A bar on a terminal, and elsewhere a line for each group of cases.
-struct Progress {
+pub struct Progress {
     bar: ProgressBar,
     total: usize,
     group: String,
 }
 
 impl Progress {
-    fn new(total: usize) -> Result<Self> {
+    pub fn new(total: usize) -> Result<Self> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?;
-        Ok(Self { bar: ProgressBar::new(total as u64).with_style(style), total, group: String::new() })
+        Ok(Self {
+            bar: ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear),
+            total,
+            group: String::new(),
+        })
     }
 
-    fn show(&mut self, CaseResult { name, status, message, .. }: &CaseResult) {
+    pub fn show(&mut self, CaseResult { name, status, message, .. }: &CaseResult) {
         self.bar.inc(1);
         self.bar.set_message(name.clone());
         if let Some((group, _)) = name.split_once('/').filter(|(group, _)| self.bar.is_hidden() && *group != self.group)

@@ -5,10 +5,10 @@ mod report;
 mod text;
 
 use anyhow::Result;
-use report::Report;
+pub use report::{Adapter, Report};
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 #[derive(clap::Args)]
@@ -24,6 +24,10 @@ pub struct Args {
     probe: Option<String>,
 }
 
+pub fn gather(root: &rhi::Root, plugins: Option<&Path>) -> Report {
+    Report::new(root, |backend| probe::ask(backend, plugins))
+}
+
 pub fn run(args: Args) -> Result<()> {
     // SAFETY: the user installed or named these plugins, and so trusts them.
     let root = unsafe { rhi_bundle::root(args.plugins.as_deref()) }?;
@@ -31,7 +35,7 @@ pub fn run(args: Args) -> Result<()> {
         return probe::answer(&root, backend);
     }
     root.check_config()?;
-    let report = Report::new(&root, |backend| probe::ask(backend, args.plugins.as_deref()));
+    let report = gather(&root, args.plugins.as_deref());
     let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
     match writeln!(io::stdout(), "{}", text.trim_end()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

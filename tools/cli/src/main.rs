@@ -1,11 +1,14 @@
 //! The rhi command. Each subcommand has a file, with its arguments and a `run`.
 
 mod capture;
+mod child;
 mod conform;
+mod doctor;
 mod info;
 mod new_plugin;
 mod package;
 mod shader;
+mod window;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -18,6 +21,8 @@ enum Command {
     Info(info::Args),
     /// Check that a backend gives the results that the portable API promises
     Conform(conform::Args),
+    /// Check every backend and adapter here, and write a page to attach to a bug report
+    Doctor(doctor::Args),
     /// Run a capture on any backend
     Replay(capture::replay::Args),
     /// List a capture's frames, passes, draws and resources
@@ -43,6 +48,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Info(args) => info::run(args).map(|()| ExitCode::SUCCESS),
         Command::Conform(args) => conform::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Replay(args) => capture::replay::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Inspect(args) => capture::inspect::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Diff(args) => capture::diff::run(&args),

@@ -19,6 +19,9 @@ pub struct DriverBug {
     /// The ids of a debug layer's reports, or longer parts of them.
     #[serde(default)]
     reports: Vec<String>,
+    /// The bug need not show, as where the host decodes a format in the driver's place.
+    #[serde(default)]
+    may_pass: bool,
     reason: String,
     evidence: String,
 }
@@ -88,12 +91,16 @@ pub(crate) fn judge(findings: Findings, bugs: &[&DriverBug]) -> CaseResult {
     let status = if !undeclared.is_empty() || failed && !bugs.iter().any(|bug| bug.describes_failure(&findings)) {
         lines.extend(bugs.iter().map(|bug| format!("This is not what its driver bug describes: {}", bug.reason)));
         Status::Failed
-    } else if let Some(stale) = bugs.iter().find(|bug| own.status != Status::Skipped && !is_seen(bug)) {
+    } else if let Some(stale) = bugs.iter().find(|bug| own.status != Status::Skipped && !bug.may_pass && !is_seen(bug))
+    {
         let how = if failed || shown.is_some() { "fails only in another way" } else { "passes" };
         lines.insert(0, format!("it {how}, so remove it from this driver bug: {}", stale.reason));
         Status::Failed
     } else if failed || shown.is_some() {
-        lines.splice(..0, bugs.iter().map(|bug| format!("{}\nEvidence: {}", bug.reason, bug.evidence)));
+        lines.splice(
+            ..0,
+            bugs.iter().filter(|bug| is_seen(bug)).map(|bug| format!("{}\nEvidence: {}", bug.reason, bug.evidence)),
+        );
         Status::DriverBug
     } else {
         own.status

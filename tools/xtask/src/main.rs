@@ -5,6 +5,7 @@ mod capabilities;
 mod conda;
 mod cross;
 mod dist;
+mod drivers;
 mod gallery;
 mod macos;
 mod packages;
@@ -68,6 +69,8 @@ enum Task {
         #[arg(long)]
         windows: bool,
     },
+    /// Run the conformance kit on every driver that installs here
+    Drivers(drivers::Options),
     /// Draw the samples' pictures into docs/gallery/
     Gallery,
     /// Check that the programs and the wgpu plugin compile for macOS
@@ -126,6 +129,7 @@ fn perform(task: Task) -> Result<ExitCode> {
                 .exit_code()
         }
         Task::Shaders { seeds, windows } => test::generated_shaders(&seeds, windows),
+        Task::Drivers(options) => drivers::run(&options),
         Task::Gallery => gallery::regenerate().map(|()| ExitCode::SUCCESS),
         Task::CheckMacos => macos::check().map(|()| ExitCode::SUCCESS),
         Task::CheckInstall => {

@@ -1,8 +1,10 @@
 //! The Debian packages that building, running and testing need.
 
+use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rhi_testing::on_path;
 
 use crate::process::Run;
@@ -17,6 +19,7 @@ pub const RUN: &[&str] = &[
     "mesa-vulkan-drivers",
     "libwayland-egl1",
     "libx11-xcb1",
+    "libxcb-randr0",
     "libxcursor1",
     "libxi6",
     "libxkbcommon-x11-0",
@@ -27,6 +30,7 @@ pub const TEST: &[&str] = &[
     "xvfb",
     "xdotool",
     "x11-apps",
+    "x11-xserver-utils",
     "weston",
     "shellcheck",
     "g++",
@@ -70,21 +74,40 @@ fn missing<'a>(packages: &[&'a str]) -> Vec<&'a str> {
     packages.iter().copied().filter(|package| !installed.contains(package)).collect()
 }
 
-fn apt_install(packages: &[&str]) -> Result<()> {
+/// Unpacks the files of a package into `folder`, without installing it or its dependencies.
+pub fn unpack(package: &'static str, folder: &Path) -> Result<()> {
+    ["apt-get", "dpkg-deb"].into_iter().try_for_each(|tool| require(tool, "to fetch a package from Debian"))?;
+    let download = || Command::new("apt-get").args(["-qq", "download", package]).current_dir(folder).read();
+    // The lists may be missing, or name a version that has been replaced.
+    download().or_else(|_| update().and_then(|()| download()))?;
+    let archive = fs::read_dir(folder)?.next().context("apt-get fetched nothing")??.path();
+    Command::new("dpkg-deb").arg("--extract").arg(archive).arg(folder).run()
+}
+
+fn apt_as_root() -> Result<Command> {
     let is_root = Command::new("id").arg("-u").read()? == "0";
-    let apt = || {
-        let mut command = Command::new(if is_root { "env" } else { "sudo" });
-        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]);
-        command.stdout(Stdio::null());
-        command
-    };
-    // One unreachable source fails the update, while the install may well succeed.
-    if let Err(error) = apt().arg("update").run() {
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]);
+    command.stdout(Stdio::null());
+    Ok(command)
+}
+
+fn update() -> Result<()> {
+    // One unreachable source fails the update, while what follows may well succeed.
+    if let Err(error) = apt_as_root()?.arg("update").run() {
         eprintln!("warning: {error:#}");
     }
+    Ok(())
+}
+
+fn apt_install(packages: &[&str]) -> Result<()> {
+    update()?;
     // A good install has remarks too, such as debconf's, which read like errors.
-    let install =
-        apt().args(["install", "--yes", "--no-install-recommends"]).args(packages).stdin(Stdio::inherit()).output()?;
+    let install = apt_as_root()?
+        .args(["install", "--yes", "--no-install-recommends"])
+        .args(packages)
+        .stdin(Stdio::inherit())
+        .output()?;
     ensure!(install.status.success(), "apt-get failed: {}", String::from_utf8_lossy(&install.stderr).trim());
     Ok(())
 }

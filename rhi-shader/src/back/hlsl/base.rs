@@ -1,7 +1,7 @@
 //! Direct3D's shaders see no first vertex, first instance or workgroup count. Here each is the sum of a root constant,
 //! which a direct call sets, and a word of the record of an indirect one.
 //!
-//! A command signature could set the constants instead, but vkd3d ignores that kind of argument.
+//! Where a command signature can set the constants, the record is left at zero. vkd3d ignores that kind of argument.
 
 use crate::{
     Result,

@@ -26,7 +26,11 @@ pub(super) fn add_companion(module: &mut Module) -> Result<()> {
             (b.keep_arguments(source), b.built_in(BuiltIn::LocalInvocationIndex, TypeInner::Scalar(Scalar::U32)));
         let is_second = b.with_uint(index, BinaryOperator::NotEqual, 0);
         b.when(is_second, Builder::return_zero);
-        Ok(arguments.into_iter().zip(&source.arguments).map(|(value, it)| as_before(b, value, it.ty, &it.binding)).collect())
+        Ok(arguments
+            .into_iter()
+            .zip(&source.arguments)
+            .map(|(value, it)| as_before(b, value, it.ty, &it.binding))
+            .collect())
     })
 }
 

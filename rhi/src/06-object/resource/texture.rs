@@ -97,7 +97,7 @@ impl TextureDesc {
         let Self { kind, size, format, mips, samples, usage, .. } = *self;
         let bytes = self.checked_bytes(maker)?;
         let stored = maker.patiently(|| Stored::new(self.contents, bytes))?;
-        Ok(move |slot| TextureObject { slot, kind, size, format, mips, samples, usage, stored })
+        Ok(move |slot| TextureObject { slot, kind, size, format, mips, samples, usage, stored, is_wrapped: false })
     }
 
     fn check(&self, maker: &Maker) -> Result<()> {
@@ -210,6 +210,8 @@ pub(crate) struct TextureObject {
     pub samples: u32,
     pub usage: TextureUsage,
     pub stored: Stored,
+    /// Whether it began as the program's own, whose state between lists the manual fixes.
+    pub is_wrapped: bool,
 }
 
 impl Maker<'_> {
@@ -315,9 +317,11 @@ impl TextureObject {
         if self.format.is_depth_stencil() { State::DepthTarget } else { State::ColorTarget }
     }
 
-    /// The state that it is in between lists.
+    /// The state that it is in between lists. A GPU may have to decompress a depth or multisampled target for sampling,
+    /// so only a list that samples one takes it there.
     pub fn resting_state(&self) -> State {
-        if self.usage.contains(TextureUsage::SAMPLED) || !self.is_writable_in_passes() {
+        let is_sampled = self.usage.contains(TextureUsage::SAMPLED) && (self.is_wrapped || !self.is_opaque());
+        if is_sampled || !self.is_writable_in_passes() {
             State::Sampled
         } else if self.usage.contains(TextureUsage::RENDER_TARGET) {
             self.target_state()

@@ -1,28 +1,11 @@
 //! One thread is stopped inside the backend, and another must finish its work before the first is let go.
 
-use super::mock::Mock;
+use super::mock::{Mock, Window};
 use rhi::*;
 use std::{sync::mpsc, thread, time::Duration};
-use winit::raw_window_handle::{self as rwh, HandleError};
 
 /// Only a test that fails waits this long.
 const DEADLOCK: Duration = Duration::from_secs(60);
-
-#[derive(Clone)]
-struct Window;
-
-impl rwh::HasWindowHandle for Window {
-    fn window_handle(&self) -> std::result::Result<rwh::WindowHandle<'_>, HandleError> {
-        // SAFETY: the mock never uses it.
-        Ok(unsafe { rwh::WindowHandle::borrow_raw(rwh::Win32WindowHandle::new(1.try_into().unwrap()).into()) })
-    }
-}
-
-impl rwh::HasDisplayHandle for Window {
-    fn display_handle(&self) -> std::result::Result<rwh::DisplayHandle<'_>, HandleError> {
-        Ok(rwh::DisplayHandle::windows())
-    }
-}
 
 struct Game {
     device: Device,
@@ -61,7 +44,7 @@ fn meanwhile(
     stopped: impl FnOnce(&Game, &Mock) -> Result<()> + Send,
     other: fn(&Game) -> Result<()>,
 ) {
-    let (mock, device) = Mock::open(DeviceDesc::new().window(&Window));
+    let (mock, device) = Mock::open(DeviceDesc::new().window(&Window(1)));
     let buffer = device.create_buffer(&BufferDesc::new(128 << 20, BufferUsage::STORAGE)).unwrap();
     let texture = device.create_texture(&TextureDesc::d2([4, 4], Format::Rgba8Unorm)).unwrap();
     // This passes the checkpoint that so large a buffer sets.
@@ -91,7 +74,7 @@ fn meanwhile(
 
 #[test]
 fn a_present_that_waits_for_the_display_holds_up_no_write_or_poll() {
-    let present = |game: &Game, _: &Mock| game.device.create_surface(Window)?.acquire([4, 4])?.unwrap().present();
+    let present = |game: &Game, _: &Mock| game.device.create_surface(Window(1))?.acquire([4, 4])?.unwrap().present();
     meanwhile("present", present, Game::work_aside);
 }
 

@@ -130,3 +130,28 @@ fn a_backend_that_is_left_destroys_its_objects_newest_first() -> Result<()> {
     assert_eq!(destroyed, ["group layout", "buffer", "sampler", "pipeline", "pipeline layout"]);
     Ok(())
 }
+
+#[test]
+fn a_depth_or_multisampled_target_that_is_only_drawn_into_changes_no_state() -> Result<()> {
+    let (mock, device) = Mock::open(DeviceDesc::new());
+    let color = device.create_texture(&TextureDesc::target([4, 4], Format::Rgba8Unorm).samples(4))?;
+    let depth = device.create_texture(&TextureDesc::target([4, 4], Format::Depth32Float).samples(4))?;
+    let plain = device.create_texture(&TextureDesc::target([4, 4], Format::Rgba8Unorm))?;
+    let transitions = |targets: &[Target]| {
+        let mut list = device.record("frame");
+        list.render(targets, |_| {});
+        device.submit([list.finish()?])?;
+        Ok::<_, Error>(
+            mock.change(|notes| notes.events.drain(..).filter(|it| matches!(it, Event::Transition(_))).count()),
+        )
+    };
+    for (targets, expected) in [
+        (&[Target::clear(&color, Color::BLACK), Target::clear_depth(&depth, 1.0)][..], 0),
+        (&[Target::clear(&plain, Color::BLACK)], 2),
+    ] {
+        // The first use defines their contents.
+        transitions(targets)?;
+        assert_eq!(transitions(targets)?, expected);
+    }
+    Ok(())
+}

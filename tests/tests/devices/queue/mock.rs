@@ -12,6 +12,10 @@ use std::{
     thread::{self, ThreadId},
     time::Duration,
 };
+use winit::raw_window_handle::{self as rwh, HandleError};
+
+/// The window that only the integrated adapter can draw to.
+pub const FOREIGN_WINDOW: u64 = 99;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
@@ -19,6 +23,8 @@ pub enum Event {
     Destroy(String),
     /// Into a buffer, whose number is how many objects were made before it.
     Copy { label: String, number: u32, bytes: Range<u64> },
+    /// Of a texture, to this state.
+    Transition(State),
     /// That a buffer's earlier users must finish before it is written.
     WaitForReaders(String),
 }
@@ -41,6 +47,23 @@ pub struct Notes {
 pub struct Mock {
     notes: Mutex<Notes>,
     changed: Condvar,
+}
+
+#[derive(Clone)]
+pub struct Window(pub u64);
+
+impl rwh::HasWindowHandle for Window {
+    fn window_handle(&self) -> std::result::Result<rwh::WindowHandle<'_>, HandleError> {
+        // SAFETY: the mock never uses it.
+        Ok(unsafe { rwh::WindowHandle::borrow_raw(rwh::XlibWindowHandle::new(self.0 as _).into()) })
+    }
+}
+
+impl rwh::HasDisplayHandle for Window {
+    fn display_handle(&self) -> std::result::Result<rwh::DisplayHandle<'_>, HandleError> {
+        // SAFETY: it names no connection.
+        Ok(unsafe { rwh::DisplayHandle::borrow_raw(rwh::XlibDisplayHandle::new(None, 0).into()) })
+    }
 }
 
 thread_local! {
@@ -73,7 +96,8 @@ impl Mock {
     }
 }
 
-struct System([Adapter; 1]);
+/// As a laptop's two GPUs. The discrete one may be unable to draw to windows.
+struct System([Adapter; 2]);
 
 // SAFETY: it keeps neither the log nor the display.
 unsafe impl RenderSystem for System {
@@ -83,9 +107,12 @@ unsafe impl RenderSystem for System {
     type Device = Device;
 
     fn start(_: &Startup) -> Result<Self> {
-        let mut adapter = Adapter::default();
-        adapter.native = Features::DRAW | Features::COMPUTE | Features::PRESENT;
-        Ok(Self([adapter]))
+        Ok(Self([AdapterKind::Discrete, AdapterKind::Integrated].map(|kind| {
+            let mut adapter = Adapter::default();
+            (adapter.name, adapter.kind) = (kind.name().into(), kind);
+            adapter.native = Features::DRAW | Features::COMPUTE | Features::PRESENT;
+            adapter
+        })))
     }
 
     fn adapters(&self) -> &[Adapter] {
@@ -96,12 +123,12 @@ unsafe impl RenderSystem for System {
         FormatSupport::all()
     }
 
-    fn open(&self, _: &DeviceDesc) -> Result<Device> {
-        Ok(Device(OPENING.with_borrow(Arc::clone)))
+    fn open(&self, desc: &DeviceDesc) -> Result<Device> {
+        Ok(Device(OPENING.with_borrow(Arc::clone), self.0[desc.adapter as usize].kind))
     }
 }
 
-struct Device(Arc<Mock>);
+struct Device(Arc<Mock>, AdapterKind);
 
 struct Object {
     mock: Arc<Mock>,
@@ -177,8 +204,11 @@ unsafe impl sdk::Device for Device {
         self.make("pipeline")
     }
 
-    fn create_surface(&self, _: &SurfaceDesc) -> Result<()> {
-        Ok(())
+    fn create_surface(&self, desc: &SurfaceDesc) -> Result<()> {
+        match (self.1, desc.window) {
+            (AdapterKind::Discrete, FOREIGN_WINDOW) => Err(sdk::Error::unsupported("the display is another GPU's")),
+            _ => Ok(()),
+        }
     }
 
     fn create_list(&self) -> Result<Vec<Event>> {
@@ -210,6 +240,9 @@ unsafe impl sdk::Device for Device {
                     events.push(Event::Copy { label: label.clone(), number: *number, bytes });
                 }
                 Command::Barriers(barriers) => {
+                    let changes =
+                        list.barriers(barriers).filter(|it| it.kind == ObjectKind::Texture && it.before != it.after);
+                    events.extend(changes.map(|change| Event::Transition(change.after)));
                     let waits = list.barriers(barriers).filter(|barrier| {
                         barrier.kind == ObjectKind::Buffer && barrier.before == State::Read && !barrier.is_idle
                     });

@@ -1,5 +1,6 @@
 //! What the queue lets other threads do meanwhile, what it makes the GPU wait for, and what memory it keeps.
 
+mod adapters;
 mod locks;
 mod memory;
 mod mock;

@@ -3,8 +3,10 @@
 
 #[cfg(feature = "wgpu")]
 mod command_buffers;
+mod display;
 mod no_memory;
 mod no_robustness;
+mod presenting;
 
 use std::{ffi::CStr, process::Command, sync::atomic::AtomicI32};
 

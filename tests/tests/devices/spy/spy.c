@@ -15,6 +15,9 @@ atomic_int spy_submits_to_refuse, spy_gl_lacks_memory, spy_gl_lacks_robustness, 
 
 typedef void *(*Lookup)(void *, const char *);
 
+// Given the name of a Vulkan function and the driver's, if it has one, a test may answer with its own.
+void *(*spy_vulkan_hook)(const char *, void *);
+
 // Gives `ours` for the function of this name. A test has one device, so the latest that was found is the one in use.
 #define REPLACE(wanted, ours)        \
     if (strcmp(name, wanted) == 0) { \
@@ -99,6 +102,7 @@ static int submit(void *queue, uint32_t count, const void *infos, uint64_t fence
 static Lookup real_device_function;
 static void *device_function(void *device, const char *name) {
     void *found = real_device_function(device, name);
+    if (spy_vulkan_hook) found = spy_vulkan_hook(name, found);
     if (!found) return NULL;
     REPLACE("vkAllocateCommandBuffers", allocate)
     REPLACE("vkBeginCommandBuffer", begin)
@@ -112,6 +116,7 @@ static void *device_function(void *device, const char *name) {
 static Lookup real_instance_function;
 static void *instance_function(void *instance, const char *name) {
     void *found = real_instance_function(instance, name);
+    if (spy_vulkan_hook) found = spy_vulkan_hook(name, found);
     if (!found) return NULL;
     REPLACE("vkGetDeviceProcAddr", device_function)
     return found;

@@ -1,17 +1,13 @@
 //! A window that shows a replay's frames.
 
 use super::picture;
+use crate::window::Events;
 use anyhow::{Context, Result};
 use rhi::{Format, Surface, Texture, TextureDesc, TextureKind, replay::Replay};
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 use winit::{
-    application::ApplicationHandler,
-    dpi::PhysicalSize,
-    event::{KeyEvent, WindowEvent},
-    event_loop::{ActiveEventLoop, EventLoop, OwnedDisplayHandle},
-    keyboard::{Key, NamedKey},
+    event_loop::{EventLoop, OwnedDisplayHandle},
     platform::pump_events::EventLoopExtPumpEvents,
-    window::{Window, WindowId},
 };
 
 pub struct Viewer {
@@ -20,18 +16,10 @@ pub struct Viewer {
     event_loop: EventLoop<()>,
 }
 
-#[derive(Default)]
-struct Events {
-    size: [u32; 2],
-    window: Option<Arc<Window>>,
-    failure: Option<winit::error::OsError>,
-    is_closed: bool,
-}
-
 impl Viewer {
     pub fn new() -> Result<Self> {
         let event_loop = EventLoop::new().context("there is no display; leave out --window")?;
-        Ok(Self { surface: None, events: Events::default(), event_loop })
+        Ok(Self { surface: None, events: Events::new("rhi replay", [0; 2]), event_loop })
     }
 
     pub fn display(&self) -> OwnedDisplayHandle {
@@ -52,14 +40,9 @@ impl Viewer {
 
     fn present(&mut self, replay: &Replay, picture: &Texture, patience: Option<Duration>) -> Result<bool> {
         let (device, size) = (replay.device(), picture.size());
-        if let (Some(window), true) = (&self.events.window, self.events.size != size) {
-            // The answer comes with `inner_size`.
-            let _ = window.request_inner_size(PhysicalSize::<u32>::from(size));
-        }
-        self.events.size = size;
+        self.events.resize(size);
         self.event_loop.pump_app_events(patience, &mut self.events);
-        self.events.failure.take().map_or(Ok(()), Err).context("cannot open a window")?;
-        let Some(window) = self.events.window.as_ref().filter(|_| !self.events.is_closed) else {
+        let Some(window) = self.events.window()?.filter(|_| !self.events.is_closed) else {
             return Ok(!self.events.is_closed);
         };
         let surface = match &mut self.surface {
@@ -85,22 +68,4 @@ fn copyable(replay: &Replay, picture: &Texture) -> Result<Texture> {
     let converted = replay.device().create_texture(&TextureDesc::d2(picture.size(), Format::Rgba8Unorm))?;
     replay.device().write_texture(&converted, picture::first(replay, picture)?.as_raw())?;
     Ok(converted)
-}
-
-impl ApplicationHandler for Events {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let size = PhysicalSize::<u32>::from(self.size);
-        match event_loop.create_window(Window::default_attributes().with_title("rhi replay").with_inner_size(size)) {
-            Ok(window) => self.window = Some(Arc::new(window)),
-            Err(error) => self.failure = Some(error),
-        }
-    }
-
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.is_closed |= matches!(
-            event,
-            WindowEvent::CloseRequested
-                | WindowEvent::KeyboardInput { event: KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. }, .. }
-        );
-    }
 }

@@ -87,6 +87,10 @@ impl Report {
 }
 
 impl Adapter {
+    pub fn draws(&self) -> bool {
+        self.features.get("DRAW").is_some_and(|support| support != "absent")
+    }
+
     pub fn new(adapter: &rhi::Adapter) -> Self {
         let feature =
             |(name, feature): (&str, _)| (name.into(), format!("{:?}", adapter.support(feature)).to_lowercase());

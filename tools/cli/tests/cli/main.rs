@@ -4,6 +4,7 @@
 mod c_backend;
 mod capture;
 mod conform;
+mod doctor;
 mod info;
 mod new_plugin;
 mod scene;

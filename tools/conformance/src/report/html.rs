@@ -3,7 +3,9 @@
 use super::{CaseResult, Pictures, Report, Status};
 use html_escape::{encode_double_quoted_attribute, encode_text};
 
-const STYLE: &str = "
+impl Report {
+    /// The style sheet of its page.
+    pub const STYLE: &str = "
 :root { color-scheme: light dark; font-family: system-ui, sans-serif }
 body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 summary { font-size: 1.2rem; font-weight: bold; margin-top: 1rem; cursor: pointer }
@@ -13,23 +15,27 @@ figure { display: inline-block; margin: 0 1rem 1rem 0 }
 img { width: 16rem; max-height: 32rem; object-fit: contain; image-rendering: pixelated; border: 1px solid gray }
 ";
 
-impl Report {
     /// A page with the failures first, each with its pictures.
     pub fn html(&self) -> String {
         let adapter = self.adapter.to_string();
         let adapter = encode_text(&adapter);
+        let (style, sections) = (Self::STYLE, self.html_sections());
+        format!(
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n<title>Conformance: {adapter}</title>\n\
+             <style>{style}</style>\n<h1>{self}</h1>\n<p>{adapter}</p>\n{sections}</html>\n"
+        )
+    }
+
+    /// The cases by their verdicts, for a page with [`Self::STYLE`].
+    pub fn html_sections(&self) -> String {
         let sections = [
             (Status::Failed, "Failed"),
             (Status::DriverBug, "Declared driver bugs"),
             (Status::Skipped, "Skipped"),
             (Status::Passed, "Passed"),
         ];
-        let sections: String = sections.into_iter().map(|(status, title)| self.section(status, title)).collect();
-        format!(
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width\">\n<title>Conformance: {adapter}</title>\n\
-             <style>{STYLE}</style>\n<h1>{self}</h1>\n<p>{adapter}</p>\n{sections}</html>\n"
-        )
+        sections.into_iter().map(|(status, title)| self.section(status, title)).collect()
     }
 
     fn section(&self, status: Status, title: &str) -> String {

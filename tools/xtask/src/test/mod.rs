@@ -13,15 +13,16 @@ use std::env;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use self::background::{Background, at_low_priority};
 use self::reuse::Built;
-use self::validation::Layer;
+pub use self::validation::Layer;
 use crate::cache::Entry;
 use crate::conda;
 use crate::dist::{self, Dist};
+use crate::drivers::{Driver, Kit};
 use crate::packages::{self, MissingTool};
 use crate::platform::{Platform, Profile};
 use crate::process::Run;
@@ -49,6 +50,7 @@ enum Step {
     Memcheck,
     WindowsTests,
     Dist,
+    Drivers,
     Clippy,
     WindowsClippy,
     Instructions,
@@ -62,7 +64,7 @@ impl Step {
 
     fn applies_here(self) -> bool {
         match self {
-            Self::WindowsClippy | Self::WindowsBuild | Self::WindowsTests => wine::SUPPORTED,
+            Self::WindowsClippy | Self::WindowsBuild | Self::WindowsTests | Self::Drivers => wine::SUPPORTED,
             Self::Scripts | Self::Instructions | Self::Memcheck => IS_LINUX_X64,
             _ => true,
         }
@@ -126,6 +128,18 @@ pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()
 }
 
+/// The kit on a driver that is not Mesa's, and with every workaround on.
+fn other_drivers() -> Result<()> {
+    let (native, windows) = (Kit::build(Driver::Mesa)?, Kit::build(Driver::Wine)?);
+    std::thread::scope(|scope| {
+        let dx12 = scope.spawn(|| windows.run(Driver::Wine, "dx12", "all").context("dx12 with every workaround"));
+        native.run(Driver::Swiftshader, "vulkan", "").context("vulkan on SwiftShader")?;
+        native.run(Driver::Mesa, "vulkan", "all").context("vulkan with every workaround")?;
+        native.run(Driver::Mesa, "gl", "all").context("gl with every workaround")?;
+        dx12.join().expect("running the kit does not panic").map(drop)
+    })
+}
+
 fn actionlint() -> Result<()> {
     let entry = Entry::new("actionlint-1")?;
     entry.install("Fetching actionlint", |folder| {
@@ -181,6 +195,7 @@ impl Checks<'_> {
             Step::Memcheck => memcheck::check(),
             Step::WindowsTests => self.strict(&mut windows::test_command()?).run(),
             Step::Dist => dist_check::check(),
+            Step::Drivers => other_drivers(),
             Step::Clippy => lints::clippy()?.run(),
             Step::WindowsClippy => lints::windows_clippy()?.run(),
             Step::Instructions => lints::instructions()?.run(),

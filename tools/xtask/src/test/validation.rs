@@ -28,7 +28,8 @@ impl Layer {
     /// Makes it the only layer that the command can turn on.
     pub fn attach(&self, command: &mut Command) -> Result<()> {
         // Its manifest names only a file, so without this the system's layer would load in its place.
-        let others = env::var_os("LD_LIBRARY_PATH");
+        let own = command.get_envs().find(|(name, _)| *name == "LD_LIBRARY_PATH").and_then(|(_, paths)| paths);
+        let others = own.map(Into::into).or_else(|| env::var_os("LD_LIBRARY_PATH"));
         let libraries = [self.0.join("lib")].into_iter().chain(others.iter().flat_map(env::split_paths));
         command.env("LD_LIBRARY_PATH", env::join_paths(libraries)?);
         command.env("VK_LAYER_PATH", self.0.join("share/vulkan/explicit_layer.d"));

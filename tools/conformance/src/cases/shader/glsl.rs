@@ -161,7 +161,8 @@ fn barrier_after_early_return(gpu: &Gpu) -> Outcome {
 }
 
 fn lone_invocations(gpu: &Gpu) -> Outcome {
-    let code = "layout(binding = 0) buffer Results { uint result[]; };
+    let code = "layout(local_size_x = 1) in;
+        layout(binding = 0) buffer Results { uint result[]; };
         shared uint own;
         void main() {
             own = gl_GlobalInvocationID.z * 100 + gl_LocalInvocationID.z * 10 + gl_WorkGroupSize.z; barrier();

@@ -1,15 +1,25 @@
 //! Windows as objects.
 
+#[cfg_attr(windows, path = "win32.rs")]
+#[cfg_attr(not(windows), path = "elsewhere.rs")]
+mod child;
+mod x11;
+
 use super::Maker;
 use crate::{
     Error, ErrorKind, Result,
-    backend::{Adapter, Driver, Object, Slot},
+    backend::{Adapter, Driver, Object, Presenting, Slot},
 };
+use child::Child;
+use parking_lot::Mutex;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use rhi_abi::{Display, Handle, Platform, SurfaceDesc};
-use std::sync::{
-    Arc, OnceLock, Weak,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc, OnceLock, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
 };
 
 /// A window is boxed before it is asked for its handles, so that they are those of the place where it will stay.
@@ -20,6 +30,10 @@ impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 pub(crate) struct SurfaceObject {
     pub slot: Slot,
     desc: SurfaceDesc,
+    /// What the latest native form draws to, unless that is the window itself.
+    child: Mutex<Option<Child>>,
+    /// Held while the backend is asked about it.
+    asking: Mutex<()>,
     /// The backend that has made the window unusable by any other.
     keeper: OnceLock<String>,
     is_usable: AtomicBool,
@@ -27,8 +41,8 @@ pub(crate) struct SurfaceObject {
 }
 
 impl Maker<'_> {
-    /// `others` are the device's surfaces, which the new one joins.
-    pub fn create_surface(
+    /// Leaves it without a native form. `others` are the device's surfaces, which it joins.
+    pub fn adopt_window(
         &self,
         window: Box<dyn Window>,
         others: &mut Vec<Weak<SurfaceObject>>,
@@ -56,9 +70,9 @@ impl Maker<'_> {
             .filter_map(Weak::upgrade)
             .any(|other| (other.desc.window, other.desc.object) == (desc.window, desc.object));
         ensure!(!taken, Usage, "the window already has a surface; drop that first");
-        let (keeper, is_usable) = (OnceLock::new(), AtomicBool::new(true));
-        let make = |slot| SurfaceObject { slot, desc, keeper, is_usable, _window: window };
-        let object = self.create("", make)?;
+        let ((child, asking, keeper), is_usable) = (Default::default(), AtomicBool::new(true));
+        let make = |slot| SurfaceObject { slot, desc, child, asking, keeper, is_usable, _window: window };
+        let object = self.registry().add("", make);
         others.push(Arc::downgrade(&object));
         Ok(object)
     }
@@ -73,6 +87,31 @@ impl SurfaceObject {
         match driver.realize(self) {
             Err(error) if error.kind() == ErrorKind::SurfaceLost => Ok(false),
             built => built.map(|_| true),
+        }
+    }
+
+    /// Comes before each frame is presented, and gives how many times that must be done.
+    pub fn prepare(&self) -> u32 {
+        self.child.lock().as_mut().map_or(1, Child::prepare)
+    }
+
+    /// Calls the backend's presenting extension.
+    ///
+    /// # Safety
+    /// No frame is being presented to it, and `driver` is held as the one in use.
+    pub unsafe fn ask<T>(&self, driver: &Driver, ask: impl FnOnce(Presenting) -> Result<T>) -> Result<T> {
+        ensure!(self.is_usable(), Usage, "the surface needs a new window");
+        let _asking = self.asking.lock();
+        // SAFETY: the caller's promise, and the lock keeps questions apart.
+        ask(unsafe { driver.presenting(driver.realize(self)?) })
+    }
+
+    /// As the window system states it.
+    pub fn refresh_interval(&self, driver: &Driver) -> Option<Duration> {
+        match &*self.child.lock() {
+            Some(child) => child.refresh_rate().map(|hertz| Duration::from_secs(1) / hertz),
+            // SAFETY: the render system keeps its display open.
+            None => unsafe { x11::refresh_interval(driver.system.display, self.desc.window as u32) },
         }
     }
 
@@ -94,7 +133,16 @@ impl SurfaceObject {
 
 impl Object for SurfaceObject {
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        // SAFETY: the window is on the driver's display, has no other surface, and is dropped after the slot.
-        unsafe { driver.create(driver.table.create_surface, &self.desc) }
+        let child = Child::over(&self.desc)?;
+        let desc = child.as_ref().map_or(self.desc, Child::desc);
+        // SAFETY: the window is on the driver's display and has no other surface. It is dropped after the slot or, if it
+        // is a child, once this native form has been destroyed and the next one built.
+        let handle = unsafe { driver.create(driver.table.create_surface, &desc) }.inspect_err(|error| {
+            if error.kind() == ErrorKind::Unsupported {
+                driver.system.note_refused_window(&driver.adapter);
+            }
+        })?;
+        *self.child.lock() = child;
+        Ok(handle)
     }
 }

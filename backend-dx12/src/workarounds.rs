@@ -1,0 +1,30 @@
+//! Every way in which this backend steps around a driver's fault.
+
+pub(crate) struct Driver {
+    pub vendor: u32,
+    pub version: [u16; 4],
+    pub is_integrated: bool,
+    pub is_wine: bool,
+}
+
+const AMD: u32 = 0x1002;
+const INTEL: u32 = 0x8086;
+const NVIDIA: u32 = 0x10de;
+
+rhi_abi::workarounds! {
+    pub(crate) struct Workarounds for |driver: &Driver| {
+        /// Intel's integrated GPUs, and AMD's older drivers: a texture is corrupt if it is placed in a shared heap.
+        /// <https://github.com/gfx-rs/wgpu/issues/3552>, <https://crbug.com/dawn/2032>
+        committed_textures: driver.vendor == INTEL && driver.is_integrated
+            || driver.vendor == AMD && driver.version < [32, 0, 13031, 8021],
+        /// NVIDIA: a transition to the shader resource states leaves caches unflushed, unless it names `COPY_SOURCE` too.
+        /// <https://crbug.com/356905061>
+        sample_as_copy_source: driver.vendor == NVIDIA,
+        /// NVIDIA: a view of stencil reads wrongly unless every channel has the stencil value.
+        /// <https://crbug.com/341254292>
+        stencil_in_every_channel: driver.vendor == NVIDIA,
+        /// Wine: vkd3d ignores the root constants of a command signature. So an indirect call whose shaders read their
+        /// first vertex, first instance or workgroup count runs one record at a time.
+        indirect_one_by_one: driver.is_wine,
+    }
+}

@@ -1,0 +1,28 @@
+//! Every way in which this backend steps around a driver's fault.
+
+use ash::vk::DriverId;
+
+pub(crate) struct Driver {
+    pub id: DriverId,
+    pub device: u32,
+}
+
+/// The high bytes of the device ids of Tiger Lake, DG1, Rocket Lake, Alder Lake and Raptor Lake.
+const INTEL_GEN_12: [u32; 5] = [0x9a, 0x49, 0x4c, 0x46, 0xa7];
+
+rhi_abi::workarounds! {
+    pub(crate) struct Workarounds for |driver: &Driver| {
+        /// NVIDIA: `vkCmdFillBuffer` of 4 KiB or more fills the wrong range unless it starts at a multiple of 16.
+        /// <https://github.com/gfx-rs/wgpu/issues/4122>
+        align_large_fills: driver.id == DriverId::NVIDIA_PROPRIETARY,
+        /// lavapipe and Qualcomm: a pass resolves into the first layer or mip of an image, whichever it is given.
+        /// <https://crbug.com/dawn/1569>
+        resolve_after_pass: matches!(driver.id, DriverId::MESA_LLVMPIPE | DriverId::QUALCOMM_PROPRIETARY),
+        /// Mesa on Intel's Gen12: an image is corrupt in memory that another image has had.
+        /// <https://crbug.com/dawn/1688>
+        dedicated_images: driver.id == DriverId::INTEL_OPEN_SOURCE_MESA && INTEL_GEN_12.contains(&(driver.device >> 8)),
+        /// SwiftShader: it decodes a compressed image once, and then ignores the format of a view. The host decodes in its
+        /// place. The kit's `compressed/as-srgb` cases show it.
+        hide_compressed_formats: driver.id == DriverId::GOOGLE_SWIFTSHADER,
+    }
+}
