@@ -220,7 +220,6 @@ fn describe(raw: IDXGIAdapter1) -> Result<(Adapter, Native)> {
     let workarounds = Workarounds::for_driver(&Driver {
         vendor: desc.VendorId,
         version: version.unwrap_or_default(),
-        is_integrated: architecture.UMA.as_bool(),
         is_wine: vkd3d::is_in_use(),
     });
     adapter.api = format!("Direct3D 12, resource binding tier {tier}");

@@ -89,7 +89,11 @@ impl Physical {
             instance.raw.get_physical_device_properties2(raw, &mut more);
         }
         let mut features = choose_features(&features.features).map_err(|name| lacks(&format!("the feature {name}")))?;
-        let workarounds = Workarounds::for_driver(&Driver { id: driver.driver_id, device: properties.device_id });
+        let workarounds = Workarounds::for_driver(&Driver {
+            id: driver.driver_id,
+            device: properties.device_id,
+            version: properties.driver_version,
+        });
         if present_id.present_id & present_wait.present_wait == vk::TRUE {
             extensions.extend(PRESENT_WAIT);
         }

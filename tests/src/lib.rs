@@ -16,5 +16,6 @@ pages! {
     Caching "docs/caching.md",
     Interop "docs/interop.md",
     CompressedTextures "docs/compressed-textures.md",
+    Presenting "docs/presenting.md",
     Switching "docs/switching.md",
 }

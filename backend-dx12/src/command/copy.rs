@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     convert,
-    resource::{Buffer, Texture},
+    resource::{Buffer, Shape, Texture},
 };
 use rhi_abi::{
     Memory,
@@ -62,7 +62,11 @@ impl<'a> Image<'a> {
             origin: [x, y, slice],
             size: in_blocks([extent[0], extent[1]]),
             mip_size: in_blocks(shape.mip_size(region.mip)),
-            block_bytes: shape.format.copy_bytes(region.aspect).unwrap_or(shape.format.block_bytes()),
+            block_bytes: match (shape.planes(), plane) {
+                (1, _) => shape.format.block_bytes(),
+                (_, 0) => 4,
+                _ => 1,
+            },
         }
     }
 
@@ -155,6 +159,10 @@ impl<'a> Encoder<'a> {
     }
 
     pub(super) fn copy_buffer_to_texture(&mut self, copy: &CopyBufferToTexture) -> Result<()> {
+        let format = self.list.texture(copy.destination.texture).shape.format;
+        if self.device.gpu.workarounds.draw_stencil_uploads && convert::plane(format, copy.destination.aspect) == 1 {
+            return self.draw_stencil(copy);
+        }
         for (image, rows) in self.images(&copy.destination, &copy.source, copy.extent) {
             if let Some(from) = image.in_aligned_buffer(rows) {
                 self.out.copy_texture(image.location(), image.origin, from, None);
@@ -193,7 +201,15 @@ impl<'a> Encoder<'a> {
             for plane in 0..source.shape.planes() {
                 let from = Image::new(source, &copy.source, copy.extent, index, plane);
                 let to = Image::new(destination, &copy.destination, copy.extent, index, plane);
-                if source.shape.dimension == destination.shape.dimension {
+                let Shape { format, samples, .. } = source.shape;
+                let is_at_risk = match format.is_depth_stencil() {
+                    // vkd3d copies both planes at once, and only directly.
+                    true if self.out.is_vkd3d && source.shape.planes() > 1 => false,
+                    true => plane == 0 && samples == 1 && to.subresource > 0,
+                    false => format.block_bytes() < 4 && copy.source.mip > copy.destination.mip,
+                };
+                let is_misdone = is_at_risk && self.device.gpu.workarounds.copy_through_buffer;
+                if source.shape.dimension == destination.shape.dimension && !is_misdone {
                     self.out.copy_texture(to.location(), to.origin, from.location(), from.region());
                     continue;
                 }

@@ -6,6 +6,7 @@ mod copy;
 mod draw;
 mod pass;
 pub(crate) mod recorder;
+mod stencil;
 pub(crate) mod vkd3d;
 
 pub(crate) use draw::IndirectSignatures;
@@ -14,7 +15,7 @@ pub(crate) use recorder::Recorder;
 use crate::{binding::Heap, device::Device, gpu::set_name};
 use rhi_abi::{
     Command,
-    command::{ColorAttachment, ObjectId},
+    command::{ClearBuffer, ColorAttachment, ObjectId},
     sdk::{self, Error, Result},
 };
 use windows::Win32::Graphics::Direct3D12::*;
@@ -121,6 +122,10 @@ impl<'a> Encoder<'a> {
             Command::EndOcclusionQuery(end) => self.end_query(self.occlusion_queries, end.query),
             Command::WriteTimestamp(write) => self.end_query(write.set, write.query),
             Command::ResolveQueries(resolve) => {
+                if self.device.gpu.workarounds.clear_before_resolving_queries {
+                    let (buffer, offset, size) = (resolve.buffer, resolve.offset, u64::from(resolve.count) * 8);
+                    self.clear_buffer(&ClearBuffer { buffer, offset, size, ..Default::default() });
+                }
                 let (set, to) = (list.query_set(resolve.set), (list.buffer(resolve.buffer).raw(), resolve.offset));
                 self.out.resolve_queries(&set.raw, set.kind, [resolve.first, resolve.count], to);
             }

@@ -1,7 +1,7 @@
 //! The start and end of a render pass: attachments, clears and resolves.
 
 use super::{Encoder, bind::Bound};
-use crate::{binding::Table, view::View};
+use crate::{binding::Table, pipeline::builtin::Job, view::View};
 use rhi_abi::{Encoding, Format, command::*, sdk::Result};
 use windows::Win32::{
     Foundation::RECT,
@@ -134,8 +134,12 @@ impl<'a> Encoder<'a> {
 
     /// Sets the built-in pipeline that covers `target`, which is described in `slot`.
     fn prepare_cover(&mut self, slot: u32, target: &View) -> Result<()> {
-        let builtin = self.device.builtins.get(&self.device.gpu, target.format, target.shape.samples)?;
         self.out.set_targets(slot, 1, false);
+        self.use_builtin(Job::Cover, target.format, target.shape.samples)
+    }
+
+    pub(super) fn use_builtin(&mut self, job: Job, format: Format, samples: u32) -> Result<()> {
+        let builtin = self.device.builtins.get(&self.device.gpu, job, format, samples)?;
         self.out.set_signature(false, &builtin.signature);
         // SAFETY: the device keeps its built-in pipelines for good.
         unsafe {

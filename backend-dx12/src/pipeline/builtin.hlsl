@@ -1,5 +1,6 @@
 cbuffer Clear : register(b0) { uint4 bits; };
 Texture2DMS<float4> source : register(t0);
+ByteAddressBuffer bytes : register(t1);
 
 float4 cover(uint vertex : SV_VertexID) : SV_Position {
     return float4(vertex == 1 ? 3.0 : -1.0, vertex == 2 ? 3.0 : -1.0, 0.0, 1.0);
@@ -21,4 +22,12 @@ float4 resolve(float4 position : SV_Position) : SV_Target {
         sum += source.Load(int2(position.xy), index);
     }
     return sum / samples;
+}
+
+// `bits` holds the first byte's offset, the row pitch and the bit.
+void stencil_bit(float4 position : SV_Position) {
+    uint at = bits.x + uint(position.y) * bits.y + uint(position.x);
+    if ((bytes.Load(at & ~3u) >> (at % 4 * 8) & bits.z) == 0) {
+        discard;
+    }
 }

@@ -1,4 +1,4 @@
-//! The backend's own pipelines, which each cover a target: exact integer clears, and sRGB resolves.
+//! The backend's own pipelines, which each cover a target: exact integer clears, sRGB resolves and stencil uploads.
 
 use super::{
     graphics_state,
@@ -19,21 +19,32 @@ pub(crate) struct Builtin {
     pub state: ID3D12PipelineState,
 }
 
-/// Made on first use. Parameter 0 of each is its only one: a clear's four words, or a resolve's table.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Job {
+    /// Clears an integer format from four words, or resolves any other from a table. That is its only parameter.
+    Cover,
+    /// Sets this bit of stencil where a buffer's byte has it. Its parameters are three words and the buffer.
+    StencilBit(u8),
+}
+
+/// Made on first use.
 #[derive(Default)]
-pub(crate) struct Builtins(Mutex<HashMap<(Format, u32), Builtin>>);
+pub(crate) struct Builtins(Mutex<HashMap<(Job, Format, u32), Builtin>>);
 
 impl Builtins {
-    /// For an integer format the pipeline that clears, and for any other the one that resolves.
-    pub fn get(&self, gpu: &Gpu, format: Format, samples: u32) -> Result<Builtin> {
+    pub fn get(&self, gpu: &Gpu, job: Job, format: Format, samples: u32) -> Result<Builtin> {
         let mut made = self.0.lock();
-        if let Some(builtin) = made.get(&(format, samples)) {
+        if let Some(builtin) = made.get(&(job, format, samples)) {
             return Ok(builtin.clone());
         }
         let first = Register { index: 0, space: 0 };
         let source = [range(D3D12_DESCRIPTOR_RANGE_TYPE_SRV, first, 1, 0)];
         let mut parameters = Parameters::default();
         let (entry_point, _) = match format.encoding() {
+            _ if job != Job::Cover => {
+                parameters.constants(first, 4);
+                ("stencil_bit", parameters.descriptor(D3D12_ROOT_PARAMETER_TYPE_SRV, Register { index: 1, ..first }))
+            }
             Encoding::Uint => ("clear_uint", parameters.constants(first, 4)),
             Encoding::Sint => ("clear_sint", parameters.constants(first, 4)),
             _ => ("resolve", parameters.table(&source)),
@@ -49,11 +60,25 @@ impl Builtins {
             sample_mask: u32::MAX,
             ..Default::default()
         };
+        let desc = match job {
+            Job::Cover => desc,
+            Job::StencilBit(bit) => {
+                let face = StencilFace { pass: StencilOp::Replace, ..Default::default() };
+                RenderPipelineDesc {
+                    colors: Array::default(),
+                    depth_format: format,
+                    stencil_front: face,
+                    stencil_back: face,
+                    stencil_write_mask: bit.into(),
+                    ..desc
+                }
+            }
+        };
         let builtin = Builtin {
             state: graphics_state(gpu, &signature, [&vertex, &fragment], &desc, Default::default())?,
             signature,
         };
-        made.insert((format, samples), builtin.clone());
+        made.insert((job, format, samples), builtin.clone());
         Ok(builtin)
     }
 }

@@ -62,7 +62,8 @@ fn compile(
 ) -> Result<Compiled> {
     let Some(cache) = &device.gpu.cache else { return translate_and_compile(device, layout, stage, fragment, trusted) };
     let key = CacheKey::new("bytecode", rhi_shader::REVISION).value((&layout.groups, stage.0, trusted)).stage(stage.1);
-    let key = fragment.iter().fold(key, |key, fragment| key.stage(fragment));
+    let key =
+        fragment.iter().fold(key, |key, fragment| key.stage(fragment)).value(device.gpu.workarounds.spell_out_reflect);
     if let Some([reads_base, bytecode @ ..]) = cache.get(&key).as_deref() {
         return Ok(Compiled { bytecode: bytecode.into(), reads_base: *reads_base != 0 });
     }
@@ -92,7 +93,11 @@ fn translate_and_compile(
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
     let mut write = |has_races| {
         let target = hlsl::Target { groups: &groups, fragment: fragment.as_ref(), has_races };
-        hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)
+        let mut hlsl = hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)?;
+        if device.gpu.workarounds.spell_out_reflect && hlsl.source.contains("reflect") {
+            hlsl.source.insert_str(0, include_str!("reflect.hlsl"));
+        }
+        Ok::<_, Error>(hlsl)
     };
     let hlsl = write(false)?;
     let bytecode = match device.compiler.translated(&hlsl) {
@@ -192,11 +197,11 @@ fn graphics_state(
     native.BlendState = D3D12_BLEND_DESC {
         AlphaToCoverageEnable: desc.alpha_to_coverage.into(),
         IndependentBlendEnable: true.into(),
-        RenderTarget: [blend(&ColorTarget::default())?; 8],
+        RenderTarget: [blend(gpu, &ColorTarget::default())?; 8],
     };
     for (location, color) in desc.colors.iter().enumerate() {
         native.RTVFormats[location] = convert::format(color.format)?;
-        native.BlendState.RenderTarget[location] = blend(&color)?;
+        native.BlendState.RenderTarget[location] = blend(gpu, &color)?;
     }
     // SAFETY: all that the description points to outlives the call.
     let made = unsafe { gpu.raw.CreateGraphicsPipelineState(&native) };
@@ -257,9 +262,13 @@ fn depth_stencil(desc: &RenderPipelineDesc) -> Result<D3D12_DEPTH_STENCIL_DESC> 
     })
 }
 
-fn blend(target: &ColorTarget) -> Result<D3D12_RENDER_TARGET_BLEND_DESC> {
+fn blend(gpu: &Gpu, target: &ColorTarget) -> Result<D3D12_RENDER_TARGET_BLEND_DESC> {
     let replace = BlendEquation { src: BlendFactor::One, dst: BlendFactor::Zero, op: BlendOp::Add };
     let [color, alpha] = if target.blends { [target.color, target.alpha] } else { [replace; 2] };
+    let at_risk = BlendEquation { src: BlendFactor::DstAlpha, ..replace };
+    let is_misdone = gpu.workarounds.subtract_nothing && [color, alpha] == [at_risk; 2];
+    let [color, alpha] =
+        if is_misdone { [BlendEquation { op: BlendOp::Subtract, ..at_risk }; 2] } else { [color, alpha] };
     Ok(D3D12_RENDER_TARGET_BLEND_DESC {
         BlendEnable: target.blends.into(),
         LogicOpEnable: false.into(),

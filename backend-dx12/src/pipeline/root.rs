@@ -153,7 +153,7 @@ impl<'a> Parameters<'a> {
         self.add(words > 0, D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS, D3D12_ROOT_PARAMETER_0 { Constants: constants })
     }
 
-    fn descriptor(&mut self, kind: D3D12_ROOT_PARAMETER_TYPE, register: Register) -> u32 {
+    pub fn descriptor(&mut self, kind: D3D12_ROOT_PARAMETER_TYPE, register: Register) -> u32 {
         let descriptor = D3D12_ROOT_DESCRIPTOR { ShaderRegister: register.index, RegisterSpace: register.space.into() };
         self.add(true, kind, D3D12_ROOT_PARAMETER_0 { Descriptor: descriptor })
     }

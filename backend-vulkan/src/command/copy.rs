@@ -74,6 +74,24 @@ impl Encoder<'_> {
         let ResolveQueries { offset, first, count, .. } = *resolve;
         let (pool, buffer) = (self.list.query_set(resolve.set).raw(), self.destination(resolve.buffer));
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        if self.context.physical.workarounds.clear_before_resolving_queries {
+            self.clear_buffer(&ClearBuffer {
+                buffer: resolve.buffer,
+                offset,
+                size: u64::from(count) * 8,
+                ..Default::default()
+            });
+            let (stage, access) = (vk::PipelineStageFlags2::ALL_TRANSFER, vk::AccessFlags2::TRANSFER_WRITE);
+            let order = [vk::MemoryBarrier2::default()
+                .src_stage_mask(stage)
+                .src_access_mask(access)
+                .dst_stage_mask(stage)
+                .dst_access_mask(access)];
+            // SAFETY: the list is recording, outside any pass.
+            unsafe {
+                self.device.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&order))
+            };
+        }
         // SAFETY: this list wrote each query, so the wait ends. Commands on one query run in order without a barrier.
         unsafe {
             self.device.cmd_copy_query_pool_results(self.raw, pool, first, count, buffer, offset, 8, flags);

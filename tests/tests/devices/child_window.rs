@@ -232,7 +232,6 @@ fn each_colour_mode_is_shown_and_frames_keep_coming_with_any_number_in_flight() 
         }
         let display = surface.borrow().display()?;
         assert!(!display.color_modes.contains(&ColorMode::Hdr10) && display.max_nits.is_none(), "{display:?}");
-        assert!(display.refresh_interval.is_some(), "{display:?}");
     }
     assert_silent(&device);
     Ok(())

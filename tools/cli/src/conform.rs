@@ -119,7 +119,9 @@ impl Progress {
             self.group = group.into();
         }
         if matches!(status, Status::Failed | Status::DriverBug) {
-            self.bar.suspend(|| eprintln!("{status} {name}: {}", message.replace('\n', "\n    ")));
+            // The reports have the evidence for a declared bug.
+            let lines = message.lines().take(if *status == Status::Failed { usize::MAX } else { 1 });
+            self.bar.suspend(|| eprintln!("{status} {name}: {}", lines.collect::<Vec<_>>().join("\n    ")));
         }
     }
 }

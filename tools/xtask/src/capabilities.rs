@@ -27,7 +27,7 @@ A feature is `native` if the driver provides it, and `absent` if it cannot be ha
 host provides it with the same results. The documentation of `Features` says what each one is, and which a device must ask for.
 
 `PRESENT` and `KEEPS_WINDOWS` are left out, since they depend on a display and `rhi info` opens none. Given a display,
-every backend here has `PRESENT`, and only [dx12](backends/dx12.md#windows-and-vsync) has `KEEPS_WINDOWS`.";
+every backend here has `PRESENT`, and none has `KEEPS_WINDOWS`.";
 
 const FORMATS: &str = "## Formats
 

@@ -77,7 +77,12 @@ fn missing<'a>(packages: &[&'a str]) -> Vec<&'a str> {
 /// Unpacks the files of a package into `folder`, without installing it or its dependencies.
 pub fn unpack(package: &'static str, folder: &Path) -> Result<()> {
     ["apt-get", "dpkg-deb"].into_iter().try_for_each(|tool| require(tool, "to fetch a package from Debian"))?;
-    let download = || Command::new("apt-get").args(["-qq", "download", package]).current_dir(folder).read();
+    let download = || {
+        Command::new("apt-get")
+            .args(["-qq", "-o", "APT::Sandbox::User=root", "download", package])
+            .current_dir(folder)
+            .read()
+    };
     // The lists may be missing, or name a version that has been replaced.
     download().or_else(|_| update().and_then(|()| download()))?;
     let archive = fs::read_dir(folder)?.next().context("apt-get fetched nothing")??.path();

@@ -31,6 +31,7 @@ pub fn add(cases: &mut Cases) {
     for (name, bias, added) in BIASES {
         cases.add(format!("bias/{name}"), move |gpu| biased(gpu, bias, added));
     }
+    cases.add("bias/Depth16Unorm", biased_in_16_bits);
 }
 
 /// The depths that a pass with no colour target leaves, having started at 1.
@@ -100,6 +101,18 @@ fn discard(gpu: &Gpu) -> Outcome {
     let wgsl = "@fragment fn main(@builtin(position) at: vec4f) { if at.x < at.y { discard; } }";
     let picture = stored(gpu, gpu.rects_shaded(wgsl)?, |pass| Rect::all(NOTHING).depth(0.25).draw(pass))?;
     picture.expect(1e-6, |x, y| red(if x < y { 1.0 } else { 0.25 }))
+}
+
+/// A step is the least difference that is sure to be kept. Vulkan lets that be up to twice the format's own.
+fn biased_in_16_bits(gpu: &Gpu) -> Outcome {
+    let (format, bias) = (Format::Depth16Unorm, DepthBias { constant: 4096, slope: 0.0, clamp: 0.0 });
+    let pipeline = gpu.pipeline(&gpu.rects_shaded("")?.depth(format, Compare::Always).depth_bias(bias))?;
+    let depth = gpu.target(CANVAS, format)?;
+    gpu.render(&[Target::clear_depth(&depth, 1.0)], |pass| {
+        pass.set_pipeline(&pipeline);
+        Rect::new(0..16, 0..8, NOTHING).depth(0.25).draw(pass);
+    })?;
+    gpu.aspect(&depth, Aspect::Depth, Format::R16Unorm)?.expect(0.5 / 16.0 + 1e-4, |_, _| red(0.25 + 1.5 / 16.0))
 }
 
 /// The lower half is drawn afterwards without a bias, which must not linger.

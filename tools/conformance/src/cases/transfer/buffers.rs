@@ -24,7 +24,8 @@ pub fn add(cases: &mut Cases) {
     }
     cases.add("start-as-zeroes", start_as_zeroes);
     cases.add("read-any-range", read_any_range);
-    cases.add("clear", clear);
+    cases.add("clear", |gpu| clear(gpu, SIZE, &RANGES));
+    cases.add("clear-pages-at-odd-offsets", |gpu| clear(gpu, 20_000, &[(4, 8192), (12, 4096), (24, 4100), (16, 4096)]));
     cases.add("copy", copy);
     cases.add("chain-of-copies", chain_of_copies);
     cases.add("writes-between-lists", writes_between_lists);
@@ -81,9 +82,9 @@ fn read_any_range(gpu: &Gpu) -> Outcome {
     })
 }
 
-fn clear(gpu: &Gpu) -> Outcome {
-    RANGES.into_iter().try_for_each(|(offset, size)| {
-        let (buffer, mut expected) = filled(gpu, SIZE, 1)?;
+fn clear(gpu: &Gpu, length: usize, ranges: &[(usize, usize)]) -> Outcome {
+    ranges.iter().try_for_each(|&(offset, size)| {
+        let (buffer, mut expected) = filled(gpu, length, 1)?;
         gpu.run(|list| list.clear_buffer(slice(&buffer, offset, size)))?;
         expected[offset..][..size].fill(0);
         same(format_args!("after clearing {size} at {offset}"), &gpu.read(&buffer)?, &expected)

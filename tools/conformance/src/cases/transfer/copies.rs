@@ -66,6 +66,14 @@ pub fn add(cases: &mut Cases) {
         between_textures(gpu, (&linear, area), (&srgb, area))?;
         between_textures(gpu, (&srgb, area), (&linear, area))
     });
+    cases.add("small-texels-to-a-larger-mip", |gpu| {
+        let desc = TextureDesc::d2([32, 16], Format::R8Unorm).mips(3);
+        between_textures(gpu, (&desc, Area::new(2, [1, 1, 0], [7, 3, 1])), (&desc, Area::new(0, [9, 4, 0], [7, 3, 1])))
+    });
+    for format in texel::depth_stencil_formats() {
+        let case = move |gpu: &Gpu| through_another_layer(gpu, format);
+        cases.add(format!("through-another-layer/{format:?}"), case).needs(format.required_features());
+    }
     cases.add("partial-blocks", partial_blocks).needs(Features::BC);
     cases.add("within-a-texture", within_a_texture);
     cases.add("empty", |gpu| {
@@ -104,6 +112,24 @@ fn with_buffers(gpu: &Gpu, desc: &TextureDesc, area: Area) -> Outcome {
         target.set(area, &data);
         target.check(gpu)
     })
+}
+
+fn through_another_layer(gpu: &Gpu, format: Format) -> Outcome {
+    let (first, last) = (gpu.target([5, 3], format)?, gpu.target([5, 3], format)?);
+    let layers = gpu.create_texture(&TextureDesc::new(TextureKind::D2Array, [10, 6, 2], format).mips(2))?;
+    gpu.render(&[clear_aspects(&first, Some(0.25), Some(0xa5))], |_| {})?;
+    gpu.run(|list| {
+        list.copy_texture(first.mip(0), layers.mip(1).layer(1));
+        list.copy_texture(layers.mip(1).layer(1), last.mip(0));
+    })?;
+    if format.copy_bytes(Aspect::Depth).is_some() {
+        let stored = if format == Format::Depth16Unorm { Format::R16Unorm } else { Format::R32Float };
+        gpu.aspect(&last, Aspect::Depth, stored)?.expect(1e-4, |_, _| red(0.25))?;
+    }
+    if format.has_stencil() {
+        gpu.aspect(&last, Aspect::Stencil, Format::R8Uint)?.expect(EXACT, |_, _| red(0xa5))?;
+    }
+    Ok(())
 }
 
 fn partial_blocks(gpu: &Gpu) -> Outcome {

@@ -1,12 +1,14 @@
 //! Shader modules, which live only while their pipeline is being made.
 
+mod signs;
+
 use crate::{
     context::{Context, Owned},
     error::During,
 };
 use ash::vk;
 use rhi_abi::{
-    SPIRV, ShaderStage,
+    SPIRV, ShaderStage, bytemuck,
     sdk::{Error, Result},
 };
 use std::{ffi::CString, sync::Arc};
@@ -22,10 +24,10 @@ impl Shader {
         if source.language != SPIRV {
             return Err(Error::unknown(source.language));
         }
-        let code = source.code.get();
-        let info =
-            vk::ShaderModuleCreateInfo { code_size: code.len(), p_code: code.as_ptr().cast(), ..Default::default() };
-        // SAFETY: the host's SPIR-V is valid and aligned to 4, and the GPU never uses a module.
+        let code: &[u32] = bytemuck::try_cast_slice(source.code.get()).map_err(Error::failed)?;
+        let rewritten = context.physical.workarounds.signs_as_bits.then(|| signs::as_bits(code));
+        let info = vk::ShaderModuleCreateInfo::default().code(rewritten.as_deref().unwrap_or(code));
+        // SAFETY: the host's SPIR-V is valid, and the GPU never uses a module.
         let module =
             unsafe { context.own(context.raw.create_shader_module(&info, None).during("vkCreateShaderModule")?) };
         Ok(Self { module, entry_point: CString::new(source.entry_point.get()).map_err(Error::failed)?, stage })
