@@ -23,6 +23,7 @@ pub(crate) struct Device {
     pub raw: wgpu::Device,
     pub adapter: wgpu::Adapter,
     pub instance: wgpu::Instance,
+    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "a layer needs no display"))]
     pub display: Display,
     pub log: Log,
     pub cache: Option<Cache>,

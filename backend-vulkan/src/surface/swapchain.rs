@@ -113,8 +113,8 @@ impl Swapchain {
         let images =
             unsafe { context.swapchains.get_swapchain_images(handle.raw()) }.during("vkGetSwapchainImagesKHR")?;
         let binary = || semaphore(context, vk::SemaphoreType::BINARY);
-        // SAFETY: the swapchain waits for its fences before they are destroyed.
         let fence = || {
+            // SAFETY: the swapchain waits for its fences before they are destroyed.
             unsafe { context.raw.create_fence(&Default::default(), None).map(|raw| context.own(raw)) }
                 .during("vkCreateFence")
         };

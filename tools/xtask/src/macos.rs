@@ -17,6 +17,10 @@ pub fn check() -> Result<()> {
     let fetched = Entry::new(&format!("macos-rust-{CONDA_RUST}"))?;
     let has_std = cross::has_official_std(TARGET)? || !fetched.is_installed() && cross::add_official_std(TARGET)?;
     let mut cargo = if has_std { workspace::cargo() } else { conda_cargo(&fetched)? };
+    if !cfg!(target_os = "macos") {
+        // There is no compiler for glslang's C++, and nothing needs its result.
+        cargo.envs(["CXX", "AR"].map(|tool| (format!("{tool}_{}", TARGET.replace('-', "_")), "true")));
+    }
     cargo.args(["check", "--target", TARGET]);
     cargo.args(["--package=rhi-samples", "--package=rhi-cli", "--package=rhi-plugin-wgpu"]).run()
 }
