@@ -72,7 +72,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let command = |subcommand| child::command(subcommand, args.plugins.as_deref());
 
     let info = info::gather(&root, args.plugins.as_deref());
-    let drawing = info.backends.iter().filter(|backend| backend.adapters.iter().any(info::Adapter::draws));
+    // The null backend accepts draws, but makes no picture.
+    let real = info.backends.iter().filter(|backend| backend.name != "null");
+    let drawing = real.filter(|backend| backend.adapters.iter().any(info::Adapter::draws));
     // The window comes first, while the user is still watching.
     let tour = tour::watch(command("doctor")?, drawing.clone().map(|backend| &*backend.name));
     let mut checkups = Vec::new();
