@@ -49,7 +49,7 @@ fn dead_links(path: &Path) -> Vec<String> {
 
 #[test]
 fn no_page_has_a_dead_link() {
-    let pages = pages(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    let pages = pages(Path::new(crate::CHECKOUT));
     assert!(pages.iter().any(|page| page.ends_with("docs/backends/gl.md")));
     let dead: Vec<_> = pages.iter().map(|page| (page, dead_links(page))).filter(|(_, dead)| !dead.is_empty()).collect();
     assert!(dead.is_empty(), "{dead:#?}");

@@ -1,13 +1,12 @@
 //! Each layer of the host names only itself and those before it, and the architecture page draws them in that order.
 
+use crate::CHECKOUT;
 use proc_macro2::{TokenStream, TokenTree};
 use std::{
     collections::HashMap,
     fs,
     path::{Path, PathBuf},
 };
-
-const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 fn files(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
