@@ -14,11 +14,11 @@ use crate::{
     workarounds::Workarounds,
 };
 use rhi_abi::{
-    sdk::{self, Binding, Cache, Interop, Log, Presenting, Result},
+    sdk::{self, Binding, Budget, Cache, Interop, Log, Presenting, Result},
     *,
 };
 use std::{iter, sync::Arc, sync::atomic::Ordering, time::Duration};
-use windows::Win32::Graphics::Dxgi::IDXGIFactory4;
+use windows::Win32::Graphics::Dxgi::{IDXGIAdapter3, IDXGIFactory4};
 
 const ZEROES_SIZE: u64 = 1 << 20;
 
@@ -32,6 +32,7 @@ pub(crate) struct Device {
     pub zeroes: Buffer,
     pub queue: Queue,
     pub gpu: Arc<Gpu>,
+    pub adapter: Option<IDXGIAdapter3>,
     pub factory: IDXGIFactory4,
 }
 
@@ -52,6 +53,8 @@ impl Device {
             builtins: Builtins::default(),
             indirect: IndirectSignatures::new(&gpu, None)?,
             zeroes: zeroes(&gpu, &queue)?,
+            // SAFETY: they take no pointers.
+            adapter: unsafe { factory.EnumAdapterByLuid(gpu.raw.GetAdapterLuid()) }.ok(),
             queue,
             gpu,
             factory,
@@ -191,6 +194,6 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
-        self.query_interop(interface).or(self.query_presenting(interface))
+        self.query_interop(interface).or(self.query_presenting(interface)).or(self.query_budget(interface))
     }
 }

@@ -30,6 +30,8 @@ mod adapter;
 #[cfg(windows)]
 mod binding;
 #[cfg(windows)]
+mod budget;
+#[cfg(windows)]
 mod check;
 #[cfg(windows)]
 mod command;

@@ -1,6 +1,7 @@
 //! The render system and its adapters.
 
 use crate::{
+    compiler::Compiler,
     context::{Context, Display},
     convert,
     device::Device,
@@ -58,20 +59,31 @@ unsafe impl RenderSystem for System {
         let probe = std::mem::take(&mut *self.probes.lock()).into_iter().nth(desc.adapter as usize);
         let probe = probe.filter(|probe| probe.call(|gpu| gpu.context.check_alive()).is_ok());
         // SAFETY: a device is dropped before its system.
-        let worker = probe.map_or_else(|| unsafe { Worker::start(display, &self.startup) }, Ok)?;
+        let worker = probe.map_or_else(|| unsafe { Worker::start(display, &self.startup, None) }, Ok)?;
         let abilities = worker.call(|gpu| Ok(gpu.context.abilities))?;
         // SAFETY: the description is the host's, and only the device's own calls use the cache.
         let cache = unsafe { Cache::of(desc) };
         let buffers = Spares::new(|buffer: Buffer| Garbage::Buffer(buffer.name));
         let images = Spares::new(|image: Image| Garbage::Texture(image.name));
-        Ok(Device { worker, abilities, cache, display: display.clone(), buffers, images })
+        // SAFETY: a device is dropped before its system.
+        let compiler = unsafe { Compiler::new(display, &self.startup) };
+        Ok(Device {
+            compiler,
+            worker,
+            gauge: Default::default(),
+            abilities,
+            cache,
+            display: display.clone(),
+            buffers,
+            images,
+        })
     }
 }
 
 impl System {
     fn probe(&mut self, display: Display) -> Result<()> {
         // SAFETY: the worker is dropped with the system, or with a device.
-        let worker = unsafe { Worker::start(&display, &self.startup) }?;
+        let worker = unsafe { Worker::start(&display, &self.startup, None) }?;
         let (mut adapter, formats) = worker.call(|gpu| {
             Ok((describe(&gpu.context), Format::ALL.iter().map(|&format| support(&gpu.context, format)).collect()))
         })?;

@@ -2,6 +2,8 @@
 
 use crate::{
     binding::{BindGroup, BindGroupLayout, PipelineLayout},
+    budget::Gauge,
+    compiler::Compiler,
     context::{Abilities, Display},
     gpu::Garbage,
     pipeline::{Program, RenderPipeline},
@@ -10,13 +12,16 @@ use crate::{
     worker::{Work, Worker},
 };
 use rhi_abi::{
-    sdk::{self, Binding, Cache, Interop, List, Result},
+    sdk::{self, Binding, Budget, Cache, Interop, List, Result},
     *,
 };
 use std::time::Duration;
 
 pub(crate) struct Device {
+    /// First, since its context shares that of `worker`.
+    pub compiler: Compiler,
     pub worker: Worker,
+    pub gauge: Gauge,
     pub abilities: Abilities,
     pub cache: Option<Cache>,
     pub display: Display,
@@ -159,6 +164,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn submit(&self, lists: &mut [&mut Self::List], serial: u64) -> Result<()> {
+        self.compiler.note_submission();
         self.worker.submit(lists.iter_mut().filter_map(|list| list.take()).map(Work::Run), serial)
     }
 
@@ -175,6 +181,6 @@ unsafe impl sdk::Device for Device {
         if interface == PRESENTING {
             return sdk::Presenting::query_presenting(self, interface);
         }
-        self.query_interop(interface)
+        self.query_interop(interface).or(self.query_budget(interface))
     }
 }

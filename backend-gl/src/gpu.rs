@@ -3,7 +3,7 @@
 use crate::{
     binding::INDIRECT_SLOT,
     command::{IndexGuard, StencilWriter},
-    context::{Context, Display},
+    context::{Context, Display, Sibling},
     framebuffer::Framebuffers,
     resource::Image,
     state::State,
@@ -44,10 +44,10 @@ pub(crate) enum Garbage {
 impl Gpu {
     /// # Safety
     /// As for [`Context::new`].
-    pub unsafe fn new(display: &Display, startup: &Startup) -> Result<Self> {
+    pub unsafe fn new(display: &Display, startup: &Startup, sibling: Option<Sibling>) -> Result<Self> {
         // SAFETY: the caller's promise, after which the context is current.
         unsafe {
-            let context = Context::new(display, startup)?;
+            let context = Context::new(display, startup, sibling)?;
             let scratch = context.gl.create_buffer().map_err(Error::failed)?;
             context.gl.bind_buffer_base(glow::UNIFORM_BUFFER, INDIRECT_SLOT, Some(scratch));
             context.gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &[0; 32], glow::DYNAMIC_COPY);

@@ -14,8 +14,10 @@
 
 mod adapter;
 mod binding;
+mod budget;
 mod cache;
 mod command;
+mod compiler;
 mod context;
 mod convert;
 mod device;

@@ -37,7 +37,7 @@ impl Program {
     fn new(device: &Device, translator: &Translator, stages: &[(u32, &str)], label: &str) -> Result<Self> {
         let entry = ProgramEntry::new(device, stages);
         let (stored, mut fresh) = (entry.as_ref().and_then(ProgramEntry::get), None);
-        let program = device.worker.call(|gpu| {
+        let program = device.compiler.call(&device.worker, |gpu| {
             let name = match stored.and_then(|binary| cache::load_program(&gpu.context, &binary)) {
                 Some(name) => name,
                 None if entry.is_none() => link(&gpu.context, stages)?,

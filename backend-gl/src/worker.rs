@@ -1,7 +1,7 @@
 //! The thread that owns a device's context, and the way to reach it.
 
 use crate::{
-    context::Display,
+    context::{Display, Sibling},
     device::Device,
     gpu::{Garbage, Gpu},
     surface::Frame,
@@ -82,14 +82,14 @@ pub(crate) struct Worker {
 impl Worker {
     /// # Safety
     /// `startup` stays valid while the result lives.
-    pub unsafe fn start(display: &Display, startup: &Startup) -> Result<Self> {
+    pub unsafe fn start(display: &Display, startup: &Startup, sibling: Option<Sibling>) -> Result<Self> {
         let shared = Arc::new(Shared::default());
         let (theirs, display, startup) = (shared.clone(), display.clone(), *startup);
         let (report, started) = mpsc::sync_channel(1);
         // Drivers compile shaders on this thread, and expect the stack of a main thread.
         let thread = thread::Builder::new().name("rhi-gl".into()).stack_size(8 << 20).spawn(move || {
             // SAFETY: the thread is new and makes one context, and dropping the worker joins it.
-            match Error::catch(|| unsafe { Gpu::new(&display, &startup) }) {
+            match Error::catch(|| unsafe { Gpu::new(&display, &startup, sibling) }) {
                 Ok(mut gpu) => {
                     let _ = report.send(Ok(()));
                     theirs.serve(&mut gpu);
@@ -105,6 +105,12 @@ impl Worker {
     /// Runs `work` on the thread, and waits for it.
     pub fn call<T: Send>(&self, work: impl FnOnce(&mut Gpu) -> Result<T> + Send) -> Result<T> {
         self.call_by(|mailbox, call| mailbox.errands.push_back(Errand::Call(call)), work)
+    }
+
+    /// As [`Self::call`], without waiting.
+    pub fn post(&self, work: impl FnOnce(&mut Gpu) + Send + 'static) {
+        self.shared.mailbox.lock().errands.push_back(Errand::Call(Box::new(work)));
+        self.shared.ring();
     }
 
     /// As [`Self::call`], behind all that has been submitted.

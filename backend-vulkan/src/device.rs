@@ -15,7 +15,7 @@ use ash::vk;
 use rhi_abi::{
     BindGroupDesc, BindGroupLayoutDesc, BufferDesc, ComputePipelineDesc, InterfaceId, PipelineLayoutDesc, PresentDesc,
     QuerySetDesc, RenderPipelineDesc, SPIRV, SamplerDesc, SurfaceDesc, TextureDesc, ViewDesc,
-    sdk::{self, Binding, Cache, Interop, Presenting, Result},
+    sdk::{self, Binding, Budget, Cache, Interop, Presenting, Result},
 };
 use std::{sync::Arc, time::Duration};
 
@@ -141,6 +141,6 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> rhi_abi::Instance {
-        self.query_interop(interface).or(self.query_presenting(interface))
+        self.query_interop(interface).or(self.query_presenting(interface)).or(self.query_budget(interface))
     }
 }

@@ -2,16 +2,20 @@
 
 use crate::{
     context::Context,
+    device::Device,
     error::{During, out_of_memory},
 };
-use ash::vk::{self, MemoryPropertyFlags as Flags};
+use ash::{
+    ext,
+    vk::{self, MemoryPropertyFlags as Flags},
+};
 use gpu_allocator::{
     AllocationSizes, MemoryLocation,
     vulkan::{self, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc},
 };
 use rhi_abi::{
-    Memory,
-    sdk::{Error, Result},
+    HeapBudgets, Memory,
+    sdk::{self, Error, Result},
 };
 use smallvec::SmallVec;
 use std::{ops::Range, sync::Arc};
@@ -46,6 +50,28 @@ impl Heaps {
 
     pub fn reserved(&self) -> u64 {
         self.allocator.capacity()
+    }
+}
+
+impl sdk::Budget for Device {
+    fn describe_heaps(&self) -> Result<HeapBudgets> {
+        let Context { instance, physical, heaps, .. } = &*self.context;
+        let (mut told, mut budgets) = (vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default(), HeapBudgets::default());
+        if physical.extensions.contains(&ext::memory_budget::NAME) {
+            let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut told);
+            // SAFETY: the device is this instance's, and has the extension.
+            unsafe { instance.raw.get_physical_device_memory_properties2(physical.raw, &mut properties) };
+        }
+        let heaps = heaps.lock();
+        for (index, heap) in heaps.properties.memory_heaps_as_slice().iter().enumerate() {
+            let (budget, usage) = match told.heap_budget[index] {
+                // A fifth is left for the driver and for other programs.
+                0 => (heap.size / 5 * 4, heap.size - heaps.room[index]),
+                budget => (budget, told.heap_usage[index]),
+            };
+            budgets.push(heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL), budget, usage);
+        }
+        Ok(budgets)
     }
 }
 

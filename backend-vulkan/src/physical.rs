@@ -68,7 +68,7 @@ impl Physical {
         let presents = lists(&offered, khr::swapchain::NAME)
             && (0..families.len() as u32).any(|family| surface::can_present(instance, raw, family));
         extensions.extend(presents.then_some(khr::swapchain::NAME));
-        extensions.extend(SHARING.into_iter().filter(|name| lists(&offered, name)));
+        extensions.extend(SHARING.into_iter().chain([ext::memory_budget::NAME]).filter(|name| lists(&offered, name)));
         let universal = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let family = families.iter().position(|family| family.queue_flags.contains(universal));
         let family = family.ok_or_else(|| lacks("a queue for both graphics and compute"))? as u32;

@@ -107,9 +107,8 @@ unsafe impl RenderSystem for System {
     fn open(&self, desc: &DeviceDesc) -> Result<Device> {
         let adapter = self.adapters.get(desc.adapter as usize).ok_or_else(|| Error::failed("no such adapter"))?;
         // The host refuses what the device did not ask for. Turning everything on keeps `format_support` true.
-        let wanted = OPTIONAL
-            .iter()
-            .fold(REQUIRED | Wgpu::BGRA8UNORM_STORAGE | Wgpu::PIPELINE_CACHE, |all, &(_, feature)| all | feature);
+        let helpful = Wgpu::BGRA8UNORM_STORAGE | Wgpu::PIPELINE_CACHE | Wgpu::MULTI_DRAW_INDIRECT_COUNT;
+        let wanted = OPTIONAL.iter().fold(REQUIRED | helpful, |all, &(_, feature)| all | feature);
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: wanted & adapter.features(),
             required_limits: adapter.limits(),

@@ -14,7 +14,7 @@ use rhi_abi::{
     sdk::{self, Binding, Cache, List, Log, MappedMemory, Presenting, Result},
     *,
 };
-use std::{ptr, time::Duration};
+use std::{ptr, sync::OnceLock, time::Duration};
 
 pub(crate) struct Device {
     pub queue: Queue,
@@ -28,6 +28,10 @@ pub(crate) struct Device {
     pub log: Log,
     pub cache: Option<Cache>,
     pub is_lavapipe: bool,
+    /// In one call. It is zero on Metal, which takes no count from a buffer.
+    pub most_counted_draws: u32,
+    /// For such calls.
+    pub packer: OnceLock<wgpu::ComputePipeline>,
 }
 
 impl Device {
@@ -42,7 +46,13 @@ impl Device {
     ) -> Result<Self> {
         let (queue, errors) = (Queue::new(&raw, queue)?, Errors::new(&raw, log));
         let is_lavapipe = adapter.get_info().driver == "llvmpipe";
+        #[cfg(any(windows, target_os = "linux"))]
+        let most_counted_draws = crate::vulkan::most_counted_draws(adapter).unwrap_or(0);
+        #[cfg(not(any(windows, target_os = "linux")))]
+        let most_counted_draws = 0;
         Ok(Self {
+            most_counted_draws,
+            packer: OnceLock::new(),
             queue,
             budget: Budget::default(),
             errors,

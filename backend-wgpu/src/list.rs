@@ -19,7 +19,7 @@ pub(crate) enum Encoded {
 impl Encoded {
     pub fn new(device: &Device, list: List<Device>) -> Result<Self> {
         let mut parts = Parts::of(&list);
-        let extent = parts.measure();
+        let extent = parts.measure(device);
         match extent.is_last.then(|| device.budget.take(extent.command_buffers)).flatten() {
             Some(share) => Ok(Self::Whole(device.errors.capture(|| parts.encode(device, extent))?, share)),
             // SAFETY: only `submit_lists` reads it.
@@ -61,7 +61,7 @@ impl Device {
 
     fn add_parts(&self, batch: &mut Batch, mut parts: Parts) -> Result<()> {
         loop {
-            let extent = parts.measure();
+            let extent = parts.measure(self);
             if batch.command_buffers + extent.command_buffers > MOST_IN_A_PART {
                 batch.submit(self)?;
             }

@@ -1,4 +1,4 @@
-//! What wgpu does not pass on from the Vulkan beneath it: the API's version, and the validation layer's reports.
+//! What wgpu does not pass on from the Vulkan beneath it: the API's version, a limit, and the validation layer's reports.
 
 use ash::{ext::debug_utils, vk};
 use rhi_abi::{LogKind, sdk::Log};
@@ -14,6 +14,13 @@ pub(crate) fn api(adapter: &wgpu::Adapter) -> Option<String> {
     // SAFETY: the adapter is only read.
     let packed = unsafe { adapter.as_hal::<Vulkan>() }?.physical_device_capabilities().properties().api_version;
     Some(format!("Vulkan {}", version(packed)))
+}
+
+/// The most draws of one call that takes its count from a buffer, if the adapter has such calls.
+pub(crate) fn most_counted_draws(adapter: &wgpu::Adapter) -> Option<u32> {
+    // SAFETY: the adapter is only read.
+    let limits = unsafe { adapter.as_hal::<Vulkan>() }?.physical_device_capabilities().properties().limits;
+    adapter.features().contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT).then_some(limits.max_draw_indirect_count)
 }
 
 /// The version of the validation layer that wgpu turns on for `debug`, if one is installed.

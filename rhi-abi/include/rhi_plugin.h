@@ -243,6 +243,66 @@ typedef struct RhiPipelineLayoutDesc {
     uint8_t padding[4]; /**< Never read. */
 } RhiPipelineLayoutDesc;
 
+/**
+ * Its table is a `BudgetTable`. Without it, the host counts what it has made, and knows no budget.
+ * The id of "rhi.budget/1".
+ */
+#define RHI_BUDGET UINT64_C(0xc51aa89e1310317d)
+
+/** A device's heaps, in an order that never changes. */
+typedef struct RhiHeapBudgets {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    uint32_t count; /**< How many of the entries below are filled in. */
+    /** Has the bit `1 << index` for each heap that is the GPU's own memory, or all that it has. */
+    uint64_t device_local;
+    uint64_t budgets[16]; /**< The bytes that `usages` can reach before allocations fail or slow down. */
+    uint64_t usages[16]; /**< The bytes that are in use. */
+} RhiHeapBudgets;
+
+/** Destroys an instance. No other call on it is running, and none follows. */
+typedef void (*RhiDestroyFn)(RhiHandle object);
+
+/** Names an interface: the 64-bit FNV-1a hash of `name/revision`. */
+typedef uint64_t RhiInterfaceId;
+
+/** An object of a plugin, seen through one interface. */
+typedef struct RhiInstance {
+    RhiHandle object; /**< The first argument of the table's functions. */
+    /** The interface's table, which starts like `InstanceTable` and is valid until the plugin stops. */
+    const void *table;
+} RhiInstance;
+
+/** Another interface of the same object, or a null table. The result is borrowed: it is never destroyed itself. */
+typedef RhiInstance (*RhiQueryFn)(RhiHandle object, RhiInterfaceId interface_id);
+
+/** Takes the cause of one failed call. Valid until that call returns. */
+typedef struct RhiErrorSink {
+    RhiHandle context; /**< The first argument of `write`. */
+    void (*write)(RhiHandle context, RhiStr message); /**< Copies the message. */
+} RhiErrorSink;
+
+/** The outcome of a call. With anything but `Ok`, the plugin also writes the cause to the call's `ErrorSink`. */
+typedef uint32_t RhiStatus;
+#define RHI_STATUS_OK 0u /**< The call did what was asked. */
+#define RHI_STATUS_FAILED 1u /**< The call failed and changed nothing. */
+#define RHI_STATUS_UNSUPPORTED 2u /**< The plugin, its driver or this system cannot do this. */
+#define RHI_STATUS_OUT_OF_MEMORY 3u /**< Host or GPU memory ran out. The device goes on working. */
+#define RHI_STATUS_DEVICE_LOST 4u /**< The device is gone. Its objects can only be destroyed. */
+#define RHI_STATUS_SURFACE_LOST 5u /**< The window cannot be drawn to any more, or not by this API. */
+#define RHI_STATUS_PANICKED 6u /**< The plugin met a bug of its own. The host treats its device as lost. */
+
+/** Its functions take the device. */
+typedef struct RhiBudgetTable {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiDestroyFn destroy; /**< Null: the extension lasts as long as its device. */
+    RhiQueryFn query; /**< Null. */
+    /**
+     * Fills in as much of `out` as its size allows, with no heap if nothing is known. Any thread may call it in every
+     * frame, so it waits for no work.
+     */
+    RhiStatus (*describe_heaps)(RhiHandle device, RhiHeapBudgets *out, const RhiErrorSink *error);
+} RhiBudgetTable;
+
 /** Borrowed elements. The pointer may be null when there are none. */
 typedef struct RhiU8Slice { const uint8_t *data; size_t len; } RhiU8Slice;
 
@@ -917,38 +977,6 @@ typedef struct RhiNativeTexture {
 
 /** Takes the struct that an extension lends, which is valid until it returns. */
 typedef void (*RhiVisitFn)(RhiHandle context, const void *native);
-
-/** Destroys an instance. No other call on it is running, and none follows. */
-typedef void (*RhiDestroyFn)(RhiHandle object);
-
-/** Names an interface: the 64-bit FNV-1a hash of `name/revision`. */
-typedef uint64_t RhiInterfaceId;
-
-/** An object of a plugin, seen through one interface. */
-typedef struct RhiInstance {
-    RhiHandle object; /**< The first argument of the table's functions. */
-    /** The interface's table, which starts like `InstanceTable` and is valid until the plugin stops. */
-    const void *table;
-} RhiInstance;
-
-/** Another interface of the same object, or a null table. The result is borrowed: it is never destroyed itself. */
-typedef RhiInstance (*RhiQueryFn)(RhiHandle object, RhiInterfaceId interface_id);
-
-/** Takes the cause of one failed call. Valid until that call returns. */
-typedef struct RhiErrorSink {
-    RhiHandle context; /**< The first argument of `write`. */
-    void (*write)(RhiHandle context, RhiStr message); /**< Copies the message. */
-} RhiErrorSink;
-
-/** The outcome of a call. With anything but `Ok`, the plugin also writes the cause to the call's `ErrorSink`. */
-typedef uint32_t RhiStatus;
-#define RHI_STATUS_OK 0u /**< The call did what was asked. */
-#define RHI_STATUS_FAILED 1u /**< The call failed and changed nothing. */
-#define RHI_STATUS_UNSUPPORTED 2u /**< The plugin, its driver or this system cannot do this. */
-#define RHI_STATUS_OUT_OF_MEMORY 3u /**< Host or GPU memory ran out. The device goes on working. */
-#define RHI_STATUS_DEVICE_LOST 4u /**< The device is gone. Its objects can only be destroyed. */
-#define RHI_STATUS_SURFACE_LOST 5u /**< The window cannot be drawn to any more, or not by this API. */
-#define RHI_STATUS_PANICKED 6u /**< The plugin met a bug of its own. The host treats its device as lost. */
 
 /** How a texture may be bound. Every texture can also be written, read back and copied. */
 typedef uint32_t RhiTextureUsage;

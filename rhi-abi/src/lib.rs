@@ -22,6 +22,7 @@
 mod macros;
 
 mod binding;
+mod budget;
 mod cache;
 mod capability;
 pub mod command;
@@ -40,6 +41,7 @@ mod table;
 mod vertex;
 
 pub use binding::*;
+pub use budget::*;
 pub use bytemuck;
 pub use cache::*;
 pub use capability::*;

@@ -71,7 +71,7 @@ mod trace;
 #[path = "12-open.rs"]
 mod open;
 
-pub use backend::{Adapter, Cache, CacheDesc, CacheStatistics, DeviceDesc, Fault, Support};
+pub use backend::{Adapter, Cache, CacheDesc, CacheStatistics, DeviceDesc, Fault, Heap, Heaps, Support};
 pub use base::{Error, ErrorKind, Result, Rule};
 pub use device::{CaptureDesc, Captured, Device, DisplayInfo, Frame, MemoryStatistics, Shown, Surface, interop};
 pub use object::{
@@ -80,7 +80,9 @@ pub use object::{
     Sampler, SamplerDesc, Texture, TextureDesc, TextureRegion, VertexLayout, View, ViewDesc,
 };
 pub use queue::{Fence, Readback};
-pub use record::{Color, CommandList, ComputePass, FinishedList, FrameStatistics, Indirect, RenderPass, Target};
+pub use record::{
+    Bundle, Color, CommandList, ComputePass, FinishedList, FrameStatistics, Indirect, RenderPass, Target,
+};
 pub use root::{Attempt, BackendInfo, Component, ComponentInfo, PluginInfo, Root, SkippedPlugin};
 pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderDesc, reflect};
 pub use switch::{Recovery, Reload, SwitchDesc, Switched, Watcher};

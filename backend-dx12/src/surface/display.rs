@@ -85,7 +85,7 @@ fn sdr_white_nits(name: &[u16; 32]) -> Option<f32> {
         let header = header::<DISPLAYCONFIG_SDR_WHITE_LEVEL>(kind, to.adapterId, to.id);
         let mut white = DISPLAYCONFIG_SDR_WHITE_LEVEL { header, SDRWhiteLevel: 0 };
         // In thousandths of 80 nits.
-        (DisplayConfigGetDeviceInfo((&raw mut white).cast()) == 0).then(|| white.SDRWhiteLevel as f32 * 0.08)
+        (DisplayConfigGetDeviceInfo((&raw mut white).cast()) == 0).then_some(white.SDRWhiteLevel as f32 * 0.08)
     }
 }
 

@@ -142,6 +142,26 @@ pub(crate) struct Context {
     /// Those that its windows may have.
     configs: Vec<egl::Config>,
     current: Cell<Option<egl::Surface>>,
+    debug: bool,
+    robust: bool,
+}
+
+/// What another thread needs for a context that shares the objects of this one, which must outlive it.
+pub(crate) struct Sibling {
+    display: Display,
+    shared: egl::Context,
+    debug: bool,
+    robust: bool,
+}
+
+// SAFETY: EGL lets any thread name a context.
+unsafe impl Send for Sibling {}
+
+impl Sibling {
+    /// Makes the context current on this thread.
+    pub fn enter(self) -> Result<Context> {
+        Context::sharing(&self.display, self.debug, self.robust, Some(self.shared))
+    }
 }
 
 pub(crate) struct Window {
@@ -171,7 +191,15 @@ impl Context {
     }
 
     /// Makes a context current on this thread.
-    pub fn new(Display(display): &Display, debug: bool, robust: bool) -> Result<Self> {
+    pub fn new(display: &Display, debug: bool, robust: bool) -> Result<Self> {
+        Self::sharing(display, debug, robust, None)
+    }
+
+    pub fn sibling(&self) -> Result<Sibling> {
+        Ok(Sibling { display: Display(self.display.clone()), shared: self.raw, debug: self.debug, robust: self.robust })
+    }
+
+    fn sharing(Display(display): &Display, debug: bool, robust: bool, shared: Option<egl::Context>) -> Result<Self> {
         let refused = |error| Error::unsupported(format_args!("EGL has no OpenGL 4.3 core context: {error}"));
         let Connection { api, raw: connection, .. } = **display;
         api.bind_api(egl::OPENGL_API).map_err(refused)?;
@@ -194,12 +222,12 @@ impl Context {
         attributes.push([egl::NONE; 2]);
         let create = |[major, minor]: [i32; 2]| {
             let version = [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor];
-            api.create_context(connection, config, None, &[&version, attributes.as_flattened()].concat())
+            api.create_context(connection, config, shared, &[&version, attributes.as_flattened()].concat())
         };
         let [newest, older @ ..] = VERSIONS;
         let raw = older.into_iter().fold(create(newest), |made, older| made.or_else(|_| create(older)));
         let raw = raw.map_err(refused)?;
-        let context = Self { display: display.clone(), raw, configs, current: Cell::new(None) };
+        let context = Self { display: display.clone(), raw, configs, current: Cell::new(None), debug, robust };
         context.make_current(None).map_err(refused)?;
         Ok(context)
     }

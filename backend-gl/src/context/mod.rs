@@ -14,7 +14,7 @@ mod workarounds;
 pub(crate) use abilities::Abilities;
 #[cfg(unix)]
 use egl as platform;
-pub(crate) use platform::{Display, Window};
+pub(crate) use platform::{Display, Sibling, Window};
 #[cfg(windows)]
 use wgl as platform;
 
@@ -48,9 +48,9 @@ pub(crate) struct Context {
 impl Context {
     /// # Safety
     /// The thread makes no other context current, and `startup` stays valid, while the result lives.
-    pub unsafe fn new(display: &Display, startup: &Startup) -> Result<Self> {
-        let native = platform::Context::new(display, startup.debug, true)
-            .or_else(|_| platform::Context::new(display, startup.debug, false))?;
+    pub unsafe fn new(display: &Display, startup: &Startup, sibling: Option<Sibling>) -> Result<Self> {
+        let alone = |robust| platform::Context::new(display, startup.debug, robust);
+        let native = sibling.map_or_else(|| alone(true).or_else(|_| alone(false)), Sibling::enter)?;
         // SAFETY: the new context is current, and `function` finds its entry points.
         unsafe {
             let mut gl = glow::Context::from_loader_function(|name| native.function(name));

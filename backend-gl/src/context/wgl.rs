@@ -33,6 +33,7 @@ const DEBUG_BIT: i32 = 1;
 const ROBUST_ACCESS_BIT: i32 = 4;
 
 type CreateContext = unsafe extern "system" fn(HDC, HGLRC, *const i32) -> HGLRC;
+type Attributes = [[i32; 2]; 6];
 type SwapInterval = unsafe extern "system" fn(i32) -> i32;
 
 fn failure(status: Status, what: &str) -> Error {
@@ -111,6 +112,22 @@ impl Drop for Window {
 /// A window that is never shown, since WGL has no context without one.
 struct Hidden(HWND);
 
+impl Hidden {
+    /// With its device context, which has a pixel format.
+    fn new() -> Result<(Self, Window)> {
+        let style = WS_POPUP | WS_CLIPCHILDREN | WS_CLIPSIBLINGS;
+        // SAFETY: the class is the system's, and the other pointers may be null.
+        let handle = unsafe {
+            CreateWindowExW(0, w!("STATIC"), null(), style, 0, 0, 1, 1, null_mut(), null_mut(), null_mut(), null())
+        };
+        if handle.is_null() {
+            return Err(failure(Status::Unsupported, "make a window"));
+        }
+        let (hidden, home) = (Self(handle), Window::borrow(handle)?);
+        home.set_pixel_format().map(|()| (hidden, home))
+    }
+}
+
 impl Drop for Hidden {
     fn drop(&mut self) {
         // SAFETY: this thread made the window.
@@ -122,8 +139,33 @@ pub(crate) struct Context {
     raw: HGLRC,
     current: Cell<HDC>,
     swap_interval: Option<SwapInterval>,
+    /// How it was made.
+    recipe: Option<(CreateContext, Attributes)>,
     home: Window,
     _hidden: Hidden,
+}
+
+/// A context that shares another's objects, and is current nowhere yet.
+pub(crate) struct Sibling(HGLRC);
+
+// SAFETY: any one thread may make it current.
+unsafe impl Send for Sibling {}
+
+impl Sibling {
+    /// Makes the context current on this thread.
+    pub fn enter(self) -> Result<Context> {
+        let (hidden, home) = Hidden::new()?;
+        let context = Context::at_home(mem::ManuallyDrop::new(self).0, home, hidden);
+        let is_current = context.make_current(context.home.dc);
+        is_current.then_some(context).ok_or_else(|| failure(Status::Unsupported, "use a shared context"))
+    }
+}
+
+impl Drop for Sibling {
+    fn drop(&mut self) {
+        // SAFETY: it is current nowhere.
+        unsafe { wglDeleteContext(self.0) };
+    }
 }
 
 impl Context {
@@ -146,28 +188,22 @@ impl Context {
                 [0; 2],
             ]
         };
-        let style = WS_POPUP | WS_CLIPCHILDREN | WS_CLIPSIBLINGS;
         // SAFETY: each handle is checked before its use, and the two extension functions have these signatures.
         unsafe {
-            let handle =
-                CreateWindowExW(0, w!("STATIC"), null(), style, 0, 0, 1, 1, null_mut(), null_mut(), null_mut(), null());
-            if handle.is_null() {
-                return Err(refused("make a window"));
-            }
-            let (_hidden, home) = (Hidden(handle), Window::borrow(handle)?);
-            home.set_pixel_format()?;
+            let (_hidden, home) = Hidden::new()?;
             // Only an old context can find the function that makes a new one.
             let old = wglCreateContext(home.dc);
-            let mut context = Self { raw: old, current: Cell::new(null_mut()), swap_interval: None, home, _hidden };
+            let mut context = Self::at_home(old, home, _hidden);
             if old.is_null() || !context.make_current(context.home.dc) {
                 return Err(refused("make a context"));
             }
             let create = context.function("wglCreateContextAttribsARB");
             let create = mem::transmute::<*const c_void, Option<CreateContext>>(create)
                 .ok_or_else(|| Error::unsupported("OpenGL 4.3 is needed, and the driver has no core contexts"))?;
-            let ask = |&version| create(context.home.dc, null_mut(), attributes(version).as_flattened().as_ptr());
-            let new = VERSIONS.iter().map(ask).find(|new| !new.is_null());
-            let new = new.ok_or_else(|| refused("make an OpenGL 4.3 core context"))?;
+            let ask = |asked: Attributes| (create(context.home.dc, null_mut(), asked.as_flattened().as_ptr()), asked);
+            let new = VERSIONS.into_iter().map(attributes).map(ask).find(|(new, _)| !new.is_null());
+            let (new, attributes) = new.ok_or_else(|| refused("make an OpenGL 4.3 core context"))?;
+            context.recipe = Some((create, attributes));
             wglMakeCurrent(null_mut(), null_mut());
             wglDeleteContext(mem::replace(&mut context.raw, new));
             if !context.make_current(context.home.dc) {
@@ -177,6 +213,18 @@ impl Context {
                 mem::transmute::<*const c_void, Option<SwapInterval>>(context.function("wglSwapIntervalEXT"));
             Ok(context)
         }
+    }
+
+    fn at_home(raw: HGLRC, home: Window, _hidden: Hidden) -> Self {
+        Self { raw, current: Cell::new(null_mut()), swap_interval: None, recipe: None, home, _hidden }
+    }
+
+    /// It is made here, since drivers refuse to share a context that is current on another thread.
+    pub fn sibling(&self) -> Result<Sibling> {
+        // SAFETY: the attributes end with a zero, and both handles are live.
+        let raw =
+            self.recipe.map(|(create, asked)| unsafe { create(self.home.dc, self.raw, asked.as_flattened().as_ptr()) });
+        raw.filter(|raw| !raw.is_null()).map(Sibling).ok_or_else(|| failure(Status::Unsupported, "share its context"))
     }
 
     /// A device context that lasts as long as the context, and the context.

@@ -17,7 +17,7 @@ fn with_glsl(wgsl: &str, stage: Stages, check: impl Fn(&Context, &str) + Sync) {
     // SAFETY: the default startup refers to nothing.
     let worker = unsafe {
         let displays = crate::context::Display::all(startup.display).unwrap_or_default();
-        displays.iter().flatten().find_map(|display| Worker::start(display, &startup).ok())
+        displays.iter().flatten().find_map(|display| Worker::start(display, &startup, None).ok())
     };
     let Some(worker) = worker else { return rhi_testing::skip("there is no OpenGL 4.3 driver") };
     let stage = Module::new(&Source::wgsl(wgsl)).and_then(|module| module.stage_alone(stage, "main")).unwrap();

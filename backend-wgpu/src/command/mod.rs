@@ -2,6 +2,7 @@
 
 mod compute;
 mod copy;
+mod counted;
 mod render;
 mod resolve;
 mod zero;
@@ -42,7 +43,8 @@ impl<'a> Parts<'a> {
     }
 
     /// Measures the next part.
-    pub fn measure(&self) -> Extent {
+    pub fn measure(&self, device: &Device) -> Extent {
+        let packs = device.most_counted_draws > 0;
         // For the last copies, the uploads, and the barriers before and after.
         let (mut extent, mut is_in_pass) = (Extent { commands: 0, command_buffers: 4, is_last: true }, false);
         let mut commands = self.commands.clone();
@@ -55,6 +57,8 @@ impl<'a> Parts<'a> {
             // For the copies before it, its barriers, and itself.
             let is_own = is_in_pass && zero::only_target(self.list, command, commands.clone()).is_none();
             let more = if is_own || matches!(command, Command::ResolveQueries(_)) { 3 } else { 0 };
+            // Indirect draws follow the host's compute pass, and may need another to pack them.
+            let more = if matches!(command, Command::BeginComputePass(_)) && packs { 2 * more } else { more };
             if extent.command_buffers + more > MOST_IN_A_PART || extent.commands == MOST_COMMANDS_IN_A_PART {
                 return Extent { is_last: false, ..extent };
             }
@@ -84,7 +88,8 @@ impl<'a> Parts<'a> {
             Command::Barriers(_) => {}
             Command::BeginRenderPass(pass, colors) => {
                 let detours = resolve::Detours::new(device, list, colors)?;
-                render::encode(render::begin(encoder, list, pass, colors, &detours)?, list, commands)?;
+                let packed = counted::Packed::new(device, encoder, list, commands.clone())?;
+                render::encode(device, render::begin(encoder, list, pass, colors, &detours)?, list, commands, packed)?;
                 detours.finish(encoder);
             }
             Command::BeginComputePass(_) => {

@@ -1,7 +1,11 @@
 //! Render passes.
 
-use super::{List, resolve::Detours};
-use crate::convert;
+use super::{
+    List,
+    counted::{Packed, is_packed},
+    resolve::Detours,
+};
+use crate::{convert, device::Device};
 use rhi_abi::{
     Encoding,
     command::*,
@@ -83,7 +87,13 @@ fn range(first: u32, count: u32) -> Range<u32> {
 }
 
 /// Takes commands up to the end of the pass.
-pub(super) fn encode(mut pass: wgpu::RenderPass, list: List, commands: &mut Commands) -> Result<()> {
+pub(super) fn encode(
+    device: &Device,
+    mut pass: wgpu::RenderPass,
+    list: List,
+    commands: &mut Commands,
+    mut packed: Option<Packed>,
+) -> Result<()> {
     let slice = |buffer, offset: u64, size: u64| list.buffer(buffer).raw.slice(offset..offset + size);
     for command in commands {
         match command {
@@ -110,7 +120,10 @@ pub(super) fn encode(mut pass: wgpu::RenderPass, list: List, commands: &mut Comm
                 let instances = range(draw.first_instance, draw.instances);
                 pass.draw_indexed(range(draw.first_index, draw.indices), draw.base_vertex, instances);
             }
-            Command::DrawIndirect(draw) => draw_indirect(&mut pass, &list.buffer(draw.buffer).raw, draw),
+            Command::DrawIndirect(draw) => match packed.as_mut().filter(|_| is_packed(device, draw)) {
+                Some(packed) => packed.draw(&mut pass, draw),
+                None => draw_indirect(&mut pass, &list.buffer(draw.buffer).raw, draw),
+            },
             Command::BeginOcclusionQuery(begin) => pass.begin_occlusion_query(begin.query),
             Command::EndOcclusionQuery(_) => pass.end_occlusion_query(),
             Command::PushDebugGroup(_, name) => pass.push_debug_group(convert::name(name)),

@@ -111,6 +111,15 @@ impl Stream {
         true
     }
 
+    /// Appends words of another stream, which uses `commands`, and gives them for changing.
+    #[inline]
+    pub fn append(&mut self, words: &[u64], commands: CommandSet) -> &mut [u64] {
+        let start = self.words.len();
+        self.used.0 |= commands.0;
+        self.words.extend_from_slice(words);
+        &mut self.words[start..]
+    }
+
     /// Replaces the struct of the command that was appended when the stream had `position` words.
     ///
     /// # Panics

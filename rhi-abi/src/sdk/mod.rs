@@ -6,6 +6,7 @@
 //!
 //! [`Plugin::render_system`]: crate::Plugin::render_system
 
+mod budget;
 mod cache;
 mod checked;
 mod component;
@@ -24,6 +25,7 @@ mod traits;
 mod value;
 mod workaround;
 
+pub use budget::Budget;
 pub use cache::{Cache, CacheKey};
 pub use component::{Component, Implementation, ImplementedBy, Table};
 pub use error::{Error, Log, Result, guard};

@@ -10,6 +10,7 @@ macro_rules! files {
 #[doc(hidden)]
 pub const SOURCE: &[(&str, &str)] = files![
     "binding.rs",
+    "budget.rs",
     "cache.rs",
     "capability.rs",
     "command/commands.rs",
@@ -26,6 +27,7 @@ pub const SOURCE: &[(&str, &str)] = files![
     "plugin.rs",
     "presenting.rs",
     "resource.rs",
+    "sdk/budget.rs",
     "sdk/cache.rs",
     "sdk/checked.rs",
     "sdk/component.rs",

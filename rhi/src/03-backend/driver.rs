@@ -133,7 +133,7 @@ impl Driver {
             .map_err(|error| error.during(format_args!("creating {slot}")))?;
         let mut natives = self.natives.lock();
         let Some(winner) = natives.get(slot.index).map(|native| native.handle) else {
-            natives.insert(object, handle);
+            natives.insert(object, handle, object.native_bytes(&self.adapter).unwrap_or(0));
             return Ok(handle);
         };
         drop(natives);
@@ -144,7 +144,7 @@ impl Driver {
     /// Gives a new texture a native form that has contents. `owner` is dropped after that is destroyed.
     pub(super) fn adopt(&self, texture: &dyn Object, handle: Handle, owner: Box<dyn Send>) {
         let mut natives = self.natives.lock();
-        natives.insert(texture, handle);
+        natives.insert(texture, handle, 0);
         let native = &mut natives.by_slot[texture.slot().index as usize];
         native.blank.parts.fill(false);
         (native.blank.undefined, native.owner) = (false, Some(owner));
@@ -153,6 +153,11 @@ impl Driver {
     /// Whether the native form is a texture of the program's own.
     pub fn wraps(&self, slot: &Slot) -> bool {
         self.natives.lock().get(slot.index).is_some_and(|native| native.owner.is_some())
+    }
+
+    /// About how much memory its buffers and textures take.
+    pub(super) fn native_bytes(&self) -> u64 {
+        self.natives.lock().bytes
     }
 
     pub fn has_built(&self, slot: &Slot) -> bool {
@@ -179,20 +184,17 @@ impl Driver {
         self.push_fresh(slot.index);
     }
 
-    /// Fills a list's table. `objects` pairs each object with its slot.
-    pub fn resolve(&self, objects: &[(u32, Arc<dyn Object>)], table: &mut Vec<ObjectRef>) -> Result<()> {
-        table.clear();
-        table.push(ObjectRef::default());
-        while let Some(rest @ [_, ..]) = objects.get(table.len() - 1..) {
-            let natives = self.natives.lock();
-            let built = rest.iter().map_while(|(slot, _)| natives.get(*slot));
-            table.extend(built.map(|native| ObjectRef { handle: native.handle, kind: native.kind }));
+    /// Appends the native forms of live objects, each given by its slot, to a list's table.
+    pub fn resolve<T>(&self, registry: &Registry, mut rest: &[(u32, T)], table: &mut Vec<ObjectRef>) -> Result<()> {
+        table.reserve(rest.len());
+        loop {
+            let (natives, before) = (self.natives.lock(), table.len());
+            table.extend(rest.iter().map_while(|(slot, _)| natives.reference(*slot)));
             drop(natives);
-            if let Some((_, unbuilt)) = objects.get(table.len() - 1) {
-                self.realize(&**unbuilt)?;
-            }
+            rest = &rest[table.len() - before..];
+            let Some(unbuilt) = rest.first().and_then(|(slot, _)| registry.get(*slot)) else { return Ok(()) };
+            self.realize(&*unbuilt)?;
         }
-        Ok(())
     }
 
     /// Destroys the native object of a slot. Nothing in flight or built from it may be left.

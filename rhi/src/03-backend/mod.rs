@@ -1,6 +1,7 @@
 //! The host's side of a plugin's tables. Every call into a render system is made in this module.
 
 mod adapter;
+mod budget;
 mod cache;
 mod call;
 mod desc;
@@ -15,6 +16,7 @@ mod presenting;
 mod system;
 
 pub use adapter::Adapter;
+pub use budget::{Heap, Heaps};
 pub use cache::{Cache, CacheDesc, CacheStatistics};
 pub use desc::DeviceDesc;
 pub use fault::Fault;

@@ -1,7 +1,7 @@
 //! A driver's native objects, by the slot of the host's object.
 
 use super::Object;
-use rhi_abi::{Handle, ObjectKind};
+use rhi_abi::{Handle, ObjectKind, command::ObjectRef};
 use smallvec::SmallVec;
 use std::collections::HashSet;
 
@@ -35,6 +35,7 @@ pub(super) struct Native {
     /// For a texture that is decoded, its compressed contents. Empty until they are first needed.
     pub blocks: Vec<u8>,
     pub owner: Option<Owner>,
+    bytes: u64,
     /// How many were built before it.
     place: u64,
     /// The slot is in `fresh`. This outlasts the object, so that reusing a slot does not list it twice.
@@ -44,7 +45,11 @@ pub(super) struct Native {
 #[derive(Default)]
 pub(super) struct Natives {
     pub by_slot: Vec<Native>,
+    /// Their handles and kinds again, packed for the lists that look up thousands.
+    references: Vec<ObjectRef>,
     built: u64,
+    /// Of all the buffers and textures.
+    pub bytes: u64,
     /// Slots that have been given a blank object since the last submission.
     fresh: Vec<u32>,
     /// Every list, idle or not.
@@ -58,23 +63,32 @@ impl Natives {
         self.by_slot.get(slot as usize).filter(|native| native.kind != ObjectKind::None)
     }
 
+    #[inline]
+    pub fn reference(&self, slot: u32) -> Option<ObjectRef> {
+        self.references.get(slot as usize).filter(|reference| reference.kind != ObjectKind::None).copied()
+    }
+
     /// The same slots, without their native objects.
     pub fn ghost(&self) -> Self {
         let ghost = |native: &Native| Native { kind: native.kind, blank: native.blank.clone(), ..Native::default() };
-        Self { by_slot: self.by_slot.iter().map(ghost).collect(), ..Self::default() }
+        let references = self.references.iter().map(|it| ObjectRef { handle: Handle::NULL, kind: it.kind }).collect();
+        Self { by_slot: self.by_slot.iter().map(ghost).collect(), references, ..Self::default() }
     }
 
-    pub fn insert(&mut self, object: &dyn Object, handle: Handle) {
+    pub fn insert(&mut self, object: &dyn Object, handle: Handle, bytes: u64) {
         let (slot, blank) = (object.slot(), object.blank());
         if self.by_slot.len() <= slot.index as usize {
             self.by_slot.resize_with(slot.index as usize + 1, Native::default);
+            self.references.resize(self.by_slot.len(), ObjectRef::default());
         }
+        self.references[slot.index as usize] = ObjectRef { handle, kind: slot.kind.native };
         let native = &mut self.by_slot[slot.index as usize];
         if !blank.parts.is_empty() && !std::mem::replace(&mut native.listed, true) {
             self.fresh.push(slot.index);
         }
         (native.handle, native.kind, native.blank) = (handle, slot.kind.native, blank);
-        native.place = self.built;
+        (native.place, native.bytes) = (self.built, bytes);
+        self.bytes += bytes;
         self.built += 1;
     }
 
@@ -87,7 +101,9 @@ impl Natives {
 
     pub fn remove(&mut self, slot: u32) -> Option<(ObjectKind, Handle, Option<Owner>)> {
         self.get(slot)?;
+        self.references[slot as usize] = ObjectRef::default();
         let native = &mut self.by_slot[slot as usize];
+        self.bytes -= native.bytes;
         (native.blank, native.version, native.blocks) = (Blank::default(), 0, Vec::new());
         Some((std::mem::take(&mut native.kind), native.handle, native.owner.take()))
     }

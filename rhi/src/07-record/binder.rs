@@ -108,11 +108,8 @@ impl Binder {
         }
         let Some(positions) = bound.offsets.get_mut(..offsets.len()) else { return false };
         for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut *positions) {
-            *position = dynamic.position(offset, recording.transient_origin);
-            if !dynamic.allows(*position, recording.transient.len()) {
-                return false;
-            }
-            *position = dynamic.native_offset(*position, recording.transient_place.start);
+            let Some(native) = recording.native_offset(dynamic, offset) else { return false };
+            *position = native;
         }
         if !recording.stream.try_push(SetBindGroup { index, group: id }, positions) {
             return false;
@@ -139,11 +136,14 @@ impl Binder {
             return Ok(());
         }
         for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut bound.offsets) {
-            *position = dynamic.position(offset, recording.transient_origin);
-            if !dynamic.allows(*position, recording.transient.len()) {
-                return Err(bad_offset(slot, *position, dynamic, recording.transient.len() as u64));
-            }
-            *position = dynamic.native_offset(*position, recording.transient_place.start);
+            *position = recording.native_offset(dynamic, offset).ok_or_else(|| {
+                bad_offset(
+                    slot,
+                    dynamic.position(offset, recording.transient_origin),
+                    dynamic,
+                    recording.transient.len() as u64,
+                )
+            })?;
         }
         (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len());
         if self.eager && self.expected[place] == group.layout_slot {
@@ -242,6 +242,13 @@ impl Binder {
         }
         self.pending = 0;
         Ok(())
+    }
+}
+
+impl Recording {
+    #[inline(always)]
+    fn native_offset(&self, dynamic: &Dynamic, offset: u32) -> Option<u32> {
+        dynamic.native_offset(offset, || (self.transient_origin, self.transient.len(), self.transient_place.start))
     }
 }
 

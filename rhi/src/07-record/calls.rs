@@ -94,6 +94,7 @@ list_calls! {
         in Render => on.draw_indexed(indices, base_vertex, instances);
     93 draw_indirect(arguments: Indirect<'a>) as Draw in Render => on.draw_indirect(arguments);
     94 draw_indexed_indirect(arguments: Indirect<'a>) as Draw in Render => on.draw_indexed_indirect(arguments);
+    95 run_bundle(label: &'a str) in Render => on.as_bundle(label, |pass| player.play(pass.into()))?;
 
     110 compute() as Pass in List => on.compute(|pass| player.play(pass.into()))?;
     111 set_compute_pipeline(pipeline: &'a ComputePipeline) in Compute => on.set_pipeline(pipeline);
@@ -104,6 +105,13 @@ list_calls! {
 impl ListCall<'_> {
     /// Whether the calls after it are inside it, until an `end`.
     pub fn opens_scope(&self) -> bool {
-        matches!(self, Self::render { .. } | Self::compute {} | Self::debug_group { .. } | Self::occlusion_query { .. })
+        matches!(
+            self,
+            Self::render { .. }
+                | Self::compute {}
+                | Self::debug_group { .. }
+                | Self::occlusion_query { .. }
+                | Self::run_bundle { .. }
+        )
     }
 }

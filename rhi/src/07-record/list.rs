@@ -14,6 +14,8 @@ pub struct CommandList {
     pub(super) unresolved: Unresolved,
     error: Option<Error>,
     pub(super) open: Open,
+    /// What errors call it.
+    pub(super) noun: &'static str,
 }
 
 /// A list that is ready for [`Device::submit`](crate::Device::submit). Dropping it instead does nothing.
@@ -29,10 +31,20 @@ pub(crate) trait Owner: Send + Sync {
 
 impl CommandList {
     pub(crate) fn new(owner: Arc<dyn Owner>, label: &str, journal: Option<Box<Journal>>) -> Self {
+        let mut list = Self::unplaced(owner, label);
+        (list.recording.journal, list.recording.transient_place) = (journal, list.owner.pool().ring.reserve());
+        list
+    }
+
+    /// One whose transient data has no place in the ring.
+    pub(super) fn unplaced(owner: Arc<dyn Owner>, label: &str) -> Self {
         let mut recording = owner.pool().take(label);
-        (recording.journal, recording.transient_origin) = (journal, next_origin());
-        recording.transient_place = owner.pool().ring.reserve();
-        Self { recording, owner, unresolved: Unresolved::new(), error: None, open: Open::new() }
+        (recording.transient_place, recording.transient_origin) = (Default::default(), next_origin());
+        Self { recording, owner, unresolved: Unresolved::new(), error: None, open: Open::new(), noun: "list" }
+    }
+
+    pub(super) fn dismantle(self) -> (Box<Recording>, Arc<dyn Owner>, Option<Error>) {
+        (self.recording, self.owner, self.error)
     }
 
     #[inline(always)]
@@ -77,14 +89,15 @@ impl CommandList {
     #[inline(never)]
     pub(super) fn fail(&mut self, call: &str, error: Error) {
         if self.error.is_none() {
-            self.error = Some(error.during(format_args!("{call} in list {:?}", self.recording.label)));
+            let place = error.during(format_args!("{call} in {self:?}{}", self.open_groups()));
+            self.error = Some(place);
         }
     }
 }
 
 impl fmt::Debug for CommandList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "list {:?}", self.recording.label)
+        write!(f, "{} {:?}", self.noun, self.recording.label)
     }
 }
 

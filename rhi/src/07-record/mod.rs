@@ -4,6 +4,7 @@
 mod journal;
 
 mod binder;
+mod bundle;
 mod calls;
 mod compute;
 mod copy;
@@ -16,13 +17,13 @@ mod recording;
 mod render;
 mod ring;
 mod scope;
-mod scratch;
 mod statistics;
 mod target;
 mod tracker;
 mod transient;
 mod vertices;
 
+pub use bundle::Bundle;
 pub use calls::StepKind;
 pub use compute::ComputePass;
 pub use indirect::Indirect;

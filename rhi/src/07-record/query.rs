@@ -66,6 +66,7 @@ impl RenderPass<'_> {
     /// the query's result is zero if none does. A pass uses one set, and each of its queries once.
     pub fn begin_occlusion_query(&mut self, set: &QuerySet, query: u32) {
         note!(self.list, occlusion_query { set, query });
+        self.refuse_in_bundle("occlusion_query");
         let result = self.begin_query(set, query);
         self.list.check("occlusion_query", result);
         self.list.open.push(Scope::Query);

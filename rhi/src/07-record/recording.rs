@@ -1,9 +1,11 @@
 //! What a list holds, from its first command until the GPU has run it.
 
 use super::{
-    FrameStatistics, Journal, mips,
+    FrameStatistics, Journal,
+    bundle::Bundled,
+    indirect::{Batch, Scratch, Scratches},
+    mips,
     ring::{Place, Ring},
-    scratch::{Scratch, Scratches},
     tracker::Tracker,
 };
 use crate::{
@@ -35,9 +37,12 @@ pub(crate) struct Recording {
     pub transient_place: Place,
     /// Where its indirect calls are checked. The last is the one in use.
     pub(super) scratches: Vec<Arc<Scratch>>,
+    /// The indirect calls of the open pass.
+    pub(super) batch: Batch,
     pub(super) tracker: Tracker,
-    /// Each object with its slot; its id is its place plus one.
-    objects: Vec<(u32, Arc<dyn Object>)>,
+    /// Each object's slot, and a share of it unless one of `bundles` has that. Its id is its place plus one.
+    objects: Vec<(u32, Option<Arc<dyn Object>>)>,
+    bundles: Vec<Arc<Bundled>>,
     /// By slot.
     pub(super) marks: Vec<Mark>,
     table: Vec<ObjectRef>,
@@ -66,21 +71,43 @@ impl Recording {
         if self.marks.len() <= slot as usize {
             self.marks.resize(slot as usize + 1, Mark::default());
         }
-        self.objects.push((slot, object));
+        self.objects.push((slot, Some(object)));
         let id = ObjectId(self.objects.len() as u32);
         self.marks[slot as usize].id = id;
         id
     }
 
+    /// Gives the next ids to a bundle's objects, whether or not they have one already, and says how many came before.
+    pub(super) fn borrow_objects(&mut self, bundle: &Arc<Bundled>, slots: impl Iterator<Item = u32>) -> u32 {
+        let before = self.objects.len() as u32;
+        self.bundles.push(bundle.clone());
+        self.objects.extend(slots.map(|slot| (slot, None)));
+        before
+    }
+
+    /// Gives up the objects, none of which is borrowed.
+    pub(super) fn take_objects(&mut self) -> Vec<(u32, Arc<dyn Object>)> {
+        self.objects.iter().for_each(|(slot, _)| self.marks[*slot as usize] = Mark::default());
+        self.objects.drain(..).filter_map(|(slot, object)| Some((slot, object?))).collect()
+    }
+
+    fn retained(&self, id: ObjectId) -> Option<&Arc<dyn Object>> {
+        self.objects.get((id.0 as usize).wrapping_sub(1))?.1.as_ref()
+    }
+
     /// A retained object, if it is a `T`.
     pub fn object<T: Object>(&self, id: ObjectId) -> Option<&T> {
-        let (_, object) = self.objects.get((id.0 as usize).wrapping_sub(1))?;
-        (&**object as &dyn Any).downcast_ref()
+        (&**self.retained(id)? as &dyn Any).downcast_ref()
     }
 
     /// As [`Self::object`], with a share of it.
     pub fn shared<T: Object>(&self, id: ObjectId) -> Option<Arc<T>> {
-        downcast(&self.objects.get((id.0 as usize).wrapping_sub(1))?.1)
+        downcast(self.retained(id)?)
+    }
+
+    /// Whether the id is that of the buffer of transient data.
+    pub(super) fn is_ring(&self, id: ObjectId) -> bool {
+        self.marks.get(self.store.transient.slot.index as usize).is_some_and(|mark| mark.id == id)
     }
 
     pub fn check_owner(&self, registry: &Arc<Registry>) -> Result<()> {
@@ -103,7 +130,7 @@ impl Recording {
     /// Does ahead of its submission all that may fail of [`Self::encode`], or all that can be done of it yet.
     pub fn prepare(&mut self, driver: &Arc<Driver>) -> Result<()> {
         if self.needs_host_copies(&driver.adapter) {
-            return driver.resolve(&self.objects, &mut self.table);
+            return self.resolve(driver);
         }
         self.encode(driver).map(drop)
     }
@@ -114,7 +141,7 @@ impl Recording {
             return Ok(native.handle);
         }
         self.native = None;
-        driver.resolve(&self.objects, &mut self.table)?;
+        self.resolve(driver)?;
         let desc = ListDesc {
             label: self.label.as_str().into(),
             words: self.stream.words().into(),
@@ -128,12 +155,22 @@ impl Recording {
         Ok(self.native.insert(native).handle)
     }
 
+    fn resolve(&mut self, driver: &Driver) -> Result<()> {
+        self.table.clear();
+        self.table.push(ObjectRef::default());
+        driver.resolve(&self.registry, &self.objects, &mut self.table)
+    }
+
     fn reset(&mut self) {
         self.native.take().into_iter().for_each(NativeList::recycle);
         self.journal = None;
-        for (slot, _) in self.objects.drain(..) {
-            self.marks[slot as usize] = Mark::default();
+        for (slot, object) in self.objects.drain(..) {
+            if object.is_some() {
+                self.marks[slot as usize] = Mark::default();
+            }
         }
+        self.bundles.clear();
+        self.batch.clear();
         self.label.clear();
         self.stream.clear();
         self.transient.clear();
@@ -181,8 +218,10 @@ impl Pool {
                 transient_origin: 0,
                 transient_place: Place::default(),
                 scratches: Vec::new(),
+                batch: Batch::default(),
                 tracker: Tracker::default(),
                 objects: Vec::new(),
+                bundles: Vec::new(),
                 marks: Vec::new(),
                 table: Vec::new(),
             })
@@ -195,16 +234,25 @@ impl Pool {
     pub fn take_like(&self, list: &Recording) -> Box<Recording> {
         let mut recording = self.take(&list.label);
         for (slot, object) in &list.objects {
-            recording.retain_new(*slot, object.clone());
+            match object {
+                Some(object) => _ = recording.retain_new(*slot, object.clone()),
+                None => recording.objects.push((*slot, None)),
+            }
         }
+        recording.bundles.clone_from(&list.bundles);
         recording.scratches.clone_from(&list.scratches);
         recording.tracker.barriers.extend_from_slice(&list.tracker.barriers);
         recording
     }
 
+    /// Frees the GPU memory that is kept for later lists.
+    pub fn release_idle_memory(&self) {
+        self.scratches.release();
+    }
+
     pub fn give_back(&self, mut recording: Box<Recording>) {
         recording.reset();
-        recording.scratches.drain(..).for_each(|scratch| self.scratches.give_back(scratch));
+        self.scratches.give_back(&mut recording.scratches);
         let mut idle = self.idle.lock();
         if idle.len() < Self::MOST_IDLE {
             idle.push(recording);

@@ -3,7 +3,7 @@
 use super::{
     Color, CommandList, Target,
     binder::Binder,
-    indirect::Batch,
+    bundle::Draft,
     scope::{Lent, Scope},
     target::Attachments,
     vertices::Vertices,
@@ -32,13 +32,13 @@ pub struct RenderPass<'a> {
     pipeline_id: ObjectId,
     /// The pipeline takes only one format of indices.
     draws_strips: bool,
-    signature: Signature,
-    size: [u32; 2],
-    read_only_depth: bool,
+    /// While a bundle is recorded, that of its first pipeline.
+    pub(super) signature: Signature,
     pub(super) queries: ObjectId,
     /// The occlusion query that is open.
     pub(super) query: Option<u32>,
-    pub(super) indirect: Batch,
+    /// Only while a bundle is recorded.
+    pub(super) draft: Option<Box<Draft>>,
     lent: Lent<'a>,
 }
 
@@ -48,7 +48,8 @@ unsafe impl Send for RenderPass<'_> {}
 unsafe impl Sync for RenderPass<'_> {}
 
 /// The commands at the start of a pass, which are completed at its end.
-struct Start {
+#[derive(Default)]
+pub(super) struct Start {
     barriers: usize,
     position: usize,
     begin: abi::BeginRenderPass,
@@ -68,26 +69,35 @@ impl CommandList {
         list.attempt("render", |list| attachments.add_all(&mut list.recording, targets, &*list.owner));
         let (position, begin) = (list.recording.stream.words().len(), attachments.begin);
         list.recording.stream.push_with(begin, attachments.colors());
-        RenderPass {
-            binder: Binder::new(list.limits(), true),
-            list,
-            start: Start { barriers, position, begin },
-            vertices: Vertices::default(),
-            pipeline: None,
-            pipeline_id: ObjectId::NONE,
-            draws_strips: false,
-            signature: attachments.signature,
-            size: begin.size,
-            read_only_depth: begin.depth.read_only != 0,
-            queries: ObjectId::NONE,
-            query: None,
-            indirect: Batch::default(),
-            lent: PhantomData,
-        }
+        RenderPass::new(list, Start { barriers, position, begin }, attachments.signature)
     }
 }
 
 impl<'a> RenderPass<'a> {
+    #[inline(always)]
+    pub(super) fn new(list: CommandList, start: Start, signature: Signature) -> Self {
+        Self {
+            binder: Binder::new(list.limits(), true),
+            list,
+            start,
+            vertices: Vertices::default(),
+            pipeline: None,
+            pipeline_id: ObjectId::NONE,
+            draws_strips: false,
+            signature,
+            queries: ObjectId::NONE,
+            query: None,
+            draft: None,
+            lent: PhantomData,
+        }
+    }
+
+    /// Forgets the pipeline, the bind groups, the immediates and the buffers.
+    pub(super) fn unset_all(&mut self) {
+        (self.binder, self.vertices) = (Binder::new(self.list.limits(), true), Vertices::default());
+        (self.pipeline, self.pipeline_id, self.draws_strips) = (None, ObjectId::NONE, false);
+    }
+
     /// Ends the pass, and gives back its list.
     #[must_use = "the list is still to be finished"]
     pub fn end(mut self) -> CommandList {
@@ -96,10 +106,10 @@ impl<'a> RenderPass<'a> {
         recording.stream.push(abi::EndRenderPass {});
         recording.fill_barriers(barriers);
         recording.stream.replace(position, abi::BeginRenderPass { occlusion_queries: self.queries, ..begin });
-        if !self.indirect.is_empty() {
+        if !recording.batch.is_empty() {
             // The pass's barriers have made the arguments readable, so the check goes between them and the pass.
             let end = recording.stream.words().len();
-            self.list.attempt("draw_indirect", |list| list.check_indirect(&self.indirect).map(drop));
+            self.list.attempt("draw_indirect", |list| list.check_indirect().map(drop));
             self.list.recording.stream.hoist(position, end);
         }
         if self.queries != ObjectId::NONE {
@@ -119,31 +129,47 @@ impl<'a> RenderPass<'a> {
     #[inline]
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
         if self.pipeline != Some(NonNull::from(&*pipeline.0)) || self.list.recording.journal.is_some() {
-            let result = self.change_pipeline(pipeline.0.successor.get().as_ref().unwrap_or(pipeline));
+            let result = self.change_pipeline(pipeline);
             self.list.check("set_pipeline", result);
         }
     }
 
-    fn change_pipeline(&mut self, handle @ RenderPipeline(pipeline): &RenderPipeline) -> Result<()> {
+    fn change_pipeline(&mut self, named: &RenderPipeline) -> Result<()> {
+        let successor = named.0.successor.get();
+        let handle @ RenderPipeline(pipeline) = successor.as_ref().unwrap_or(named);
         note!(self.list, set_render_pipeline { pipeline: handle });
-        let (RenderPipelineObject { slot, signature, .. }, recording) = (&**pipeline, &mut self.list.recording);
-        slot.check_owner(&recording.registry)?;
-        ensure!(
-            *signature == self.signature,
-            Target,
-            "{slot} draws to {signature}, and the pass has {}",
-            self.signature
-        );
-        ensure!(
-            !(self.read_only_depth && pipeline.writes_depth_stencil),
-            Target,
-            "{slot} writes to a read-only depth-stencil target"
-        );
+        pipeline.slot.check_owner(&self.list.recording.registry)?;
+        self.check_targets(&pipeline.slot, &pipeline.signature, pipeline.writes_depth_stencil)?;
+        let recording = &mut self.list.recording;
         (self.pipeline, self.pipeline_id) = (Some(NonNull::from(&**pipeline)), recording.retain(pipeline));
+        if let Some(draft) = &mut self.draft {
+            draft.note_pipeline(self.pipeline_id, named);
+        }
         recording.stream.push(abi::SetRenderPipeline { pipeline: self.pipeline_id });
         self.binder.set_pipeline(&pipeline.bindings);
         (self.vertices.stale, self.draws_strips) = (true, pipeline.strip_indices.is_some());
         Ok(())
+    }
+
+    /// Checks that a pipeline or a bundle can draw here.
+    #[inline(always)]
+    pub(super) fn check_targets(&mut self, what: &dyn fmt::Display, signature: &Signature, writes: bool) -> Result<()> {
+        if self.draft.is_some() && self.signature == Signature::default() {
+            self.signature = *signature;
+        }
+        let (own, noun) = (&self.signature, if self.draft.is_some() { "bundle" } else { "pass" });
+        ensure!(signature == own, Target, "{what} draws to {signature}, and the {noun} has {own}");
+        let is_read_only = self.start.begin.depth.read_only != 0;
+        ensure!(!(is_read_only && writes), Target, "{what} writes to a read-only depth-stencil target");
+        Ok(())
+    }
+
+    /// For what belongs to the whole pass.
+    #[inline(always)]
+    pub(super) fn refuse_in_bundle(&mut self, call: &str) {
+        if self.draft.is_some() {
+            self.list.fail(call, invalid!(Usage, "a bundle takes this from its pass, so call it there"));
+        }
     }
 
     /// Sets a `@group`, with an offset for each of its dynamic bindings, in ascending order of binding.
@@ -201,6 +227,7 @@ impl<'a> RenderPass<'a> {
     /// Maps clip space to a rectangle, in pixels from the top left, and to a range of depth within 0 to 1.
     pub fn set_viewport(&mut self, origin: [f32; 2], size: [f32; 2], depth: Range<f32>) {
         note!(self.list, set_viewport { origin, size, depth: depth.clone() });
+        self.refuse_in_bundle("set_viewport");
         self.list.attempt("set_viewport", |list| {
             let most = list.limits().max_texture_size as f32;
             let fits = |axis: usize| {
@@ -229,7 +256,8 @@ impl<'a> RenderPass<'a> {
     /// Draws only inside a rectangle of the targets, in pixels from the top left.
     pub fn set_scissor(&mut self, origin: [u32; 2], size: [u32; 2]) {
         note!(self.list, set_scissor { origin, size });
-        let targets = self.size;
+        self.refuse_in_bundle("set_scissor");
+        let targets = self.start.begin.size;
         self.list.attempt("set_scissor", |list| {
             let fits = (0..2).all(|axis| origin[axis].checked_add(size[axis]).is_some_and(|end| end <= targets[axis]));
             ensure!(
@@ -246,6 +274,7 @@ impl<'a> RenderPass<'a> {
     pub fn set_blend_constant(&mut self, color: impl Into<Color>) {
         let color = color.into();
         note!(self.list, set_blend_constant { color });
+        self.refuse_in_bundle("set_blend_constant");
         self.list
             .recording
             .stream
@@ -255,6 +284,7 @@ impl<'a> RenderPass<'a> {
     /// Sets what the stencil test compares with, and `StencilOp::Replace` writes; zero at first.
     pub fn set_stencil_reference(&mut self, reference: u8) {
         note!(self.list, set_stencil_reference { reference });
+        self.refuse_in_bundle("set_stencil_reference");
         self.list.recording.stream.push(abi::SetStencilReference { reference: reference.into() });
     }
 

@@ -3,17 +3,19 @@
 use super::{CommandList, ComputePass, RenderPass, Target};
 use crate::{Result, object::QuerySet};
 use replace_with::replace_with_and_return;
-use rhi_abi::command::{DebugMarker, PopDebugGroup, PushDebugGroup};
+use rhi_abi::command::{Commands, DebugMarker, PopDebugGroup, PushDebugGroup};
 use smallvec::SmallVec;
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, mem::discriminant};
 
 /// Longer names are cut, since debuggers and drivers have limits of their own.
 const MAX_DEBUG_NAME: usize = 255;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Scope {
     Pass,
-    Group,
+    Bundle,
+    /// With the place of the command that holds its name.
+    Group(usize),
     Query,
 }
 
@@ -27,7 +29,8 @@ impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Pass => "a pass",
-            Self::Group => "a debug group",
+            Self::Bundle => "a bundle",
+            Self::Group(_) => "a debug group",
             Self::Query => "an occlusion query",
         })
     }
@@ -37,10 +40,28 @@ impl CommandList {
     pub(super) fn end_scope(&mut self, scope: Scope) -> Result<()> {
         note!(self, end {});
         match self.open.pop() {
-            Some(innermost) if innermost == scope => Ok(()),
-            Some(Scope::Pass) | None => Err(invalid!(MissingState, "{scope} is ended that was not begun here")),
+            Some(innermost) if discriminant(&innermost) == discriminant(&scope) => Ok(()),
+            Some(Scope::Pass | Scope::Bundle) | None => {
+                Err(invalid!(MissingState, "{scope} is ended that was not begun here"))
+            }
             Some(innermost) => Err(invalid!(MissingState, "{scope} is ended while {innermost} in it is open")),
         }
+    }
+
+    /// The end of an error's place: the debug groups that are open, outermost first.
+    pub(super) fn open_groups(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            let mut separator = ", in debug group ";
+            for scope in &self.open {
+                if let &Scope::Group(position) = scope
+                    && let Some(words) = self.recording.stream.words().get(position..)
+                    && let Some((_, name)) = Commands::new(words).next_if::<PushDebugGroup>()
+                {
+                    write!(f, "{}{:?}", std::mem::replace(&mut separator, " > "), String::from_utf8_lossy(name))?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Records a render pass. Its viewport and scissor start as all of the targets.
@@ -74,13 +95,13 @@ impl CommandList {
     /// Begins a named group for debuggers such as RenderDoc. It is ended in the same pass, or outside any.
     pub fn begin_debug_group(&mut self, name: &str) {
         note!(self, debug_group { name });
-        self.open.push(Scope::Group);
+        self.open.push(Scope::Group(self.recording.stream.words().len()));
         self.recording.stream.push_with(PushDebugGroup {}, debug_name(name));
     }
 
     /// Ends the group that was begun last.
     pub fn end_debug_group(&mut self) {
-        self.attempt("end_debug_group", |list| list.end_scope(Scope::Group));
+        self.attempt("end_debug_group", |list| list.end_scope(Scope::Group(0)));
         self.recording.stream.push(PopDebugGroup {});
     }
 

@@ -56,6 +56,12 @@ impl Track {
     }
 }
 
+/// What a bundle does with a resource that is tracked.
+pub(super) enum Usage {
+    Buffer(Arc<BufferObject>, Use),
+    Texture(Arc<TextureObject>, Subresources, Use),
+}
+
 #[derive(Default)]
 pub(super) struct Tracker {
     pub barriers: Vec<Barrier>,
@@ -271,6 +277,34 @@ impl Recording {
             .map_err(|error| error.during(&group.slot))?;
         }
         Ok(())
+    }
+
+    /// All the uses of a recording that has had one scope.
+    pub(super) fn uses(&self) -> Vec<Usage> {
+        let (Tracker { tracks, cells, scope, .. }, mut uses) = (&self.tracker, Vec::new());
+        for track in tracks {
+            let buffer = self.shared::<BufferObject>(track.id);
+            uses.extend(buffer.map(|buffer| Usage::Buffer(buffer, cells[track.first_cell].last_use)));
+            let Some(texture) = self.shared::<TextureObject>(track.id) else { continue };
+            for first_mip in 0..track.whole.mips {
+                let mut range = Subresources { first_mip, mips: 1, first_layer: 0, layers: 0 };
+                let is_alike = |a: &Cell, b: &Cell| (a.scope, a.last_use) == (b.scope, b.last_use);
+                for run in cells[track.cells(first_mip, track.whole)].chunk_by(is_alike) {
+                    (range.first_layer, range.layers) = (range.first_layer + range.layers, run.len() as u32);
+                    uses.extend(
+                        (run[0].scope == *scope).then(|| Usage::Texture(texture.clone(), range, run[0].last_use)),
+                    );
+                }
+            }
+        }
+        uses
+    }
+
+    pub(super) fn use_again(&mut self, usage: &Usage) -> Result<()> {
+        match usage {
+            Usage::Buffer(buffer, usage) => self.use_buffer(buffer, *usage).map(drop),
+            Usage::Texture(texture, range, usage) => self.use_texture(texture, *range, *usage, false).map(drop),
+        }
     }
 
     /// Marks a target of the current scope as holding nothing afterwards.

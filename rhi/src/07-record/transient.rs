@@ -49,6 +49,12 @@ impl CommandList {
         Ok(u64::from(self.push_transient(bytes, 16)? + self.recording.transient_place.start))
     }
 
+    /// Appends all of a bundle's transient data, and gives its offset in the device's ring.
+    pub(super) fn push_bundled(&mut self, bytes: &[u8]) -> Result<u32> {
+        let alignment = self.limits().min_uniform_alignment as usize;
+        Ok(self.push_transient(bytes, alignment)? + self.recording.transient_place.start)
+    }
+
     /// Appends bytes at a multiple of `alignment`, a power of two, and pads them to a multiple of 16.
     #[inline]
     fn push_transient(&mut self, bytes: &[u8], alignment: usize) -> Result<u32> {

@@ -64,6 +64,7 @@ impl Gpu {
         despite_memory(self.wait(serial))?;
         let idle = self.state.lock().staging.take_idle();
         drop(idle);
+        self.pool.release_idle_memory();
         Ok(())
     }
 }

@@ -65,6 +65,26 @@ impl Gpu {
         outcome
     }
 
+    /// The rows are tightly packed.
+    pub fn write_staged_rows(&self, part: &Part, footprint: &Footprint, Staged { chunk, size }: Staged) -> Result<()> {
+        let pitches = Pitches { row: footprint.row_bytes, rows: footprint.rows };
+        // Images of depth or stencil must start at whole words.
+        let is_misplaced = part.texture.is_opaque() && !pitches.offset(1, 0).is_multiple_of(4);
+        let is_decoded = part.texture.codec_on(&self.driver.adapter).is_some();
+        if size == 0 || is_misplaced || is_decoded || !Arc::ptr_eq(&chunk.driver, &self.driver) {
+            return self.write_texture(part, footprint, chunk.read(size)?, pitches);
+        }
+        self.realize(&**part.texture)?;
+        let mut queue = self.patiently(|| {
+            let mut queue = self.queue_for(part.texture);
+            queue
+                .copy_rows_in(BufferRows { buffer: &chunk.buffer, offset: 0, pitches }, part, &|| Ok(()))
+                .map(|()| queue)
+        })?;
+        queue.spend(Some(chunk));
+        Ok(())
+    }
+
     pub fn write_texture(&self, part: &Part, footprint: &Footprint, bytes: &[u8], source: Pitches) -> Result<()> {
         self.driver.check_alive()?;
         if part.is_empty() {
@@ -99,20 +119,24 @@ impl Gpu {
     ) -> Result<()> {
         let lock = || self.queue_for(piece.texture);
         self.through_staging((pitches.offset(images, 0), ROWS_ALIGNMENT), fill, lock, |queue, buffer, offset| {
-            if piece.overwrites() {
-                queue.define(piece.texture)?;
-            } else {
-                queue.zero_texture(piece.texture, piece.subresources())?;
-            }
-            in_order()?;
-            queue.uploads().copy_buffer_to_texture(BufferRows { buffer, offset, pitches }, piece)?;
-            queue.mark_written(piece.texture, piece.subresources());
-            Ok(())
+            queue.copy_rows_in(BufferRows { buffer, offset, pitches }, piece, &in_order)
         })
     }
 }
 
 impl Queue<'_> {
+    fn copy_rows_in(&mut self, rows: BufferRows, part: &Part, in_order: &dyn Fn() -> Result<()>) -> Result<()> {
+        if part.overwrites() {
+            self.define(part.texture)?;
+        } else {
+            self.zero_texture(part.texture, part.subresources())?;
+        }
+        in_order()?;
+        self.uploads().copy_buffer_to_texture(rows, part)?;
+        self.mark_written(part.texture, part.subresources());
+        Ok(())
+    }
+
     fn copy_in(
         &mut self,
         staging: &Arc<BufferObject>,

@@ -30,6 +30,7 @@ calls! {
     43 reload_plugin();
     44 with_native(textures: Vec<&'a Texture>);
     45 wrap_texture(desc: Arg<'a, TextureDesc>);
+    46 create_bundle(label: &'a str);
 }
 
 /// Format 1 may have more bytes than tightly packed rows take, and those are left out.

@@ -8,6 +8,7 @@ use crate::{
         ComputePipelineDesc, Creation, QuerySet, RenderPipeline, RenderPipelineDesc, Sampler, SamplerDesc, Texture,
         TextureDesc, View, ViewDesc,
     },
+    record::{Bundle, RenderPass},
     shader::{EntryPoint, Shader, ShaderDesc},
 };
 use bytemuck::NoUninit;
@@ -88,6 +89,18 @@ impl Device {
             || Creation::create_compute_pipeline { desc: desc.into() },
             self.with_maker(|maker| maker.create_compute_pipeline(desc)),
         )
+    }
+
+    /// Records draws once, for [any number of passes to run](RenderPass::run_bundle). Its targets are those of its
+    /// pipelines, and the error is that of its first wrong call.
+    ///
+    /// `record` may make every call of a pass but those for the viewport, the scissor, the blend constant, the stencil
+    /// reference and queries. Transient data stays in the bundle, and is copied to each list that runs it.
+    pub fn create_bundle(&self, label: &str, record: impl FnOnce(&mut RenderPass)) -> Result<Bundle> {
+        let mut record = Some(record);
+        let bundle =
+            Bundle::record(self.as_owner(), label, &mut |pass| record.take().map_or((), |record| record(pass)));
+        self.logged(|| DeviceCall::create_bundle { label }, bundle)
     }
 
     /// Parses and validates a shader, as [`Shader::new`] does.

@@ -2,7 +2,8 @@
 
 use super::Device;
 use crate::{
-    backend::downcast,
+    Result,
+    backend::{Heaps, downcast},
     object::{BufferObject, TextureObject},
     record::FrameStatistics,
 };
@@ -28,6 +29,12 @@ impl Device {
     /// Takes the counts of submitted work and starts again from zero. Call it once a frame.
     pub fn take_frame_statistics(&self) -> FrameStatistics {
         std::mem::take(&mut self.0.frame.lock())
+    }
+
+    /// How much memory is in use, and how much may be. It is cheap enough for every frame. Together the heaps count at
+    /// least this device's buffers and textures.
+    pub fn memory_heaps(&self) -> Result<Heaps> {
+        self.gpu().driver.heaps()
     }
 
     /// Adds up the live objects, in time that grows with their number.

@@ -89,6 +89,26 @@ impl Device {
         })
     }
 
+    /// As [`Device::write_texture`], but `fill` writes the tightly packed rows straight into zeroed staging memory, which
+    /// saves a copy of large data. That memory may be slow to read.
+    pub fn write_texture_with<'a>(
+        &self,
+        region: impl Into<TextureRegion<'a>>,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<()> {
+        let region = region.into();
+        let checked = region.resolve(self.registry()).and_then(|part| Ok((part, part.footprint(true)?)));
+        let (part, footprint) = checked.map_err(|error| error.during("write_texture"))?;
+        let (size, staging) = (footprint.bytes() as usize, self.gpu().clone());
+        let staged = staging.stage(size, fill)?;
+        let gpu = self.gpu();
+        if part.texture.stored.policy == Contents::Shadow || self.is_traced() {
+            return self.write_texture(region, &staged.to_vec()?[..size]);
+        }
+        self.count_upload(size);
+        part.texture.stored.write(|| gpu.write_staged_rows(&part, &footprint, staged), |_| ())
+    }
+
     /// Makes a buffer or texture of this device, which has no shadow, read as zero.
     pub(crate) fn zero(&self, resource: &dyn Object) {
         let gpu = self.gpu();

@@ -9,7 +9,7 @@ use std::{
 
 const MAGIC: &[u8; 8] = b"RHICAPT\n";
 /// What is written. Every earlier version is read too.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_RECORD_BYTES: u64 = 1 << 30;
 const HEAD_BYTES: usize = 14;
 

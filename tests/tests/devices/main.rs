@@ -2,6 +2,7 @@
 
 mod alone;
 mod bad_use;
+mod bundles;
 mod cache;
 mod call_log;
 mod capture;
@@ -13,6 +14,7 @@ mod game;
 mod generated;
 mod held_passes;
 mod hlsl;
+mod indirect;
 mod interop;
 mod materials;
 mod native_shaders;

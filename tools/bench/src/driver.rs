@@ -15,7 +15,7 @@ use std::{
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Driver {
-    /// lavapipe, with the calls made for each draw emptied.
+    /// lavapipe, with every `vkCmd` call emptied.
     VulkanNull,
     Lavapipe,
     /// Mesa's OpenGL front end over a driver that does nothing.

@@ -3,7 +3,7 @@
 use crate::{
     clock::Clock,
     driver::Driver,
-    level,
+    hitch, level,
     program::Program,
     scene::{Scene, SceneDesc, Workload},
     subject::{
@@ -39,6 +39,7 @@ pub enum Task {
     /// Draws one small frame. The time from the start of the process is taken outside it.
     FirstFrame(Subject),
     Level(level::Task),
+    Hitch(hitch::Chore, hitch::Span),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -114,12 +115,15 @@ impl Job {
                 Ok(Box::new(|| Ok(0.0)))
             }
             Task::Level(task) => Ok(Box::new(move || task.measure(self.driver))),
+            Task::Hitch(chore, span) => Ok(Box::new(move || hitch::measure(self.driver, chore, span))),
         }
     }
 
     fn draws(self, mut renderer: Box<dyn Renderer>, scene: Scene) -> Result<Sampler> {
         let draws = scene.desc.draws;
+        let of_engine = Workload::ENGINE.into_iter().find(|(workload, ..)| *workload == scene.desc.workload);
         let frames = match self.driver {
+            _ if let Some((.., frames)) = of_engine => frames,
             // lavapipe really draws, which takes a hundred times as long.
             Driver::Lavapipe => 1,
             // Windows' clock is coarse, and under Wine some workloads take a thousand times as long as others.

@@ -5,6 +5,7 @@
 
 mod clock;
 mod driver;
+mod hitch;
 mod instructions;
 pub mod job;
 mod level;

@@ -82,7 +82,7 @@ impl Runner {
         if !matches!(job.task, Task::FirstFrame(_) | Task::Level(_)) {
             command.env("GLIBC_TUNABLES", STEADY_MALLOC);
         }
-        if let Task::Pipeline(..) = job.task {
+        if let Task::Pipeline(..) | Task::Hitch(..) = job.task {
             command.env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
         }
         let mut child = command.spawn()?;

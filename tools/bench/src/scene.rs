@@ -21,10 +21,46 @@ pub enum Workload {
     Textures,
     /// Shadow, main and post passes over indexed meshes, with all uniforms uploaded in each frame.
     Game,
+    /// A pass for each draw.
+    SmallPass,
+    /// A new scissor and texture for each draw.
+    Ui,
+    /// A write of each object's uniforms, and no draw.
+    BufferWrite,
+    /// Another texture for each draw, whose arguments are in a buffer.
+    Indirect,
+    /// Two buffers and a bind group that no other draw uses.
+    OwnResources,
+    /// A list and a submission for each draw.
+    Submit,
+    /// The draws of `Textures`, recorded once.
+    Bundle,
+    /// Dispatches, each of which reads the one before.
+    Dispatch,
+    /// A bind group that is made for each draw, and dropped.
+    BindGroup,
 }
 
 impl Workload {
-    pub const ALL: [Self; 4] = [Self::DynamicOffset, Self::Immediates, Self::Textures, Self::Game];
+    /// Those that are measured on every API.
+    pub const DRAWS: [Self; 4] = [Self::DynamicOffset, Self::Immediates, Self::Textures, Self::Game];
+    /// The other things that an engine's frames are made of, each with their number in a frame and the frames that take
+    /// long enough to time.
+    pub const ENGINE: [(Self, usize, usize); 9] = [
+        (Self::SmallPass, 1000, 10),
+        (Self::Ui, 10_000, 20),
+        (Self::BufferWrite, 10_000, 3),
+        (Self::Indirect, 10_000, 20),
+        (Self::OwnResources, 10_000, 5),
+        (Self::Submit, 1000, 2),
+        (Self::Bundle, 100_000, 5),
+        (Self::Dispatch, 10_000, 5),
+        (Self::BindGroup, 10_000, 3),
+    ];
+
+    fn shows_materials(self) -> bool {
+        matches!(self, Self::Textures | Self::Ui | Self::Indirect | Self::Bundle | Self::BindGroup)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -38,8 +74,8 @@ pub struct SceneDesc {
 impl SceneDesc {
     pub fn new(workload: Workload, draws: usize) -> Self {
         let materials = match workload {
-            Workload::Textures => 1000,
             Workload::Game => 100,
+            _ if workload.shows_materials() => 1000,
             _ => 0,
         };
         Self { workload, draws, materials }
@@ -103,9 +139,14 @@ impl Pipeline {
         self.vertex == "from_immediates"
     }
 
-    /// Meshes come from vertex buffers, and are tested against depth.
+    /// Meshes come from vertex buffers.
     pub fn draws_meshes(&self) -> bool {
         self.vertex == "from_mesh"
+    }
+
+    /// Those of the game do.
+    pub fn tests_depth(&self) -> bool {
+        self.draws_meshes() && self.fragment != Some("plain")
     }
 }
 
@@ -128,7 +169,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn new(desc: SceneDesc) -> Self {
-        let is_game = desc.workload == Workload::Game;
+        let (is_game, pipelines) = (desc.workload == Workload::Game, pipelines(desc.workload));
         let count = if is_game { desc.draws / 2 } else { desc.draws };
         let side = (count.isqrt() as u32 + 1).next_multiple_of(64);
         // A prime step, so that the textures come in no order that a cache could follow.
@@ -139,16 +180,21 @@ impl Scene {
                 material: material(index / 16),
                 mesh: (index / 4 % MESHES) as u16,
             },
-            false => Item { pipeline: (index / 100 % 2) as u16, material: material(index), mesh: 0 },
+            false => Item { pipeline: (index / 100 % pipelines.len()) as u16, material: material(index), mesh: 0 },
+        };
+        let meshes = match desc.workload {
+            Workload::Game => MESHES,
+            Workload::OwnResources => count,
+            _ => 0,
         };
         Self {
             desc,
             side,
-            pipelines: pipelines(desc.workload),
             objects: (0..count).map(|index| object(index, side as usize)).collect(),
             items: (0..count).map(item).collect(),
             materials: (0..desc.materials).map(color).collect(),
-            meshes: (0..if is_game { MESHES } else { 0 }).map(mesh).collect(),
+            meshes: (0..meshes).map(mesh).collect(),
+            pipelines,
             lights: (0..LIGHTS).map(|index| [unit(index as u8 | 1); 4]).collect(),
         }
     }
@@ -162,19 +208,44 @@ impl Scene {
         &self.items[..self.items.len() - 1]
     }
 
-    /// The right picture: RGBA rows, from the top.
+    /// What the buffer of all the objects starts with.
+    pub fn first_objects(&self) -> Vec<Object> {
+        let is_written = self.desc.workload == Workload::BufferWrite;
+        self.objects.iter().map(|&object| if is_written { Object::zeroed() } else { object }).collect()
+    }
+
+    /// The one that an item fills.
+    pub fn pixel(&self, index: u32) -> [u32; 2] {
+        [index % self.side, index / self.side]
+    }
+
+    /// Those of each item's indirect draw.
+    pub fn arguments(&self) -> Vec<[u32; 4]> {
+        (0..self.items.len() as u32).map(|index| [3, 1, index * 3, 0]).collect()
+    }
+
+    /// For each dispatch: 0 for the first, and then 1 and 2 in turn.
+    pub fn chain(&self) -> impl Iterator<Item = usize> {
+        (0..self.items.len()).map(|index| if index == 0 { 0 } else { 2 - index % 2 })
+    }
+
+    /// The right picture: RGBA rows, from the top. For an even number of dispatches, it is their count.
     pub fn expected(&self) -> Vec<u8> {
+        if self.desc.workload == Workload::Dispatch {
+            return (self.items.len() as u32).to_le_bytes().into();
+        }
         let mut pixels = vec![[0; 4]; (self.side * self.side) as usize];
         for (index, (pixel, item)) in pixels.iter_mut().zip(&self.items).enumerate() {
             let swap = |[r, g, b, a]: [u8; 4]| if item.pipeline == 1 { [g, r, b, a] } else { [r, g, b, a] };
             let (own @ [red, green, ..], material) = (color(index), color(item.material.into()));
             *pixel = match self.desc.workload {
-                Workload::DynamicOffset | Workload::Immediates => own,
-                Workload::Textures => swap(material),
+                Workload::OwnResources => [red, green, index as u8, u8::MAX],
                 Workload::Game => {
                     let shaded = is_near(index) && index < self.shadow_casters().len();
                     swap([red, material[0], item.mesh as u8, if shaded { 0 } else { green | 1 }])
                 }
+                workload if workload.shows_materials() => swap(material),
+                _ => own,
             };
         }
         let inverts = self.desc.workload == Workload::Game;
@@ -187,9 +258,13 @@ fn pipelines(workload: Workload) -> Vec<Pipeline> {
     let (object, material): (&[_], &[_]) = (&[Group::Object], &[Group::Material]);
     let all = &[Group::Object, Group::Material, Group::Frame];
     match workload {
-        Workload::DynamicOffset => vec![pipeline("from_uniform", "plain", object)],
-        Workload::Immediates => vec![pipeline("from_immediates", "plain", &[])],
-        Workload::Textures => {
+        Workload::DynamicOffset | Workload::BufferWrite => vec![pipeline("from_uniform", "plain", object)],
+        Workload::Immediates | Workload::SmallPass | Workload::Submit | Workload::Dispatch => {
+            vec![pipeline("from_immediates", "plain", &[])]
+        }
+        Workload::OwnResources => vec![pipeline("from_mesh", "plain", object)],
+        Workload::Ui | Workload::Indirect | Workload::BindGroup => vec![pipeline("from_index", "textured", material)],
+        Workload::Textures | Workload::Bundle => {
             vec![pipeline("from_index", "textured", material), pipeline("from_index", "textured_swapped", material)]
         }
         Workload::Game => vec![

@@ -77,3 +77,10 @@ fn light(in: Fragment) -> vec4f {
 @fragment fn inverted(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return 1 - textureSample(picture, picture_sampler, position.xy / f32(SIDE));
 }
+
+@group(0) @binding(0) var<storage> before: u32;
+@group(0) @binding(1) var<storage, read_write> after: u32;
+
+@compute @workgroup_size(1) fn count() {
+    after = before + 1;
+}

@@ -70,6 +70,14 @@ impl Image {
         Ok(gpu.write_texture(self.region(area), &data)?)
     }
 
+    /// As [`Self::write_noise`], straight into staging memory.
+    pub fn fill_with_noise(&mut self, gpu: &Gpu, area: Area, seed: u32) -> Outcome {
+        let format = self.texture.format();
+        let data = noise::blocks(format, blocks(format, area.extent), seed);
+        self.set(area, &data);
+        Ok(gpu.write_texture_with(self.region(area), |memory| memory.copy_from_slice(&data))?)
+    }
+
     /// What an area should hold, tightly packed.
     pub fn get(&self, area: Area) -> Vec<u8> {
         self.offsets(area).into_iter().map(|at| self.mips[area.mip as usize][at]).collect()

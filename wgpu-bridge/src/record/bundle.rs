@@ -1,4 +1,4 @@
-//! Render bundles: scripts that any number of passes play.
+//! Render bundles: scripts that are played once, into a bundle of `rhi`.
 
 use super::{
     Signature,
@@ -11,6 +11,7 @@ use crate::{
     convert,
     failure::{Result, outside_core},
     object::{Made, valid},
+    resource::Uses,
 };
 use std::sync::Arc;
 use wgpu::custom::*;
@@ -23,7 +24,8 @@ pub(crate) struct BundleEncoder {
 }
 
 struct Bundle {
-    script: Finished<Render>,
+    raw: rhi::Bundle,
+    uses: Uses,
     signature: Signature,
 }
 
@@ -51,7 +53,11 @@ impl RenderBundleEncoderInterface for BundleEncoder {
 
     fn finish(self, desc: &wgpu::RenderBundleDescriptor) -> DispatchRenderBundle {
         let Self { context, pass, signature } = self;
-        let finish = || Ok(Arc::new(Bundle { script: pass.script.finish()?, signature }));
+        let finish = || {
+            let Finished { steps, uses } = pass.script.finish()?;
+            let raw = context.rhi.create_bundle(desc.label.unwrap_or_default(), |pass| play(pass, &steps))?;
+            Ok(Arc::new(Bundle { raw, uses, signature }))
+        };
         DispatchRenderBundle::custom(context.make("RenderBundleEncoder::finish", desc.label, finish))
     }
 
@@ -69,8 +75,8 @@ impl Pass<Render> {
             self.attempt("execute_bundles", |pass| {
                 let bundle = valid::<Arc<Bundle>>(bundle.as_custom())?.clone();
                 targets.admit(&bundle.signature)?;
-                pass.script.uses.add_all(&bundle.script.uses);
-                pass.script.push(move |target| play(target, &bundle.script.steps));
+                pass.script.uses.add_all(&bundle.uses);
+                pass.script.push(move |target| target.run_bundle(&bundle.raw));
                 Ok(())
             });
         }

@@ -120,16 +120,17 @@ impl Dynamic {
         if self.available.is_some() { offset } else { offset.wrapping_sub(transient_origin) }
     }
 
-    /// The offset that the backend is given for an allowed position, in a list whose transient data starts there.
+    /// What the backend is given for the program's offset, if that is allowed. `transient` gives the list's origin of
+    /// transient data, its bytes so far, and its start in the ring.
     #[inline(always)]
-    pub fn native_offset(&self, position: u32, transient_start: u32) -> u32 {
-        if self.available.is_some() { position } else { position + transient_start }
-    }
-
-    #[inline(always)]
-    pub fn allows(&self, position: u32, transient_bytes: usize) -> bool {
-        position & self.alignment_mask == 0
-            && self.end + u64::from(position) <= self.available.unwrap_or(transient_bytes as u64)
+    pub fn native_offset(&self, offset: u32, transient: impl FnOnce() -> (u32, usize, u32)) -> Option<u32> {
+        let fits =
+            |position: u32, bytes: u64| position & self.alignment_mask == 0 && self.end + u64::from(position) <= bytes;
+        if let Some(bytes) = self.available {
+            return fits(offset, bytes).then_some(offset);
+        }
+        let (origin, bytes, start) = transient();
+        fits(offset.wrapping_sub(origin), bytes as u64).then(|| offset.wrapping_sub(origin) + start)
     }
 }
 

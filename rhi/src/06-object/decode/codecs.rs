@@ -1,6 +1,6 @@
 //! Each compressed format's decoder.
 
-use super::Codec;
+use super::{Codec, etc2};
 use half::f16;
 use rhi_abi::{Encoding, Features, Format};
 
@@ -16,7 +16,9 @@ impl Codec {
             Format::Bc7RgbaUnorm => codec(Format::Rgba8Unorm, |_, block, texels| bcdec_rs::bc7(block, texels, 16)),
             Format::Bc6hRgbUfloat | Format::Bc6hRgbFloat => codec(Format::Rgba16Float, bc6h),
             Format::Rgb9e5Ufloat => codec(Format::Rgba16Float, shared_exponent),
-            Format::Etc2Rgb8Unorm | Format::Etc2Rgb8A1Unorm | Format::Etc2Rgba8Unorm => codec(Format::Rgba8Unorm, etc2),
+            Format::Etc2Rgb8Unorm | Format::Etc2Rgb8A1Unorm | Format::Etc2Rgba8Unorm => {
+                codec(Format::Rgba8Unorm, etc2_colors)
+            }
             _ if format.required_features() == Features::ASTC => codec(Format::Rgba8Unorm, astc),
             _ if format.is_compressed() => codec(halves, separate_channels),
             _ => None,
@@ -39,18 +41,12 @@ fn shared_exponent(_: Format, block: &[u8], texel: &mut [u8]) {
     texel.copy_from_slice([red, green, blue, 1.0].map(|value| f16::from_f32(value).to_le_bytes()).as_flattened());
 }
 
-fn etc2(format: Format, block: &[u8], texels: &mut [u8]) {
-    let (format, mut colors) = (format.linear(), [0; 16]);
-    match format {
-        Format::Etc2Rgb8Unorm => texture2ddecoder::decode_etc2_rgb_block(block, &mut colors),
-        Format::Etc2Rgb8A1Unorm => texture2ddecoder::decode_etc2_rgba1_block(block, &mut colors),
-        _ => texture2ddecoder::decode_etc2_rgba8_block(block, &mut colors),
+fn etc2_colors(format: Format, block: &[u8], texels: &mut [u8]) {
+    let Some((&colors, alphas)) = block.as_chunks().0.split_last() else { return };
+    let mut colors = etc2::colors(colors, format.linear() == Format::Etc2Rgb8A1Unorm);
+    if let [alphas] = *alphas {
+        colors.iter_mut().zip(etc2::alphas(alphas)).for_each(|(color, alpha)| color[3] = alpha);
     }
-    let colors = colors.map(u32::to_le_bytes).map(|[blue, green, red, alpha]| match (format, alpha) {
-        // The specification has a hole black, and the crate leaves it a colour.
-        (Format::Etc2Rgb8A1Unorm, 0) => [0; 4],
-        _ => [red, green, blue, alpha],
-    });
     texels.copy_from_slice(colors.as_flattened());
 }
 
@@ -67,8 +63,11 @@ fn astc(format: Format, block: &[u8], texels: &mut [u8]) {
 fn separate_channels(format: Format, block: &[u8], texels: &mut [u8]) {
     let (is_signed, texels) = (format.encoding() == Encoding::Snorm, texels.as_chunks_mut::<2>().0);
     for (channel, &block) in block.as_chunks::<8>().0.iter().enumerate() {
-        let values =
-            if format.required_features() == Features::BC { bc4(block, is_signed) } else { eac(block, is_signed) };
+        let values = if format.required_features() == Features::BC {
+            bc4(block, is_signed)
+        } else {
+            etc2::eac(block, is_signed)
+        };
         for (texel, value) in texels.chunks_mut(format.channels() as usize).zip(values) {
             texel[channel] = f16::from_f32(value).to_le_bytes();
         }
@@ -79,21 +78,4 @@ fn bc4(block: [u8; 8], is_signed: bool) -> [f32; 16] {
     let mut values = [0.0; 16];
     bcdec_rs::bc4_float(&block, &mut values, 4, is_signed);
     values.map(|value| value.max(-1.0))
-}
-
-/// The crate's own decoder of EAC keeps 8 bits of the 11, and reads the indices in the wrong byte order. ETC2's alpha
-/// has the same tables and indices, so a block of that with a known base and a multiplier of 1 gives the modifiers.
-fn eac(block: [u8; 8], is_signed: bool) -> [f32; 16] {
-    const MIDDLE: u8 = 128;
-    let ([base, multiplier_and_table, ..], mut probe, mut alphas) = (block, block, [0; 16]);
-    (probe[0], probe[1]) = (MIDDLE, 0x10 | (multiplier_and_table & 0x0f));
-    texture2ddecoder::decode_etc2_a8_block(&probe, &mut alphas);
-
-    let multiplier = (i32::from(multiplier_and_table >> 4) * 8).max(1);
-    let (base, lowest, highest) = match is_signed {
-        true => (i32::from(base.cast_signed().max(-127)) * 8, -1023, 1023),
-        false => (i32::from(base) * 8 + 4, 0, 2047),
-    };
-    let modifiers = alphas.map(|color| (color >> 24).cast_signed() - i32::from(MIDDLE));
-    modifiers.map(|modifier| (base + modifier * multiplier).clamp(lowest, highest) as f32 / highest as f32)
 }

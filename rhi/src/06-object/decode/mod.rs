@@ -6,6 +6,7 @@
 
 #[cfg(feature = "decode")]
 mod codecs;
+mod etc2;
 
 use super::TextureObject;
 use crate::backend::Adapter;

@@ -71,6 +71,7 @@ impl Replay {
             Pass,
             Group,
             Query,
+            Bundle,
         }
         // Recording it first refuses what is malformed or nested too deep.
         self.record(list, list.steps)?;
@@ -93,12 +94,13 @@ impl Replay {
                     open.push(Open::Group);
                 }
                 ListCall::occlusion_query { .. } => open.push(Open::Query),
+                ListCall::run_bundle { .. } => open.push(Open::Bundle),
                 ListCall::set_render_pipeline { pipeline: set } => pipeline = Some(set.mention().to_string()),
                 ListCall::set_compute_pipeline { pipeline: set } => pipeline = Some(set.mention().to_string()),
                 ListCall::end {} => match open.pop() {
                     Some(Open::Pass) => (pass, pipeline) = (None, None),
                     Some(Open::Group) => drop(groups.pop()),
-                    Some(Open::Query) | None => {}
+                    Some(Open::Query | Open::Bundle) | None => {}
                 },
                 _ => {}
             }

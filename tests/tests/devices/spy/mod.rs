@@ -7,6 +7,7 @@ mod display;
 mod no_memory;
 mod no_robustness;
 mod presenting;
+mod slow_compiler;
 
 use std::{ffi::CStr, process::Command, sync::atomic::AtomicI32};
 

@@ -8,10 +8,11 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <unistd.h>
 
 // What the test sets and reads.
 atomic_int spy_submits_to_refuse, spy_gl_lacks_memory, spy_gl_lacks_robustness, spy_robust_contexts_refused,
-    spy_most_command_buffers;
+    spy_most_command_buffers, spy_gl_holds_links, spy_gl_links_held;
 
 typedef void *(*Lookup)(void *, const char *);
 
@@ -147,11 +148,19 @@ static void texture_storage(unsigned target, int mips, unsigned format, int widt
     else real_texture_storage(target, mips, format, width, height);
 }
 
+static void (*real_link_program)(unsigned);
+static void link_program(unsigned program) {
+    spy_gl_links_held += spy_gl_holds_links;
+    while (spy_gl_holds_links) usleep(1000);
+    real_link_program(program);
+}
+
 static void *(*real_gl_function)(const char *);
 static void *gl_function(const char *name) {
     void *found = real_gl_function(name);
     if (!found) return NULL;
     REPLACE("glGetError", get_error)
+    REPLACE("glLinkProgram", link_program)
     REPLACE("glBufferStorage", buffer_storage)
     REPLACE("glTexStorage2D", texture_storage)
     return found;

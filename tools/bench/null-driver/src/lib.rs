@@ -1,4 +1,4 @@
-//! A Vulkan driver that is lavapipe, except that the calls made for each draw return at once.
+//! A Vulkan driver that is lavapipe, except that every `vkCmd` call returns at once.
 //!
 //! What is left of a frame's CPU time is then the cost of the layer above the driver.
 
@@ -13,15 +13,6 @@ use std::{
 type Function = Option<unsafe extern "C" fn()>;
 type Lookup = unsafe extern "C" fn(*mut c_void, *const c_char) -> Function;
 
-const EMPTIED: [&CStr; 7] = [
-    c"vkCmdBindPipeline",
-    c"vkCmdBindDescriptorSets",
-    c"vkCmdBindVertexBuffers",
-    c"vkCmdBindIndexBuffer",
-    c"vkCmdPushConstants",
-    c"vkCmdDraw",
-    c"vkCmdDrawIndexed",
-];
 const INITIALIZATION_FAILED: i32 = -3;
 
 // SAFETY: a Vulkan driver is made to be loaded.
@@ -50,7 +41,7 @@ unsafe fn find(lookup: Lookup, object: *mut c_void, name: *const c_char) -> Func
             std::mem::transmute::<Lookup, Function>(device_lookup)
         };
     }
-    Some(if EMPTIED.contains(&text) { nothing } else { real })
+    Some(if text.to_bytes().starts_with(b"vkCmd") { nothing } else { real })
 }
 
 unsafe extern "C" fn device_lookup(device: *mut c_void, name: *const c_char) -> Function {

@@ -207,6 +207,7 @@ impl Renderer for Gl {
                     }
                 }
                 Workload::Game => self.game(scene),
+                other => anyhow::bail!("{other:?} is not written for OpenGL"),
             }
             gl.finish();
             let error = gl.get_error();

@@ -4,7 +4,7 @@ use super::{
     draws::{Cost, SIZES},
     name,
 };
-use crate::subject::Subject;
+use crate::{scene::Workload, subject::Subject};
 use std::io::{Result, Write};
 
 const LABELS: usize = 110;
@@ -15,7 +15,8 @@ const WORKLOAD: usize = 4 * BAR;
 const TOP: usize = 60;
 
 pub fn write(mut out: impl Write, costs: &[Cost]) -> Result<()> {
-    let costs: Vec<_> = costs.iter().filter(|cost| cost.draws == SIZES[1]).collect();
+    let costs: Vec<_> =
+        costs.iter().filter(|cost| cost.draws == SIZES[1] && Workload::DRAWS.contains(&cost.workload)).collect();
     let scale = LONGEST_BAR / costs.iter().map(|cost| cost.ns_per_draw).fold(1.0, f64::max);
     let panels: Vec<_> = costs.chunk_by(|one, other| one.driver == other.driver).collect();
     let (width, height) = (LABELS + PANEL * panels.len(), TOP + 4 * WORKLOAD);

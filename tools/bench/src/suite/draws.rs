@@ -22,12 +22,25 @@ pub struct Cost {
     pub ns_per_draw: f64,
 }
 
+/// Each workload with its number of draws or other items.
+type Rows = Vec<(Workload, usize)>;
+
+pub fn of_draws() -> Rows {
+    Workload::DRAWS.into_iter().flat_map(|workload| SIZES.map(|draws| (workload, draws))).collect()
+}
+
+pub fn of_engine() -> Rows {
+    Workload::ENGINE.map(|(workload, items, _)| (workload, items)).into()
+}
+
 /// The null and no-op drivers draw nothing, so the same code is checked on the drivers that they stand in for.
 pub fn check_pixels(runner: &Runner, drivers: Drivers) -> Result<()> {
     for driver in drivers {
-        for workload in Workload::ALL {
+        let more = if driver == Driver::Lavapipe { of_engine() } else { Vec::new() };
+        for (workload, draws) in Workload::DRAWS.map(|workload| (workload, SIZES[0])).into_iter().chain(more) {
             for subject in Subject::ALL {
-                runner.once(Job { driver, task: Task::Check(subject, SceneDesc::new(workload, SIZES[0])) })?;
+                runner
+                    .once(Job { driver, task: Task::Check(subject, SceneDesc::new(workload, draws.min(SIZES[0]))) })?;
             }
         }
         println!("On {}, every subject draws every workload exactly right.", name(&driver));
@@ -35,21 +48,19 @@ pub fn check_pixels(runner: &Runner, drivers: Drivers) -> Result<()> {
     Ok(())
 }
 
-pub fn measure(runner: &Runner, driver: Driver) -> Result<Vec<Cost>> {
+pub fn measure(runner: &Runner, driver: Driver, rows: Rows) -> Result<Vec<Cost>> {
     let (mut costs, mut leads) = (Vec::new(), Vec::new());
-    heading(&["Workload", "Draws", "rhi, ns", "wgpu, ns", "raw, ns", "wgpu ÷ rhi", "rhi ÷ raw"]);
-    for workload in Workload::ALL {
-        for draws in SIZES {
-            let job = |subject| Job { driver, task: Task::Draws(subject, SceneDesc::new(workload, draws)) };
-            let rounds = if driver == Driver::Lavapipe && draws > SIZES[0] { 3 } else { 7 };
-            let samples @ [rhi, wgpu, raw] = &runner.compare(Subject::ALL.map(job), rounds)?;
-            let (lead, excess) = (wgpu.over(rhi), rhi.over(raw));
-            let medians @ [rhi, wgpu, raw] = samples.each_ref().map(|samples| samples.median());
-            println!("| {} | {draws} | {rhi:.1} | {wgpu:.1} | {raw:.1} | {lead:.1} | {excess:.2} |", name(&workload));
-            let cost = |(subject, ns_per_draw)| Cost { workload, driver, subject, draws, ns_per_draw };
-            costs.extend(Subject::ALL.into_iter().zip(medians).map(cost));
-            leads.push(lead);
-        }
+    heading(&["Workload", "Items", "rhi, ns", "wgpu, ns", "raw, ns", "wgpu ÷ rhi", "rhi ÷ raw"]);
+    for (workload, draws) in rows {
+        let job = |subject| Job { driver, task: Task::Draws(subject, SceneDesc::new(workload, draws)) };
+        let rounds = if driver == Driver::Lavapipe && draws > SIZES[0] { 3 } else { 7 };
+        let samples @ [rhi, wgpu, raw] = &runner.compare(Subject::ALL.map(job), rounds)?;
+        let (lead, excess) = (wgpu.over(rhi), rhi.over(raw));
+        let medians @ [rhi, wgpu, raw] = samples.each_ref().map(|samples| samples.median());
+        println!("| {} | {draws} | {rhi:.1} | {wgpu:.1} | {raw:.1} | {lead:.1} | {excess:.2} |", name(&workload));
+        let cost = |(subject, ns_per_draw)| Cost { workload, driver, subject, draws, ns_per_draw };
+        costs.extend(Subject::ALL.into_iter().zip(medians).map(cost));
+        leads.push(lead);
     }
     let mean = leads.iter().product::<f64>().powf(1.0 / leads.len() as f64);
     println!("\nThe geometric mean of wgpu ÷ rhi is {mean:.1}.");
@@ -61,7 +72,7 @@ pub fn measure_dx12(runner: &Runner) -> Result<()> {
     // Under Wine, each change of textures holds about a megabyte until the frame ends.
     const DRAWS: usize = 1000;
     heading(&["Workload", "rhi, ns", "wgpu, ns", "wgpu ÷ rhi"]);
-    for workload in Workload::ALL {
+    for workload in Workload::DRAWS {
         let jobs = |task: fn(_, _) -> _| {
             let job = |subject| Job { driver: Driver::Dx12, task: task(subject, SceneDesc::new(workload, DRAWS)) };
             [Subject::Rhi, Subject::Wgpu].map(job)

@@ -6,6 +6,7 @@ mod footprint;
 
 use crate::{
     driver::Driver,
+    hitch,
     job::{Job, Task, Variation},
     level,
     program::Program,
@@ -42,6 +43,8 @@ enum Part {
     Pixels,
     /// Draws on the null Vulkan driver
     VulkanNull,
+    /// Passes, writes, bundles, dispatches and more, on the null Vulkan driver
+    Engine,
     /// Draws on lavapipe
     Lavapipe,
     /// Draws on no-op OpenGL
@@ -54,6 +57,8 @@ enum Part {
     Scaling,
     /// Making, dropping and uploading
     Resources,
+    /// Frames beside a worker that compiles or uploads
+    Hitches,
     /// From a shader's text to its pipeline
     Pipelines,
     /// From the start of a process to its first frame
@@ -72,8 +77,8 @@ impl Part {
             _ if cfg!(windows) => self == Self::Dx12,
             Self::Footprint | Self::Dx12 => false,
             Self::GpuVulkan | Self::GpuGl => on_gpu,
-            Self::VulkanNull | Self::Lavapipe | Self::GlNoop | Self::Scaling => !on_gpu,
-            Self::Pixels | Self::Resources | Self::Pipelines | Self::Start | Self::Switching => true,
+            Self::VulkanNull | Self::Engine | Self::Lavapipe | Self::GlNoop | Self::Scaling => !on_gpu,
+            Self::Pixels | Self::Resources | Self::Hitches | Self::Pipelines | Self::Start | Self::Switching => true,
         }
     }
 }
@@ -102,13 +107,15 @@ pub fn run(options: &Options) -> Result<()> {
         println!("\n## {}\n", name(part));
         match part {
             Part::Pixels => draws::check_pixels(&runner, drawing)?,
-            Part::VulkanNull => costs.extend(draws::measure(&runner, Driver::VulkanNull)?),
-            Part::Lavapipe => costs.extend(draws::measure(&runner, Driver::Lavapipe)?),
-            Part::GlNoop => costs.extend(draws::measure(&runner, Driver::GlNoop)?),
-            Part::GpuVulkan => costs.extend(draws::measure(&runner, Driver::GpuVulkan)?),
-            Part::GpuGl => costs.extend(draws::measure(&runner, Driver::GpuGl)?),
+            Part::VulkanNull => costs.extend(draws::measure(&runner, Driver::VulkanNull, draws::of_draws())?),
+            Part::Engine => costs.extend(draws::measure(&runner, Driver::VulkanNull, draws::of_engine())?),
+            Part::Lavapipe => costs.extend(draws::measure(&runner, Driver::Lavapipe, draws::of_draws())?),
+            Part::GlNoop => costs.extend(draws::measure(&runner, Driver::GlNoop, draws::of_draws())?),
+            Part::GpuVulkan => costs.extend(draws::measure(&runner, Driver::GpuVulkan, draws::of_draws())?),
+            Part::GpuGl => costs.extend(draws::measure(&runner, Driver::GpuGl, draws::of_draws())?),
             Part::Scaling => scaling(&runner)?,
             Part::Resources => resources(&runner, emptied)?,
+            Part::Hitches => hitches(&runner, emptied)?,
             Part::Pipelines => pipelines(&runner, drawing)?,
             Part::Start => start(&runner, drawing)?,
             Part::Switching => switching(&runner, drawing)?,
@@ -167,6 +174,26 @@ fn resources(runner: &Runner, drivers: Drivers) -> Result<()> {
             let [rhi, wgpu] = runner.compare(jobs, 7)?;
             let (ratio, [rhi, wgpu]) = (wgpu.over(&rhi), [rhi, wgpu].map(|samples| samples.median() / 1e3));
             println!("| {} | {} | {rhi:.2} | {wgpu:.2} | {ratio:.2} |", name(&driver), name(&chore));
+        }
+    }
+    Ok(())
+}
+
+fn hitches(runner: &Runner, drivers: Drivers) -> Result<()> {
+    use hitch::Chore::{Idle, Pipelines, Uploads};
+    heading(&["Driver", "Timed", "Idle, ms", "With pipelines, ms", "÷ idle", "With uploads, ms", "÷ idle"]);
+    for driver in drivers {
+        for &span in hitch::Span::value_variants() {
+            let jobs = [Idle, Pipelines, Uploads].map(|chore| Job { driver, task: Task::Hitch(chore, span) });
+            let [idle, pipelines, uploads] = runner.compare_launches(jobs, 1)?.map(|samples| samples.median() / 1e6);
+            let beside = |time: f64| format!("{time:.2} | {:.1}", time / idle);
+            println!(
+                "| {} | {} | {idle:.2} | {} | {} |",
+                name(&driver),
+                name(&span),
+                beside(pipelines),
+                beside(uploads)
+            );
         }
     }
     Ok(())

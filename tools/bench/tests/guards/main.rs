@@ -94,8 +94,14 @@ fn a_steady_frame_allocates_nothing() {
                 continue;
             }
         };
-        for workload in Workload::ALL {
-            let scene = Scene::new(SceneDesc { materials: 20, ..SceneDesc::new(workload, 120) });
+        // Making a bind group allocates.
+        let of_engine =
+            Workload::ENGINE.map(|(workload, ..)| workload).into_iter().filter(|it| *it != Workload::BindGroup);
+        for workload in Workload::DRAWS.into_iter().chain(of_engine) {
+            let scene = Scene::new(SceneDesc {
+                materials: 20,
+                ..SceneDesc::new(workload, if Workload::DRAWS.contains(&workload) { 120 } else { 6 })
+            });
             let mut renderer = ours::Ours::new(&device, &scene).unwrap();
             assert_steady(&format!("{workload:?} on {backend}"), || renderer.frame(&scene).unwrap());
             check_picture(&mut renderer, &scene).unwrap();

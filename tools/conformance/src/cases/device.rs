@@ -10,6 +10,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("portable-formats", portable_formats).needs(Features::DRAW);
     cases.add("statistics", statistics);
     cases.add("statistics-of-passes", statistics_of_passes).needs(Features::DRAW | Features::COMPUTE);
+    cases.add("heaps", heaps);
     cases.add("labels", labels);
     cases.add("labels-in-passes", labels_in_passes).needs(Features::DRAW | Features::COMPUTE);
     cases.add("second-device", second_device);
@@ -54,6 +55,19 @@ fn statistics(gpu: &Gpu) -> Outcome {
     drop(texture);
     gpu.wait_idle()?;
     same("the bytes of textures afterwards", &[gpu.memory_statistics().texture_bytes], &[before.texture_bytes])
+}
+
+/// A driver may count other programs too, so only bounds can be checked.
+fn heaps(gpu: &Gpu) -> Outcome {
+    const BYTES: u64 = 24 << 20;
+    let before = gpu.memory_heaps()?;
+    let _buffer = gpu.create_buffer(&BufferDesc::new(BYTES, BufferUsage::VERTEX))?;
+    let heaps = gpu.memory_heaps()?;
+    let places = |heaps: &Heaps| Vec::from_iter(heaps.iter().map(|heap| heap.is_device_local));
+    same("which heaps are local", &places(&heaps), &places(&before))?;
+    let (main, used) = (heaps.main(), heaps.iter().map(|heap| heap.usage).sum::<u64>());
+    holds(main.is_device_local && main.budget.is_none_or(|budget| budget > BYTES), format_args!("{heaps:?}"))?;
+    holds((BYTES..1 << 48).contains(&used), format_args!("{used} bytes are in use, with a buffer of {BYTES}"))
 }
 
 fn statistics_of_passes(gpu: &Gpu) -> Outcome {
@@ -161,6 +175,8 @@ fn pipelines_on_threads(gpu: &Gpu) -> Outcome {
         let wgsl = format!("@fragment fn main() -> @location(0) u32 {{ return {thread} + 1; }}");
         gpu.expect(&gpu.shade([4, 4], Format::R32Uint, &wgsl, &[])?, EXACT, |_, _| red(thread + 1))
     };
+    // A backend may compile in another way once some thread draws.
+    draw(THREADS)?;
     on_threads::<()>(draw).map(drop)
 }
 

@@ -13,6 +13,7 @@ mod transfer {
 
 mod render {
     pub mod blend;
+    pub mod bundles;
     pub mod coordinates;
     pub mod depth;
     pub mod draws;
@@ -91,6 +92,7 @@ pub fn all() -> Vec<Case> {
     cases.group("layout", compute, shader::layout::add);
     cases.group("bounds", compute, shader::bounds::add);
     cases.group("draws", draw, render::draws::add);
+    cases.group("bundles", draw, render::bundles::add);
     cases.group("idioms", any, shader::idioms::add);
     cases.group("languages", any, shader::languages::add);
     cases.group("wgsl", any, shader::wgsl::add);

@@ -1,11 +1,13 @@
 //! The scene in hand-written Vulkan 1.3: one command buffer, barriers placed by hand, uniforms in mapped memory.
 
+mod engine;
 mod objects;
 
 use super::Renderer;
 use crate::scene::{Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, Workload};
 use anyhow::Result;
 use ash::vk::{self, ImageLayout as Layout};
+use engine::Extra;
 use objects::{Buffer, COLOR, DEPTH, Descriptor, Gpu, Image, Pipeline};
 
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
@@ -28,12 +30,13 @@ pub struct Vulkan {
     frame_set: vk::DescriptorSet,
     post_set: vk::DescriptorSet,
     materials: Vec<vk::DescriptorSet>,
+    extra: Extra,
 }
 
 impl Vulkan {
     pub fn new(scene: &Scene) -> Result<Self> {
         use vk::{BufferUsageFlags as Usage, DescriptorType as Type, ShaderStageFlags as Stage};
-        let gpu = Gpu::open(scene.materials.len() as u32 + 3)?;
+        let gpu = Gpu::open((scene.materials.len() + scene.meshes.len()) as u32 + 9)?;
         let layouts = [
             gpu.set_layout(Stage::VERTEX, &[Type::UNIFORM_BUFFER_DYNAMIC])?,
             gpu.set_layout(Stage::FRAGMENT, &[Type::SAMPLED_IMAGE, Type::SAMPLER])?,
@@ -48,7 +51,7 @@ impl Vulkan {
             let vertices = gpu.buffer(bytemuck::cast_slice(&mesh.vertices), Usage::VERTEX_BUFFER)?;
             meshes.push([vertices.raw, gpu.buffer(bytemuck::cast_slice(&mesh.indices), Usage::INDEX_BUFFER)?.raw]);
         }
-        let objects = gpu.buffer(bytemuck::cast_slice(&scene.objects), Usage::UNIFORM_BUFFER)?;
+        let objects = gpu.buffer(bytemuck::cast_slice(&scene.first_objects()), Usage::UNIFORM_BUFFER)?;
         let lights = gpu.buffer(bytemuck::cast_slice(&scene.lights), Usage::UNIFORM_BUFFER)?;
         let (shadow_map, color) = (gpu.image(scene.side, DEPTH)?, gpu.image(scene.side, COLOR)?);
         let frame = [
@@ -64,6 +67,7 @@ impl Vulkan {
             (pool, gpu.device.allocate_command_buffers(&info)?[0], gpu.device.create_fence(&Default::default(), None)?)
         };
         let this = Self {
+            extra: Extra::Nothing,
             pipelines: scene.pipelines.iter().map(|desc| gpu.pipeline(scene, desc, &layouts)).collect::<Result<_>>()?,
             target: gpu.image(scene.side, COLOR)?,
             depth: gpu.image(scene.side, DEPTH)?,
@@ -83,19 +87,27 @@ impl Vulkan {
             gpu,
         };
         this.run(|| textures.iter().zip(&scene.materials).for_each(|(&image, &texel)| this.fill(image, texel)))?;
-        Ok(this)
+        Ok(Self { extra: this.extra(scene, layouts, textures, sampler)?, ..this })
     }
 
-    /// Records, submits, waits and resets.
-    fn run(&self, record: impl FnOnce()) -> Result<()> {
+    fn submit(&self, done: vk::Fence, record: impl FnOnce()) -> Result<()> {
         let (device, buffers) = (&self.gpu.device, [self.commands]);
         let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the buffer and the fence are idle and reset, since this function leaves them so.
+        // SAFETY: the buffer and the fence are idle and reset, since `run` leaves them so.
         unsafe {
             device.begin_command_buffer(self.commands, &begin)?;
             record();
             device.end_command_buffer(self.commands)?;
-            device.queue_submit(self.gpu.queue, &[vk::SubmitInfo::default().command_buffers(&buffers)], self.done)?;
+            Ok(device.queue_submit(self.gpu.queue, &[vk::SubmitInfo::default().command_buffers(&buffers)], done)?)
+        }
+    }
+
+    /// Records, submits, waits and resets.
+    fn run(&self, record: impl FnOnce()) -> Result<()> {
+        let device = &self.gpu.device;
+        self.submit(self.done, record)?;
+        // SAFETY: the fence comes after all that the pool's buffers hold.
+        unsafe {
             device.wait_for_fences(&[self.done], true, u64::MAX)?;
             device.reset_fences(&[self.done])?;
             Ok(device.reset_command_pool(self.pool, vk::CommandPoolResetFlags::empty())?)
@@ -188,9 +200,9 @@ impl Vulkan {
         }
     }
 
-    fn record(&self, scene: &Scene) {
+    fn record(&self, scene: &Scene, workload: Workload) {
         let layout = self.pipelines[0].layout;
-        self.pass(Some(self.target), None, || match scene.desc.workload {
+        self.pass(Some(self.target), None, || match workload {
             Workload::DynamicOffset => {
                 self.bind_pipeline(0);
                 for index in 0..scene.objects.len() as u32 {
@@ -257,10 +269,21 @@ impl Vulkan {
 
 impl Renderer for Vulkan {
     fn frame(&mut self, scene: &Scene) -> Result<()> {
-        self.run(|| if scene.desc.workload == Workload::Game { self.record_game(scene) } else { self.record(scene) })
+        match scene.desc.workload {
+            Workload::Game => self.run(|| self.record_game(scene)),
+            workload if Workload::DRAWS.contains(&workload) => self.run(|| self.record(scene, workload)),
+            _ => self.engine_frame(scene),
+        }
     }
 
-    fn picture(&mut self, _: &Scene) -> Result<Vec<u8>> {
+    fn picture(&mut self, scene: &Scene) -> Result<Vec<u8>> {
+        if let Extra::Chain(_, _, result) = self.extra {
+            // SAFETY: the mapping has a word, and the frame has finished.
+            return Ok(unsafe { result.memory.cast::<[u8; 4]>().read() }.into());
+        }
+        if scene.desc.workload == Workload::BufferWrite {
+            self.run(|| self.record(scene, Workload::DynamicOffset))?;
+        }
         let size = (self.side * self.side * 4) as usize;
         let buffer = self.gpu.buffer(&vec![0; size], vk::BufferUsageFlags::TRANSFER_DST)?;
         let region = vk::BufferImageCopy::default()

@@ -81,18 +81,31 @@ impl Gpu {
                 vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
             let device = instance.create_device(physical, &info, None)?;
-            use vk::DescriptorType as Type;
-            let sizes = [Type::UNIFORM_BUFFER, Type::UNIFORM_BUFFER_DYNAMIC, Type::SAMPLED_IMAGE, Type::SAMPLER]
-                .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: most_sets });
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(most_sets).pool_sizes(&sizes);
-            Ok(Self {
+            let mut this = Self {
                 queue: device.get_device_queue(0, 0),
                 memory: instance.get_physical_device_memory_properties(physical),
-                sets: device.create_descriptor_pool(&info, None)?,
+                sets: vk::DescriptorPool::null(),
                 device,
                 _library: library,
-            })
+            };
+            this.sets = this.set_pool(most_sets)?;
+            Ok(this)
         }
+    }
+
+    pub fn set_pool(&self, most_sets: u32) -> Result<vk::DescriptorPool> {
+        use vk::DescriptorType as Type;
+        let sizes = [
+            Type::UNIFORM_BUFFER,
+            Type::UNIFORM_BUFFER_DYNAMIC,
+            Type::STORAGE_BUFFER,
+            Type::SAMPLED_IMAGE,
+            Type::SAMPLER,
+        ]
+        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: most_sets });
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(most_sets).pool_sizes(&sizes);
+        // SAFETY: no count is zero.
+        Ok(unsafe { self.device.create_descriptor_pool(&info, None) }?)
     }
 
     fn allocate(&self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
@@ -163,10 +176,19 @@ impl Gpu {
     }
 
     pub fn set(&self, layout: &SetLayout, descriptors: &[Descriptor]) -> Result<vk::DescriptorSet> {
-        let layouts = [layout.raw];
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.sets).set_layouts(&layouts);
-        // SAFETY: one thread uses the pool.
-        let set = unsafe { self.device.allocate_descriptor_sets(&info) }?[0];
+        self.set_from(self.sets, layout, descriptors)
+    }
+
+    pub fn set_from(
+        &self,
+        pool: vk::DescriptorPool,
+        layout: &SetLayout,
+        descriptors: &[Descriptor],
+    ) -> Result<vk::DescriptorSet> {
+        let (layouts, mut set) = ([layout.raw], vk::DescriptorSet::null());
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+        // SAFETY: one thread uses the pool, and one set is asked for.
+        unsafe { (self.device.fp_v1_0().allocate_descriptor_sets)(self.device.handle(), &info, &mut set) }.result()?;
         for (binding, (descriptor, &ty)) in (0..).zip(descriptors.iter().zip(&layout.types)) {
             let (mut buffers, mut images) =
                 ([vk::DescriptorBufferInfo::default()], [vk::DescriptorImageInfo::default()]);
@@ -193,6 +215,21 @@ impl Gpu {
         let code = spv::write_vec(&module, &info, &spv::Options::default(), Some(&entry))?;
         // SAFETY: naga writes valid SPIR-V.
         Ok(unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None) }?)
+    }
+
+    pub fn compute_pipeline(&self, scene: &scene::Scene, sets: &SetLayout) -> Result<Pipeline> {
+        let module = self.shader(&scene.wgsl(), "count", naga::ShaderStage::Compute)?;
+        let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+        // SAFETY: the layout has the shader's two buffers.
+        unsafe {
+            let layout = self
+                .device
+                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&[sets.raw]), None)?;
+            let info =
+                vk::ComputePipelineCreateInfo::default().stage(stage.module(module).name(c"count")).layout(layout);
+            let made = self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            Ok(Pipeline { raw: made.map_err(|(_, error)| error)?[0], layout })
+        }
     }
 
     pub fn pipeline(&self, scene: &scene::Scene, desc: &scene::Pipeline, layouts: &[SetLayout]) -> Result<Pipeline> {
@@ -230,16 +267,19 @@ impl Gpu {
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(meshes)
-            .depth_write_enable(meshes)
+            .depth_test_enable(desc.tests_depth())
+            .depth_write_enable(desc.tests_depth())
             .depth_compare_op(vk::CompareOp::LESS);
         let writes = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
         let (writes, color) = desc.fragment.map(|_| (writes, COLOR)).unzip();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(writes.as_slice());
         let mut formats = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(color.as_slice())
-            .depth_attachment_format(if meshes { DEPTH } else { vk::Format::UNDEFINED });
+            .depth_attachment_format(if desc.tests_depth() { DEPTH } else { vk::Format::UNDEFINED });
+        let scissor = (scene.desc.workload == scene::Workload::Ui).then_some(vk::DynamicState::SCISSOR);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(scissor.as_slice());
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .dynamic_state(&dynamic)
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)

@@ -53,6 +53,8 @@ pub fn add(cases: &mut Cases) {
     }
     cases.add("direct-after-indirect", direct_after_indirect).needs(Features::COMPUTE);
     cases.add("uncounted-after-counted", uncounted_after_counted).needs(Features::COMPUTE);
+    cases.add("counts-far-below-the-most", counts_far_below_the_most).needs(Features::COMPUTE);
+    cases.add("calls-in-any-order", calls_in_any_order).needs(Features::COMPUTE);
     cases.add("arguments-from-compute", arguments_from_compute).needs(Features::COMPUTE);
     cases.add("arguments-out-of-range", arguments_out_of_range).needs(Features::COMPUTE);
     cases.add("indices-out-of-range", indices_out_of_range);
@@ -139,6 +141,38 @@ fn uncounted_after_counted(gpu: &Gpu) -> Outcome {
     let all = Indirect::from(&buffer).stride(24).draws(2);
     expect(&paint(gpu, None, |pass| pass.draw_indirect(all.count(&buffer, 8)))?, &[])?;
     expect(&paint(gpu, None, |pass| pass.draw_indirect(all))?, &draws)
+}
+
+/// Only the last 64 of 600 records draw. What a larger count has left behind must not show.
+fn counts_far_below_the_most(gpu: &Gpu) -> Outcome {
+    let cell = |index: u32, first_row: u32| {
+        (index % 16..index % 16 + 1, first_row + index / 16..first_row + index / 16 + 1, -INDEX_LEAD)
+    };
+    let records = |indexed: bool| {
+        let cells = (0..64).map(|index| arguments(&cell(index, 4 * u32::from(indexed)), indexed));
+        gpu.buffer(BufferUsage::INDIRECT, &Vec::from_iter(std::iter::repeat_n([0; 6], 536).chain(cells)))
+    };
+    let (plain, indexed) = (records(false)?, records(true)?);
+    [[64, 37], [3, 64], [0, 1u32]].into_iter().try_for_each(|cells| {
+        let counts = gpu.buffer(BufferUsage::INDIRECT, &cells.map(|cells| 536 + cells))?;
+        let picture = paint(gpu, Some(IndexFormat::Uint16), |pass| {
+            pass.draw_indirect(Indirect::from(&plain).stride(24).draws(600).count(&counts, 0));
+            pass.draw_indexed_indirect(Indirect::from(&indexed).stride(24).draws(600).count(&counts, 4));
+        })?;
+        let drawn = |index: u32| if index < 64 { index < cells[0] } else { index - 64 < cells[1] };
+        expect(&picture, &Vec::from_iter((0..128).filter(|&index| drawn(index)).map(|index| cell(index, 0))))
+    })
+}
+
+/// The host joins calls whose arguments lie evenly, and must not join the others.
+fn calls_in_any_order(gpu: &Gpu) -> Outcome {
+    let draws: Vec<Draw> = (0..16).map(|x| (x..x + 1, x % 8..x % 8 + 1, 0)).collect();
+    let buffer = gpu.buffer(BufferUsage::INDIRECT, &Vec::from_iter(draws.iter().map(|draw| arguments(draw, false))))?;
+    let order = [0, 2, 4, 5, 15, 14, 7, 7, 8, 9, 11];
+    let picture = paint(gpu, None, |pass| {
+        order.iter().for_each(|&at| pass.draw_indirect(Indirect::new(&buffer, 24 * at as u64)));
+    })?;
+    expect(&picture, &order.map(|at: usize| draws[at].clone()))
 }
 
 /// The count is above the most that the call allows, which then holds.

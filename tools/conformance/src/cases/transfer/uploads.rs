@@ -32,6 +32,9 @@ pub fn add(cases: &mut Cases) {
         let case = move |gpu: &Gpu| depth_stencil(gpu, format, aspect, stored);
         cases.add(format!("format/{format:?}"), case).needs(format.required_features());
     }
+    for format in [Format::R8Unorm, Format::Rgba16Float, Format::Bc1RgbaUnorm, Format::Etc2Rgba8Unorm] {
+        cases.add(format!("in-place/{format:?}"), move |gpu| in_place(gpu, format)).needs(format.required_features());
+    }
     cases.add("odd-width-rectangles", odd_width_rectangles);
     cases.add("any-pitch", any_pitch);
     cases.add("larger-than-staging", larger_than_staging);
@@ -55,6 +58,20 @@ fn whole_and_part(gpu: &Gpu, desc: &TextureDesc) -> Outcome {
     image.check(gpu)
 }
 
+fn in_place(gpu: &Gpu, format: Format) -> Outcome {
+    let [width, height] = format.block_size();
+    let desc = TextureDesc::new(TextureKind::D2Array, [width * 7, height * 5, 3], format).mips(3);
+    let mut image = Image::blank(gpu, &desc)?;
+    image.fill_with_noise(gpu, Area::new(0, [width, height * 2, 1], [width * 5, height * 3, 2]), 1)?;
+    image.fill_with_noise(gpu, image.whole(1), 2)?;
+    image.fill_with_noise(gpu, Area::new(1, [0; 3], [0, height, 1]), 3)?;
+    image.write_noise(gpu, image.whole(2), 4)?;
+    // What is not filled in is zero.
+    gpu.write_texture_with(image.region(image.whole(2)), |_| ())?;
+    image.set(image.whole(2), &vec![0; image.get(image.whole(2)).len()]);
+    image.check(gpu)
+}
+
 fn zeroes(gpu: &Gpu, desc: &TextureDesc) -> Outcome {
     // Leaves used memory for the next texture to get.
     Image::noise(gpu, desc, 1)?;
@@ -74,7 +91,10 @@ fn depth_stencil(gpu: &Gpu, format: Format, aspect: Aspect, stored: Format) -> O
         let expected = [vec![0; data.len()], data].concat();
         same(format_args!("mip {mip}"), &gpu.read_texture(texture.mip(mip).aspect(aspect))?.wait()?, &expected)?;
     }
-    Ok(())
+    // Its images are not whole words.
+    let (region, data) = (texture.mip(1).aspect(aspect), noise::blocks(stored, 6 * 3 * 2, 2));
+    gpu.write_texture_with(region, |memory| memory.copy_from_slice(&data))?;
+    same("both layers", &gpu.read_texture(region)?.wait()?, &data)
 }
 
 fn odd_width_rectangles(gpu: &Gpu) -> Outcome {

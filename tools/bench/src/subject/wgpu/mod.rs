@@ -1,5 +1,7 @@
 //! The scene through wgpu, with all its optional checks and labels off.
 
+mod engine;
+
 use super::{Chore, Renderer};
 use crate::{
     driver::Driver,
@@ -7,6 +9,7 @@ use crate::{
     scene::{self, IMMEDIATE_BYTES, Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, VERTEX_BYTES, Workload},
 };
 use anyhow::Result;
+use engine::Extra;
 use pollster::block_on;
 use std::any::Any;
 use wgpu::{util::DeviceExt, *};
@@ -26,6 +29,7 @@ pub struct Wgpu {
     textures: Vec<TextureView>,
     materials: Vec<BindGroup>,
     game: Option<Game>,
+    extra: Extra,
     upload_target: Option<Buffer>,
 }
 
@@ -61,7 +65,7 @@ impl Wgpu {
             device.create_buffer_init(&util::BufferInitDescriptor { label: None, contents, usage })
         };
         let uniform = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        let objects = filled(bytemuck::cast_slice(&scene.objects), uniform);
+        let objects = filled(bytemuck::cast_slice(&scene.first_objects()), uniform);
         let one_object = BufferBinding { buffer: &objects, offset: 0, size: BufferSize::new(OBJECT_BYTES.into()) };
         let target = |format, usage| texture(&device, scene.side, format, TextureUsages::RENDER_ATTACHMENT | usage);
 
@@ -84,7 +88,8 @@ impl Wgpu {
             let meshes = scene.meshes.iter().map(mesh).collect();
             Game { meshes, lights, shadow_map, depth, color, frame_group, post_group }
         });
-        Ok(Self {
+        let this = Self {
+            extra: Extra::Nothing,
             pipelines,
             target: target(COLOR, TextureUsages::COPY_SRC),
             object_group: group(&device, &object_layout, [BindingResource::Buffer(one_object)]),
@@ -97,13 +102,14 @@ impl Wgpu {
             upload_target: None,
             device,
             queue,
-        })
+        };
+        Ok(Self { extra: this.extra(scene, &module, &object_layout), ..this })
     }
 
     fn record(&self, encoder: &mut CommandEncoder, scene: &Scene) {
         let mut pass = begin(encoder, Some(&self.target), None);
         match scene.desc.workload {
-            Workload::DynamicOffset => {
+            Workload::DynamicOffset | Workload::BufferWrite => {
                 pass.set_pipeline(&self.pipelines[0]);
                 for index in 0..scene.objects.len() as u32 {
                     pass.set_bind_group(0, &self.object_group, &[index * OBJECT_BYTES]);
@@ -117,17 +123,20 @@ impl Wgpu {
                     pass.draw(0..3, 0..1);
                 }
             }
-            _ => {
-                let mut last = Item::NONE;
-                for (index, &item) in (0..).zip(&scene.items) {
-                    if item.pipeline != last.pipeline {
-                        pass.set_pipeline(&self.pipelines[usize::from(item.pipeline)]);
-                    }
-                    pass.set_bind_group(0, &self.materials[usize::from(item.material)], &[]);
-                    pass.draw(index * 3..index * 3 + 3, 0..1);
-                    last = item;
-                }
+            _ => self.draw_textures(&mut pass, scene),
+        }
+    }
+
+    #[inline(always)]
+    fn draw_textures<'a>(&'a self, pass: &mut impl util::RenderEncoder<'a>, scene: &Scene) {
+        let mut last = Item::NONE;
+        for (index, &item) in (0..).zip(&scene.items) {
+            if item.pipeline != last.pipeline {
+                pass.set_pipeline(&self.pipelines[usize::from(item.pipeline)]);
             }
+            pass.set_bind_group(0, Some(&self.materials[usize::from(item.material)]), &[]);
+            pass.draw(index * 3..index * 3 + 3, 0..1);
+            last = item;
         }
     }
 
@@ -188,6 +197,7 @@ impl Renderer for Wgpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         match &self.game {
             Some(game) => self.record_game(&mut encoder, scene, game),
+            None if !Workload::DRAWS.contains(&scene.desc.workload) => self.record_engine(&mut encoder, scene),
             None => self.record(&mut encoder, scene),
         }
         self.submit_and_wait(Some(encoder.finish()))
@@ -195,11 +205,18 @@ impl Renderer for Wgpu {
 
     fn picture(&mut self, scene: &Scene) -> Result<Vec<u8>> {
         let (texture, row) = (self.target.texture(), scene.side * 4);
-        let buffer = buffer(&self.device, (row * scene.side).into(), BufferUsages::COPY_DST | BufferUsages::MAP_READ);
+        let buffer =
+            buffer(&self.device, scene.expected().len() as u64, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         let layout = TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let destination = TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        if scene.desc.workload == Workload::BufferWrite {
+            self.record(&mut encoder, scene);
+        }
+        match &self.extra {
+            Extra::Chain(_, _, result) => encoder.copy_buffer_to_buffer(result, 0, &buffer, 0, None),
+            _ => encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size()),
+        }
         encoder.map_buffer_on_submit(&buffer, MapMode::Read, .., drop);
         self.submit_and_wait(Some(encoder.finish()))?;
         Ok(buffer.get_mapped_range(..)?.to_vec())
@@ -324,7 +341,7 @@ fn pipeline(
             buffers: vertices.as_slice(),
         },
         primitive: PrimitiveState::default(),
-        depth_stencil: desc.draws_meshes().then(|| DepthStencilState {
+        depth_stencil: desc.tests_depth().then(|| DepthStencilState {
             format: DEPTH,
             depth_write_enabled: Some(true),
             depth_compare: Some(CompareFunction::Less),
@@ -377,7 +394,16 @@ fn begin<'a>(
     color: Option<&TextureView>,
     depth: Option<(&TextureView, StoreOp)>,
 ) -> RenderPass<'a> {
-    let ops = Operations { load: LoadOp::Clear(Color::TRANSPARENT), store: StoreOp::Store };
+    begin_with(encoder, LoadOp::Clear(Color::TRANSPARENT), color, depth)
+}
+
+fn begin_with<'a>(
+    encoder: &'a mut CommandEncoder,
+    load: LoadOp<Color>,
+    color: Option<&TextureView>,
+    depth: Option<(&TextureView, StoreOp)>,
+) -> RenderPass<'a> {
+    let ops = Operations { load, store: StoreOp::Store };
     let color =
         color.map(|view| Some(RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }));
     encoder.begin_render_pass(&RenderPassDescriptor {

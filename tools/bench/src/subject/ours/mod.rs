@@ -1,5 +1,7 @@
 //! The scene through rhi's public API.
 
+mod engine;
+
 use super::{Chore, Renderer};
 use crate::{
     driver::built_library,
@@ -7,6 +9,7 @@ use crate::{
     scene::{Group, Item, OBJECT_BYTES, POST_PIPELINE, SHADOW_PIPELINE, Scene, Workload},
 };
 use anyhow::Result;
+use engine::Extra;
 use rhi::*;
 use std::{any::Any, ops::Range};
 
@@ -44,6 +47,7 @@ pub struct Ours {
     textures: Vec<Texture>,
     materials: Vec<BindGroup>,
     game: Option<Game>,
+    extra: Extra,
     upload_target: Option<Buffer>,
 }
 
@@ -88,7 +92,10 @@ impl Ours {
                 None => desc.no_fragment(),
             };
             if pipeline.draws_meshes() {
-                desc = desc.vertices(VertexLayout::packed(&[(0, VertexFormat::Float32x3)])).depth(DEPTH, Compare::Less);
+                desc = desc.vertices(VertexLayout::packed(&[(0, VertexFormat::Float32x3)]));
+            }
+            if pipeline.tests_depth() {
+                desc = desc.depth(DEPTH, Compare::Less);
             }
             for (index, group) in (0..).zip(pipeline.groups) {
                 let layout = match group {
@@ -114,10 +121,11 @@ impl Ours {
             let desc = members.fold(desc, |desc, (binding, texture)| desc.texture(binding, texture));
             materials.push(device.create_bind_group(&desc)?);
         }
-        let objects = device.create_buffer_with("objects", BufferUsage::UNIFORM, &scene.objects)?;
+        let objects = device.create_buffer_with("objects", BufferUsage::UNIFORM, &scene.first_objects())?;
         let object_desc = BindGroupDesc::new(&object_layout).buffer(0, objects.slice(..u64::from(OBJECT_BYTES)));
         let is_game = scene.desc.workload == Workload::Game;
-        Ok(Self {
+        let this = Self {
+            extra: Extra::Nothing,
             device: device.clone(),
             pipelines,
             target: device.create_texture(&TextureDesc::target([scene.side; 2], COLOR))?,
@@ -129,7 +137,8 @@ impl Ours {
             textures,
             materials,
             upload_target: None,
-        })
+        };
+        Ok(Self { extra: this.extra(scene, &shader)?, ..this })
     }
 
     /// Records some of the draws of a workload that has one pass.
@@ -137,7 +146,7 @@ impl Ours {
         let mut list = self.device.record("");
         let target = if draws.start == 0 { Target::clear(&self.target, [0.0; 4]) } else { Target::load(&self.target) };
         list.render(&[target], |pass| match scene.desc.workload {
-            Workload::DynamicOffset => {
+            Workload::DynamicOffset | Workload::BufferWrite => {
                 pass.set_pipeline(&self.pipelines[0]);
                 for index in draws {
                     pass.set_bind_group(0, &self.object_group, &[index as u32 * OBJECT_BYTES]);
@@ -151,19 +160,22 @@ impl Ours {
                     pass.draw(0..3, 0..1);
                 }
             }
-            _ => {
-                let mut last = Item::NONE;
-                for (index, &item) in (draws.start as u32..).zip(&scene.items[draws]) {
-                    if item.pipeline != last.pipeline {
-                        pass.set_pipeline(&self.pipelines[usize::from(item.pipeline)]);
-                    }
-                    pass.set_bind_group(0, &self.materials[usize::from(item.material)], &[]);
-                    pass.draw(index * 3..index * 3 + 3, 0..1);
-                    last = item;
-                }
-            }
+            _ => self.draw_textures(pass, scene, draws),
         });
         Ok(list.finish()?)
+    }
+
+    #[inline(always)]
+    fn draw_textures(&self, pass: &mut RenderPass, scene: &Scene, draws: Range<usize>) {
+        let mut last = Item::NONE;
+        for (index, &item) in (draws.start as u32..).zip(&scene.items[draws]) {
+            if item.pipeline != last.pipeline {
+                pass.set_pipeline(&self.pipelines[usize::from(item.pipeline)]);
+            }
+            pass.set_bind_group(0, &self.materials[usize::from(item.material)], &[]);
+            pass.draw(index * 3..index * 3 + 3, 0..1);
+            last = item;
+        }
     }
 
     fn record_game(&self, scene: &Scene, game: &Game) -> Result<FinishedList> {
@@ -241,15 +253,21 @@ impl Game {
 
 impl Renderer for Ours {
     fn frame(&mut self, scene: &Scene) -> Result<()> {
-        let list = match &self.game {
-            Some(game) => self.record_game(scene, game)?,
-            None => self.record(scene, 0..scene.items.len())?,
-        };
-        self.device.submit([list])?;
+        match &self.game {
+            Some(game) => self.device.submit([self.record_game(scene, game)?])?,
+            None if !Workload::DRAWS.contains(&scene.desc.workload) => self.engine_frame(scene)?,
+            None => self.device.submit([self.record(scene, 0..scene.items.len())?])?,
+        }
         Ok(self.device.wait_idle()?)
     }
 
-    fn picture(&mut self, _: &Scene) -> Result<Vec<u8>> {
+    fn picture(&mut self, scene: &Scene) -> Result<Vec<u8>> {
+        if let Extra::Chain(_, _, result) = &self.extra {
+            return Ok(self.device.read_buffer(result)?.wait()?);
+        }
+        if scene.desc.workload == Workload::BufferWrite {
+            self.device.submit([self.record(scene, 0..scene.items.len())?])?;
+        }
         Ok(self.device.read_texture(&self.target)?.wait()?)
     }
 

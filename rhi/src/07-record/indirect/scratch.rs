@@ -1,19 +1,24 @@
 //! The buffers in which indirect calls are checked. Each list under way has its own, so none waits for another's.
 
-use super::CommandList;
 use crate::{
     Result,
     object::{BindGroup, BindGroupDesc, Buffer, BufferObject, ComputePipeline, ComputePipelineDesc, Maker},
+    record::CommandList,
     shader::Shader,
 };
 use parking_lot::Mutex;
 use rhi_abi::{BufferUsage, Memory};
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
 
 const LEAST_BYTES: u64 = 32 << 10;
-const MOST_IDLE_BYTES: u64 = 32 << 20;
+/// Idle memory above this is freed once it has been unused for a while.
+const KEPT_IDLE_BYTES: u64 = 4 << 20;
+const UNUSED_TIME: Duration = Duration::from_secs(1);
 
-pub(super) struct Scratch {
+pub(in crate::record) struct Scratch {
     pub pipeline: ComputePipeline,
     pub group: BindGroup,
     pub input: Buffer,
@@ -24,34 +29,41 @@ pub(super) struct Scratch {
 
 /// They go round from list to list.
 #[derive(Default)]
-pub(super) struct Scratches {
+pub(in crate::record) struct Scratches {
     pipeline: OnceLock<ComputePipeline>,
-    /// Those that no list holds and no submission uses.
-    idle: Mutex<Vec<Arc<Scratch>>>,
+    /// Those that no list holds and no submission uses, oldest first.
+    idle: Mutex<Vec<(Arc<Scratch>, Instant)>>,
 }
 
 impl Scratches {
-    /// Takes back that of a list which has run, unless another part of that list still holds it.
-    pub fn give_back(&self, scratch: Arc<Scratch>) {
+    /// Takes back those of a list which has run, but for any that another part of that list still holds.
+    pub fn give_back(&self, scratches: &mut Vec<Arc<Scratch>>) {
         let mut idle = self.idle.lock();
-        let bytes: u64 = idle.iter().chain([&scratch]).map(|scratch| 2 * scratch.bytes).sum();
-        if Arc::strong_count(&scratch) == 1 && bytes <= MOST_IDLE_BYTES {
-            idle.push(scratch);
-        }
+        idle.extend(scratches.drain(..).filter(|it| Arc::strong_count(it) == 1).map(|it| (it, Instant::now())));
+        let bytes: u64 = idle.iter().map(|(scratch, _)| 2 * scratch.bytes).sum();
+        let spare = (bytes > KEPT_IDLE_BYTES && idle[0].1.elapsed() >= UNUSED_TIME).then(|| idle.remove(0));
+        drop(idle);
+        drop(spare);
+    }
+
+    /// Frees all that are idle.
+    pub fn release(&self) {
+        let idle = std::mem::take(&mut *self.idle.lock());
+        drop(idle);
     }
 
     fn reuse(&self, bytes: u64) -> Option<Arc<Scratch>> {
         let mut idle = self.idle.lock();
-        let fitting = (0..idle.len()).filter(|&index| idle[index].bytes >= bytes);
-        let best = fitting.min_by_key(|&index| idle[index].bytes)?;
-        Some(idle.swap_remove(best))
+        let fitting = (0..idle.len()).rev().filter(|&index| idle[index].0.bytes >= bytes);
+        let best = fitting.min_by_key(|&index| idle[index].0.bytes)?;
+        Some(idle.remove(best).0)
     }
 
     fn create(&self, maker: &Maker, bytes: u64) -> Result<Scratch> {
         let pipeline = match self.pipeline.get() {
             Some(pipeline) => pipeline.clone(),
             None => {
-                let shader = Shader::new(crate::include_wgsl!("indirect.wgsl"))?;
+                let shader = Shader::new(crate::include_wgsl!("check.wgsl"))?;
                 let made = maker.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?;
                 // Two threads may both make one, and the first is kept.
                 self.pipeline.get_or_init(|| made).clone()
