@@ -15,6 +15,7 @@ use ash::vk;
 use rhi_abi::{
     BindGroupDesc, BindGroupLayoutDesc, BufferDesc, ComputePipelineDesc, InterfaceId, PipelineLayoutDesc, PresentDesc,
     QuerySetDesc, RenderPipelineDesc, SPIRV, SamplerDesc, SurfaceDesc, TextureDesc, ViewDesc,
+    command::{CommandSet, RunBundle},
     sdk::{self, Binding, Budget, Cache, Interop, Presenting, Result},
 };
 use std::{sync::Arc, time::Duration};
@@ -36,6 +37,7 @@ impl Device {
 // SAFETY: mappable buffers are zeroed and stay mapped, and a serial is signalled after all the commands before it.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = SPIRV;
+    const COMMANDS: CommandSet = CommandSet::CORE.with::<RunBundle>();
 
     type Buffer = Buffer;
     type Texture = Texture;

@@ -794,6 +794,16 @@ typedef struct RhiResolveQueries {
 #define RHI_OP_DEBUG_MARKER 32u
 
 /**
+ * Since ABI 1.1. Runs the commands of one of the list's bundles, in a render pass, as if they stood here. The host
+ * puts them here itself for a backend that lacks this command.
+ */
+typedef struct RhiRunBundle {
+    uint32_t bundle; /**< Its place among the list's bundles. */
+    uint32_t objects_before; /**< What is added to each of its `ObjectId`s. */
+} RhiRunBundle;
+#define RHI_OP_RUN_BUNDLE 33u
+
+/**
  * The kinds of object that a device makes. Their numbers imply no order: an object is destroyed before
  * those that it was made from, whatever their kinds.
  */
@@ -872,6 +882,14 @@ typedef struct RhiBarrier {
 /** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
 typedef struct RhiBarrierArray { const RhiBarrier *data; size_t len; size_t stride; } RhiBarrierArray;
 
+/** Commands that many lists share. It never grows. */
+typedef struct RhiBundleRef {
+    RhiU64Slice words; /**< They set a pipeline before all that depends on one, and run no other bundle. */
+} RhiBundleRef;
+
+/** Borrowed elements. The pointer may be null when there are none. */
+typedef struct RhiBundleRefSlice { const RhiBundleRef *data; size_t len; } RhiBundleRefSlice;
+
 /** A recorded list. */
 typedef struct RhiListDesc {
     uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
@@ -879,6 +897,7 @@ typedef struct RhiListDesc {
     RhiU64Slice words; /**< The commands. */
     RhiObjectRefSlice objects; /**< What their `ObjectId`s index. The first entry is no object. */
     RhiBarrierArray barriers; /**< What their `Barriers` index. */
+    RhiBundleRefSlice bundles; /**< Since ABI 1.1. What their `RunBundle`s index. */
 } RhiListDesc;
 
 /** A colour attachment. Its `@location` is its place in the tail. */

@@ -34,11 +34,16 @@ pub unsafe trait Growable: Copy {
 /// # Safety
 /// `source` is readable for `size` bytes, which are a prefix or an extension of a valid `T`; if a prefix, the fields
 /// that follow are valid when zeroed.
+#[inline(always)]
 unsafe fn zero_extended<T>(source: *const u8, size: usize) -> T {
     let mut value = MaybeUninit::<T>::zeroed();
     // SAFETY: no more is copied than either side holds, and the caller vouches for the result.
     unsafe {
-        ptr::copy_nonoverlapping(source, value.as_mut_ptr().cast(), size.min(size_of::<T>()));
+        // The usual case has a constant size, which takes no call.
+        if size >= size_of::<T>() {
+            return source.cast::<T>().read_unaligned();
+        }
+        ptr::copy_nonoverlapping(source, value.as_mut_ptr().cast(), size);
         value.assume_init()
     }
 }

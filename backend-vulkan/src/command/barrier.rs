@@ -1,7 +1,7 @@
 //! The contract's states as stages, accesses and layouts.
 
 use super::Encoder;
-use crate::convert;
+use crate::{convert, resource::Buffer};
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use rhi_abi::{
     BufferUsage, Format, ObjectKind, Stages,
@@ -26,6 +26,7 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    #[inline]
     pub fn of_texture(format: Format, state: State) -> Result<Self> {
         let tests = Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
         let (none, depth_reads) = (Access::NONE, Access::DEPTH_STENCIL_ATTACHMENT_READ);
@@ -52,11 +53,18 @@ impl Scope {
         Ok(Self { stages, reads, writes, layout })
     }
 
-    fn of_buffer(usage: BufferUsage, state: State) -> Result<Self> {
-        if state != State::Read {
-            // The states that write are the same as a texture's, without the layout.
-            return Self::of_texture(Format::None, state);
+    #[inline(always)]
+    fn of_buffer(buffer: &Buffer, state: State) -> Result<Self> {
+        // The states that write are the same as a texture's, without the layout.
+        match state {
+            State::Read => Ok(buffer.reading),
+            State::Storage => Self::of_texture(Format::None, State::Storage),
+            _ => Self::of_texture(Format::None, state),
         }
+    }
+
+    /// A buffer's state `Read`.
+    pub fn of_reading(usage: BufferUsage) -> Self {
         let mut scope = Self { stages: Stage::ALL_TRANSFER, reads: Access::TRANSFER_READ, ..Self::default() };
         for (reader, stages, reads) in [
             (BufferUsage::VERTEX, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ),
@@ -70,7 +78,7 @@ impl Scope {
                 scope.reads |= reads;
             }
         }
-        Ok(scope)
+        scope
     }
 }
 
@@ -123,14 +131,14 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn add_buffer_barrier(&mut self, barrier: &Barrier) -> Result<()> {
         // A barrier waits for all earlier work in its stages, whichever buffer it names.
         if barrier.is_idle {
             return Ok(());
         }
         let buffer = self.list.buffer(barrier.object);
-        let (mut before, after) =
-            (Scope::of_buffer(buffer.usage, barrier.before)?, Scope::of_buffer(buffer.usage, barrier.after)?);
+        let (mut before, after) = (Scope::of_buffer(buffer, barrier.before)?, Scope::of_buffer(buffer, barrier.after)?);
         if barrier.stages == Stages::COMPUTE {
             before.stages &= !(Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER);
         }

@@ -4,9 +4,10 @@ use super::Encoder;
 use crate::convert;
 use ash::vk;
 use rhi_abi::{
-    Command,
+    Command, bytemuck,
     command::{
-        Commands, Draw, DrawIndexed, INDIRECT_ARGUMENTS, SetBindGroup, SetImmediates, SetIndexBuffer, SetVertexBuffer,
+        Commands, Dispatch, Draw, DrawIndexed, INDIRECT_ARGUMENTS, SetBindGroup, SetImmediates, SetIndexBuffer,
+        SetVertexBuffer,
     },
     sdk::Result,
 };
@@ -29,7 +30,10 @@ impl<'a> Encoder<'a> {
     ) -> Result<Commands<'a>> {
         let mut pass = Pass { bind_point, queries, layout: Default::default(), stages: Default::default() };
         loop {
-            commands = self.frequent(commands, &pass)?;
+            commands = match bind_point {
+                vk::PipelineBindPoint::COMPUTE => self.dispatches(commands, &pass)?,
+                _ => self.draws(commands, &pass)?,
+            };
             match commands.next() {
                 Some(Command::EndRenderPass(_) | Command::EndComputePass(_)) | None => return Ok(commands),
                 Some(command) => self.rare(command, &mut pass)?,
@@ -39,7 +43,7 @@ impl<'a> Encoder<'a> {
 
     /// Translates the commands that may come with every draw, up to any other.
     #[inline(never)]
-    fn frequent(&self, mut commands: Commands<'a>, pass: &Pass) -> Result<Commands<'a>> {
+    fn draws(&self, mut commands: Commands<'a>, pass: &Pass) -> Result<Commands<'a>> {
         let (device, raw, list) = (self.device, self.raw, self.list);
         loop {
             // SAFETY: the host validated each command, and sets a pipeline before its groups and immediates.
@@ -60,6 +64,29 @@ impl<'a> Encoder<'a> {
                 } else if let Some((set, _)) = commands.next_if::<SetIndexBuffer>() {
                     let format = convert::index_type(set.format)?;
                     device.cmd_bind_index_buffer(raw, list.buffer(set.buffer).raw(), set.offset, format);
+                } else {
+                    return Ok(commands);
+                }
+            }
+        }
+    }
+
+    /// The same for every dispatch.
+    #[inline(never)]
+    fn dispatches(&mut self, mut commands: Commands<'a>, pass: &Pass) -> Result<Commands<'a>> {
+        let (device, raw, list) = (self.device, self.raw, self.list);
+        loop {
+            // SAFETY: as for draws.
+            unsafe {
+                if let Some((set, offsets)) = commands.next_if::<SetBindGroup>() {
+                    let group = std::slice::from_ref(&list.bind_group(set.group).raw);
+                    device.cmd_bind_descriptor_sets(raw, pass.bind_point, pass.layout, set.index, group, offsets);
+                } else if let Some((barriers, _)) = commands.next_if() {
+                    self.barriers(barriers)?;
+                } else if let Some((&Dispatch { workgroups: [x, y, z] }, _)) = commands.next_if() {
+                    device.cmd_dispatch(raw, x, y, z);
+                } else if let Some((_, words)) = commands.next_if::<SetImmediates>() {
+                    device.cmd_push_constants(raw, pass.layout, pass.stages, 0, bytemuck::cast_slice(words));
                 } else {
                     return Ok(commands);
                 }
@@ -89,9 +116,9 @@ impl<'a> Encoder<'a> {
                     device.cmd_set_stencil_reference(raw, vk::StencilFaceFlags::FRONT_AND_BACK, set.reference);
                 }
                 Command::DrawIndirect(draw) => self.draw_indirect(draw),
-                Command::Dispatch(dispatch) => {
-                    let [x, y, z] = dispatch.workgroups;
-                    device.cmd_dispatch(raw, x, y, z);
+                Command::RunBundle(run) => {
+                    let (list, batch) = (&list.bundle(run), &mut *self.batch);
+                    Encoder { list, batch, ..*self }.pass(list.commands(), pass.bind_point, pass.queries)?;
                 }
                 Command::DispatchIndirect(dispatch) => {
                     let offset = dispatch.offset + u64::from(INDIRECT_ARGUMENTS);

@@ -1,6 +1,7 @@
 //! Buffers.
 
 use crate::{
+    command::Scope,
     context::{Context, Owned},
     convert,
     error::During,
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) struct Buffer {
     handle: Owned<vk::Buffer>,
-    pub usage: BufferUsage,
+    pub reading: Scope,
     pub memory: Memory,
     pub allocation: Allocation,
 }
@@ -38,7 +39,7 @@ impl Buffer {
             unsafe { allocation.mapped().write_bytes(0, size as usize) };
             allocation.flush(0, size)?;
         }
-        Ok(Self { handle: handle.named(desc.label), usage, memory, allocation })
+        Ok(Self { handle: handle.named(desc.label), reading: Scope::of_reading(usage), memory, allocation })
     }
 
     #[inline(always)]

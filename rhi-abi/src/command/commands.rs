@@ -301,4 +301,12 @@ commands! {
     PopDebugGroup = 31 {}
     /// Marks a place for debuggers with the UTF-8 in the tail.
     DebugMarker = 32 {} [u8]
+    /// Since ABI 1.1. Runs the commands of one of the list's bundles, in a render pass, as if they stood here. The host
+    /// puts them here itself for a backend that lacks this command.
+    RunBundle = 33 {
+        /// Its place among the list's bundles.
+        bundle: u32,
+        /// What is added to each of its `ObjectId`s.
+        objects_before: u32,
+    }
 }

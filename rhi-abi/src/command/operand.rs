@@ -43,7 +43,17 @@ abi_struct! {
         objects: Slice<'a, ObjectRef>,
         /// What their [`Barriers`](super::Barriers) index.
         barriers: Array<'a, Barrier>,
+        /// Since ABI 1.1. What their [`RunBundle`](super::RunBundle)s index.
+        bundles: Slice<'a, BundleRef<'a>>,
     }
+}
+
+/// Commands that many lists share. It never grows.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BundleRef<'a> {
+    /// They set a pipeline before all that depends on one, and run no other bundle.
+    pub words: Slice<'a, u64>,
 }
 
 abi_enum! {

@@ -50,6 +50,11 @@ impl CommandSet {
         Self(self.0 | 1 << C::OPCODE)
     }
 
+    /// Whether the command `C` is in it.
+    pub const fn has<C: Payload>(self) -> bool {
+        self.0 >> C::OPCODE & 1 != 0
+    }
+
     /// The lowest opcode that is in this set and not in `other`.
     pub fn first_outside(self, other: Self) -> Option<u16> {
         let outside = self.0 & !other.0;

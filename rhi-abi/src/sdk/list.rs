@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Array, ObjectKind,
-    command::{Barrier, Barriers, Commands, ListDesc, ObjectId, ObjectRef},
+    command::{Barrier, Barriers, BundleRef, Commands, ListDesc, ObjectId, ObjectRef, RunBundle},
 };
 use std::marker::PhantomData;
 
@@ -19,6 +19,7 @@ pub struct List<'a, D> {
     words: *const [u64],
     objects: *const [ObjectRef],
     barriers: Array<'a, Barrier>,
+    bundles: *const [BundleRef<'a>],
     device: PhantomData<fn(D) -> D>,
 }
 
@@ -58,6 +59,7 @@ impl<'a, D: Device> List<'a, D> {
             words: desc.words.get(),
             objects: desc.objects.get(),
             barriers: desc.barriers,
+            bundles: desc.bundles.get(),
             device: PhantomData,
         }
     }
@@ -112,6 +114,15 @@ impl<'a, D: Device> List<'a, D> {
         command: &Barriers,
     ) -> impl ExactSizeIterator<Item = Barrier> + Clone + use<'s, 'a, D> {
         self.barriers.part(command.first as usize, command.count as usize).iter()
+    }
+
+    /// The bundle that a command runs, as a list of its own.
+    pub fn bundle(&self, command: &RunBundle) -> List<'_, D> {
+        // SAFETY: as for the label.
+        let (bundles, objects) = unsafe { (&*self.bundles, &*self.objects) };
+        let (words, objects) =
+            (bundles[command.bundle as usize].words.get(), &objects[command.objects_before as usize..]);
+        List { words, objects, ..*self }
     }
 
     /// The object with this id, of a kind that an [`extension`] adds.

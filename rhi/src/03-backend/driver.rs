@@ -7,7 +7,7 @@ use super::{
     natives::Natives,
 };
 use crate::{Error, ErrorKind, Result};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rhi_abi::{
     CommandSet, CreateChildFn, CreateObjectFn, DeviceTable, ErrorSink, Growable, Handle, Instance, InterfaceId,
     MappedRangeFn, ObjectKind, PresentDesc, Status,
@@ -122,17 +122,38 @@ impl Driver {
     /// The object's native form, which is built now if this driver has none yet.
     pub fn realize(&self, object: &dyn Object) -> Result<Handle> {
         self.check_alive()?;
-        let slot = object.slot();
-        if let Some(native) = self.natives.lock().get(slot.index) {
-            return Ok(native.handle);
+        let known = self.natives.lock().reference(object.slot().index);
+        known.map_or_else(|| self.build(object), |known| Ok(known.handle))
+    }
+
+    /// Gives `take` the native form of each object, with one lock for all that are built.
+    #[inline]
+    pub fn realize_all<'a>(
+        &self,
+        objects: impl Iterator<Item = &'a dyn Object>,
+        mut take: impl FnMut(Handle),
+    ) -> Result<()> {
+        let mut natives = self.natives.lock();
+        for object in objects {
+            take(match natives.reference(object.slot().index) {
+                Some(known) => known.handle,
+                None => MutexGuard::unlocked(&mut natives, || self.build(object))?,
+            });
         }
+        Ok(())
+    }
+
+    /// As [`Self::realize`], for an object that is unlikely to have a native form.
+    pub fn build(&self, object: &dyn Object) -> Result<Handle> {
+        self.check_alive()?;
+        let slot = object.slot();
         // Building may be slow and may realize other objects, so it runs unlocked and can lose a race.
         let handle = object
             .check_on(&self.adapter)
             .and_then(|()| object.build(self))
             .map_err(|error| error.during(format_args!("creating {slot}")))?;
         let mut natives = self.natives.lock();
-        let Some(winner) = natives.get(slot.index).map(|native| native.handle) else {
+        let Some(winner) = natives.reference(slot.index).map(|native| native.handle) else {
             natives.insert(object, handle, object.native_bytes(&self.adapter).unwrap_or(0));
             return Ok(handle);
         };

@@ -80,23 +80,19 @@ struct Slots {
 impl Registry {
     /// Gives an object its slot. It has no native form until a driver is asked for one.
     pub fn add<T: Object>(self: &Arc<Self>, label: &str, make: impl FnOnce(Slot) -> T) -> Arc<T> {
-        let object = Arc::new(make(self.reserve(T::kind(), label)));
-        self.enter(Arc::downgrade(&object) as Weak<T>, object.slot().index);
-        object
+        // The slot is taken with its entry, which finds nothing until the object is whole.
+        Arc::new_cyclic(|object: &Weak<T>| make(self.enter(T::kind(), label, object.clone())))
     }
 
-    fn reserve(self: &Arc<Self>, kind: &'static Kind, label: &str) -> Slot {
+    fn enter(self: &Arc<Self>, kind: &'static Kind, label: &str, object: Weak<dyn Object>) -> Slot {
         let mut slots = self.slots.lock();
         let index = slots.free.pop().unwrap_or_else(|| {
             slots.objects.push(None);
             slots.objects.len() as u32 - 1
         });
+        slots.objects[index as usize] = Some(object);
         drop(slots);
         Slot { registry: self.clone(), index, kind, label: label.into(), number: OnceLock::new() }
-    }
-
-    fn enter(&self, object: Weak<dyn Object>, index: u32) {
-        self.slots.lock().objects[index as usize] = Some(object);
     }
 
     pub fn attach(&self, driver: &Arc<Driver>) {

@@ -17,6 +17,7 @@ pub(crate) enum Use {
 }
 
 impl Use {
+    #[inline(always)]
     pub fn state(self) -> State {
         match self {
             Self::Read => State::Read,

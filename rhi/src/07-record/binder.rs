@@ -27,7 +27,7 @@ pub(super) struct Binder {
     /// What the backend has not been sent, of what the layout needs.
     pending: u32,
     /// Whether what fits the layout is sent as soon as it is set.
-    eager: bool,
+    pub eager: bool,
     needed: u32,
     /// `PIPELINE` if the pipeline has sizes to check whenever a group changes.
     recheck: u32,
@@ -194,9 +194,11 @@ impl Binder {
         Ok(())
     }
 
-    /// The groups that the layout has, as they are set.
-    pub fn groups_in_use(&self) -> impl Iterator<Item = ObjectId> {
-        self.groups.iter().enumerate().filter(|(index, _)| self.needed & 1 << index != 0).map(|(_, bound)| bound.id)
+    /// The indices of the groups that the layout has.
+    #[inline(always)]
+    pub fn groups_in_use(&self) -> impl Iterator<Item = usize> + use<> {
+        let rest = std::iter::successors(Some(self.needed & GROUPS), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
     }
 
     /// Checks what is pending against the pipeline, and sends it. `pipeline` finds that for the rare cases.

@@ -7,12 +7,13 @@ use super::{
 };
 use crate::{
     Result,
+    base::MAX_BIND_GROUPS,
     object::{BindGroup, BindGroupObject, ComputePipeline, ComputePipelineObject},
     wire::Bytes,
 };
 use bytemuck::NoUninit;
 use rhi_abi::command::{self as abi, ObjectId, Payload};
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, ptr::NonNull};
 
 /// Dispatches. Each sees what the ones before it wrote. What is set stays set until the pass ends.
 ///
@@ -21,11 +22,18 @@ use std::{fmt, marker::PhantomData};
 pub struct ComputePass<'a> {
     pub(super) list: CommandList,
     binder: Binder,
+    /// What is set at each index, which the list retains.
+    groups: [Option<NonNull<BindGroupObject>>; MAX_BIND_GROUPS],
     pipeline: ObjectId,
     /// The pipeline of the backend's pass, if one is open. That is begun at a dispatch, and is ended early for copies.
     open_with: Option<ObjectId>,
     lent: Lent<'a>,
 }
+
+// SAFETY: the pointers stand for shares of bind groups, which any thread may use.
+unsafe impl Send for ComputePass<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for ComputePass<'_> {}
 
 impl CommandList {
     /// Begins a compute pass, which holds the list until [`ComputePass::end`].
@@ -35,7 +43,14 @@ impl CommandList {
         self.recording.statistics.passes += 1;
         self.recording.settle();
         let binder = Binder::new(self.limits(), false);
-        ComputePass { list: self, binder, pipeline: ObjectId::NONE, open_with: None, lent: PhantomData }
+        ComputePass {
+            list: self,
+            binder,
+            groups: [None; _],
+            pipeline: ObjectId::NONE,
+            open_with: None,
+            lent: PhantomData,
+        }
     }
 }
 
@@ -55,6 +70,7 @@ impl ComputePass<'_> {
         note!(self.list, set_compute_pipeline { pipeline });
         let result = pipeline.0.slot.check_owner(&self.list.recording.registry);
         let result = result.map(|()| self.pipeline = self.list.recording.retain(&pipeline.0));
+        self.binder.eager = self.open_with == Some(self.pipeline);
         self.list.check("set_pipeline", result);
     }
 
@@ -63,6 +79,7 @@ impl ComputePass<'_> {
         let origin = self.list.recording.transient_origin;
         note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
         let result = self.binder.set_group(&mut self.list.recording, index, &group.0, offsets);
+        let result = result.map(|()| self.groups[index as usize] = Some(NonNull::from(&*group.0)));
         self.list.check("set_bind_group", result);
     }
 
@@ -100,7 +117,27 @@ impl ComputePass<'_> {
         self.list.check("dispatch", result);
     }
 
+    #[inline(always)]
     pub(super) fn run(&mut self, dispatch: Option<impl Payload>) -> Result<()> {
+        if !(self.binder.eager && self.binder.is_ready()) {
+            self.flush()?;
+        }
+        let recording = &mut *self.list.recording;
+        recording.begin_scope();
+        for group in self.binder.groups_in_use().filter_map(|index| self.groups[index]) {
+            // SAFETY: the list retains the group, and releases nothing while this pass holds it.
+            recording.use_group(unsafe { group.as_ref() })?;
+        }
+        recording.emit_barriers();
+        if let Some(dispatch) = dispatch {
+            recording.statistics.dispatches += 1;
+            recording.stream.push(dispatch);
+        }
+        Ok(())
+    }
+
+    /// Checks and sends all that a dispatch needs.
+    fn flush(&mut self) -> Result<()> {
         let (recording, id) = (&mut *self.list.recording, self.pipeline);
         let pipeline = recording
             .object::<ComputePipelineObject>(id)
@@ -112,23 +149,15 @@ impl ComputePass<'_> {
                 self.binder.invalidate();
             }
             recording.stream.push(abi::SetComputePipeline { pipeline: id });
+            self.binder.eager = true;
         }
         self.binder.flush(recording, |recording| {
             recording.object::<ComputePipelineObject>(id).map(|pipeline| (&pipeline.slot, &pipeline.bindings))
-        })?;
-        recording.begin_scope();
-        for id in self.binder.groups_in_use() {
-            recording.shared::<BindGroupObject>(id).map_or(Ok(()), |group| recording.use_group(&group))?;
-        }
-        recording.emit_barriers();
-        if let Some(dispatch) = dispatch {
-            recording.statistics.dispatches += 1;
-            recording.stream.push(dispatch);
-        }
-        Ok(())
+        })
     }
 
     pub(super) fn suspend(&mut self) {
+        self.binder.eager = false;
         if self.open_with.take().is_some() {
             self.list.recording.stream.push(abi::EndComputePass {});
         }

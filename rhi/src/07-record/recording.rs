@@ -16,9 +16,15 @@ use crate::{
 use parking_lot::Mutex;
 use rhi_abi::{
     Array, CommandSet, Handle,
-    command::{CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef, Stream},
+    command::{
+        BundleRef, CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef, RunBundle,
+        Stream,
+    },
 };
-use std::{any::Any, sync::Arc};
+use std::{any::Any, hint::black_box, ptr, sync::Arc};
+
+/// So many objects are fetched into the cache at once, before their counts are lowered one after the other.
+const RELEASED_AT_ONCE: usize = 32;
 
 pub(crate) struct Recording {
     /// First, so that the backend's list is idle before its objects go.
@@ -46,6 +52,10 @@ pub(crate) struct Recording {
     /// By slot.
     pub(super) marks: Vec<Mark>,
     table: Vec<ObjectRef>,
+    /// The words of `bundles`.
+    bundle_table: Vec<BundleRef<'static>>,
+    /// The stream for a backend that runs no bundles.
+    expanded: Stream,
 }
 
 /// What a list knows of one object. All zeroes is an object that it has not met.
@@ -77,12 +87,13 @@ impl Recording {
         id
     }
 
-    /// Gives the next ids to a bundle's objects, whether or not they have one already, and says how many came before.
-    pub(super) fn borrow_objects(&mut self, bundle: &Arc<Bundled>, slots: impl Iterator<Item = u32>) -> u32 {
+    /// Gives the next ids to a bundle's objects, whether or not they have one already. It gives the bundle's place, and
+    /// how many ids came before.
+    pub(super) fn borrow_objects(&mut self, bundle: &Arc<Bundled>, slots: impl Iterator<Item = u32>) -> (u32, u32) {
         let before = self.objects.len() as u32;
         self.bundles.push(bundle.clone());
         self.objects.extend(slots.map(|slot| (slot, None)));
-        before
+        (self.bundles.len() as u32 - 1, before)
     }
 
     /// Gives up the objects, none of which is borrowed.
@@ -142,16 +153,27 @@ impl Recording {
         }
         self.native = None;
         self.resolve(driver)?;
+        let mut stream = &self.stream;
+        self.bundle_table.clear();
+        if driver.table.commands.has::<RunBundle>() {
+            // SAFETY: a bundle never changes, and the table is read only while `bundles` still has a share of each.
+            let words = self.bundles.iter().map(|bundle| unsafe { &*ptr::from_ref(bundle.words()) });
+            self.bundle_table.extend(words.map(|words| BundleRef { words: words.into() }));
+        } else if stream.used().has::<RunBundle>() {
+            Bundled::expand(&self.bundles, stream, &mut self.expanded);
+            stream = &self.expanded;
+        }
         let desc = ListDesc {
             label: self.label.as_str().into(),
-            words: self.stream.words().into(),
+            words: stream.words().into(),
+            bundles: self.bundle_table.as_slice().into(),
             objects: self.table.as_slice().into(),
             barriers: Array::new(&self.tracker.barriers),
             ..Default::default()
         };
         // SAFETY: every command was validated as it was recorded. A submitted recording is kept, unchanged and with
         // all its objects, until its serial is complete.
-        let native = unsafe { driver.encode(&desc, self.stream.used()) }?;
+        let native = unsafe { driver.encode(&desc, stream.used()) }?;
         Ok(self.native.insert(native).handle)
     }
 
@@ -164,11 +186,15 @@ impl Recording {
     fn reset(&mut self) {
         self.native.take().into_iter().for_each(NativeList::recycle);
         self.journal = None;
-        for (slot, object) in self.objects.drain(..) {
-            if object.is_some() {
-                self.marks[slot as usize] = Mark::default();
+        for objects in self.objects.chunks_mut(RELEASED_AT_ONCE) {
+            black_box(objects.iter().filter_map(|(_, object)| object.as_ref()).map(Arc::strong_count).sum::<usize>());
+            for (slot, object) in objects {
+                if object.take().is_some() {
+                    self.marks[*slot as usize] = Mark::default();
+                }
             }
         }
+        self.objects.clear();
         self.bundles.clear();
         self.batch.clear();
         self.label.clear();
@@ -224,6 +250,8 @@ impl Pool {
                 bundles: Vec::new(),
                 marks: Vec::new(),
                 table: Vec::new(),
+                bundle_table: Vec::new(),
+                expanded: Stream::default(),
             })
         });
         recording.label.push_str(label);

@@ -34,6 +34,32 @@ pub(crate) struct Cell {
     pub discarded: bool,
 }
 
+impl Cell {
+    /// Notes a use, and says whether it needs a barrier.
+    #[inline(always)]
+    fn enter(&mut self, scope: u32, slot: &Slot, usage: Use, overwrites: bool) -> Result<bool> {
+        if self.scope == scope {
+            let (earlier, remedy) = (self.last_use, "use another resource, mip or layer for one of them");
+            ensure!(
+                earlier == usage && !usage.is_exclusive(),
+                Hazard,
+                "{slot} is used as {earlier:?} and as {usage:?} at once; {remedy}"
+            );
+            return Ok(false);
+        }
+        ensure!(
+            overwrites || !self.discarded,
+            Discarded,
+            "{slot} was discarded earlier in the list; clear it, or keep it"
+        );
+        if self.first_use == FirstUse::None {
+            self.first_use = if overwrites { FirstUse::Overwrites } else { FirstUse::Keeps };
+        }
+        (self.scope, self.last_use, self.discarded) = (scope, usage, false);
+        Ok(self.state != usage.state() || usage.state().writes())
+    }
+}
+
 #[derive(Clone)]
 struct Track {
     id: ObjectId,
@@ -138,34 +164,31 @@ impl Tracker {
         usage: Use,
         overwrites: bool,
     ) -> Result<ObjectId> {
-        let (scope, state) = (self.scope, usage.state());
-        self.transition(index, range, state, |cell| {
-            if cell.scope == scope {
-                let (earlier, remedy) = (cell.last_use, "use another resource, mip or layer for one of them");
-                ensure!(
-                    earlier == usage && !usage.is_exclusive(),
-                    Hazard,
-                    "{slot} is used as {earlier:?} and as {usage:?} at once; {remedy}"
-                );
-                return Ok(false);
-            }
-            ensure!(
-                overwrites || !cell.discarded,
-                Discarded,
-                "{slot} was discarded earlier in the list; clear it, or keep it"
-            );
-            if cell.first_use == FirstUse::None {
-                cell.first_use = if overwrites { FirstUse::Overwrites } else { FirstUse::Keeps };
-            }
-            (cell.scope, cell.last_use, cell.discarded) = (scope, usage, false);
-            Ok(cell.state != state || state.writes())
-        })?;
+        let scope = self.scope;
+        self.transition(index, range, usage.state(), |cell| cell.enter(scope, slot, usage, overwrites))?;
+        Ok(self.note_use(index, usage))
+    }
+
+    /// As [`Self::apply`], without the loops that a texture needs.
+    #[inline(always)]
+    fn apply_to_buffer(&mut self, index: usize, slot: &Slot, usage: Use) -> Result<ObjectId> {
+        let (track, after) = (&self.tracks[index], usage.state());
+        let cell = &mut self.cells[track.first_cell];
+        if cell.enter(self.scope, slot, usage, false)? {
+            let (kind, before, range) = (ObjectKind::Buffer, std::mem::replace(&mut cell.state, after), WHOLE_BUFFER);
+            self.barriers.push(Barrier { kind, object: track.id, before, after, range, ..Barrier::default() });
+        }
+        Ok(self.note_use(index, usage))
+    }
+
+    #[inline(always)]
+    fn note_use(&mut self, index: usize, usage: Use) -> ObjectId {
         let track = &mut self.tracks[index];
-        track.is_written |= state.writes() && usage != Use::StorageRead;
+        track.is_written |= usage.state().writes() && usage != Use::StorageRead;
         if track.read_only_in_passes && !std::mem::replace(&mut track.unsettled, true) {
             self.unsettled.push(index);
         }
-        Ok(track.id)
+        track.id
     }
 
     fn rest(&mut self, index: usize) {
@@ -181,6 +204,7 @@ impl Tracker {
 }
 
 impl Recording {
+    #[inline(never)]
     fn track<T: Object>(
         &mut self,
         object: &Arc<T>,
@@ -211,8 +235,12 @@ impl Recording {
         mark.tracking as usize - 1
     }
 
+    #[inline(always)]
     fn track_buffer(&mut self, buffer: &Arc<BufferObject>) -> usize {
-        self.track(buffer, WHOLE_BUFFER, State::Read, buffer.is_writable_in_passes())
+        match self.marks.get(buffer.slot.index as usize) {
+            Some(mark) if mark.tracking > 0 => mark.tracking as usize - 1,
+            _ => self.track(buffer, WHOLE_BUFFER, State::Read, buffer.is_writable_in_passes()),
+        }
     }
 
     fn track_texture(&mut self, texture: &Arc<TextureObject>) -> usize {
@@ -230,7 +258,7 @@ impl Recording {
 
     pub(super) fn use_buffer(&mut self, buffer: &Arc<BufferObject>, usage: Use) -> Result<ObjectId> {
         let track = self.track_buffer(buffer);
-        self.tracker.apply(track, &buffer.slot, WHOLE_BUFFER, usage, false)
+        self.tracker.apply_to_buffer(track, &buffer.slot, usage)
     }
 
     /// Retains a buffer that a pass reads, and tracks it if a pass could write it.
@@ -271,7 +299,10 @@ impl Recording {
     fn use_members(&mut self, group: &BindGroupObject) -> Result<()> {
         for member in &group.tracked {
             match member {
-                Tracked::Buffer(buffer, usage) => self.use_buffer(buffer, *usage),
+                Tracked::Buffer(buffer, usage) => {
+                    let track = self.track_buffer(buffer);
+                    self.tracker.apply_to_buffer(track, &buffer.slot, *usage)
+                }
                 Tracked::View(view, usage) => self.use_texture(&view.texture, view.range, *usage, false),
             }
             .map_err(|error| error.during(&group.slot))?;
@@ -314,12 +345,14 @@ impl Recording {
         self.tracker.cells[cells].iter_mut().for_each(|cell| cell.discarded = true);
     }
 
+    #[inline]
     pub(super) fn begin_scope(&mut self) {
         let tracker = &mut self.tracker;
         (tracker.scope, tracker.first_barrier, tracker.open_copies) = (tracker.scope + 1, tracker.barriers.len(), None);
     }
 
     /// Emits the barriers of a scope whose uses are all known, before its commands.
+    #[inline]
     pub(super) fn emit_barriers(&mut self) {
         let barriers = self.tracker.scope_barriers();
         if barriers.count > 0 {
@@ -392,7 +425,7 @@ impl Recording {
         } else {
             bytes
         };
-        self.tracker.apply(index, &buffer.slot, WHOLE_BUFFER, Use::CopyDestination, false)
+        self.tracker.apply_to_buffer(index, &buffer.slot, Use::CopyDestination)
     }
 
     /// Returns to rest what a pass will read without tracking it.

@@ -35,7 +35,10 @@ impl Gpu {
 
     /// Follows a submission, outside the turn.
     pub(super) fn keep_pace(&self) -> Result<()> {
-        let overdue = self.state.lock().running.iter().nth_back(MOST_IN_FLIGHT).copied();
+        let state = self.state.lock();
+        // Waiting for a quarter of them spares the next submissions a sleep each.
+        let overdue = state.running.get(MOST_IN_FLIGHT / 4).copied().filter(|_| state.running.len() > MOST_IN_FLIGHT);
+        drop(state);
         despite_memory(overdue.map_or_else(|| self.poll(), |serial| self.wait(serial)))
     }
 

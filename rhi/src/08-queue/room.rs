@@ -27,7 +27,7 @@ impl Builder for Gpu {
             self.bytes_made.store(bytes, Relaxed);
             despite_memory(self.wait_for_earlier_objects())?;
         }
-        self.realize(object).map(drop)
+        self.patiently(|| self.driver.build(object)).map(drop)
     }
 
     fn make_room(&self) -> Result<()> {

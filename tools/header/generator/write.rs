@@ -126,7 +126,8 @@ impl Writer<'_> {
     }
 
     fn sequence(&mut self, kind: &str, element: &Type) -> String {
-        let name = format!("Rhi{}{kind}", text(element).to_upper_camel_case());
+        let named = text(element).replace(" < 'a >", "");
+        let name = format!("Rhi{}{kind}", named.to_upper_camel_case());
         if self.written.insert(name.clone()) {
             let data = self.pointer(element, false, "data");
             let (about, stride) = match kind {
@@ -134,7 +135,7 @@ impl Writer<'_> {
                 _ => ("Borrowed elements. The pointer may be null when there are none.", ""),
             };
             self.c += &format!("\n/** {about} */\ntypedef struct {name} {{ {data}; size_t len;{stride} }} {name};\n");
-            self.fact(format!("sizeof({name})"), format!("size_of::<{kind}<{}>>()", text(element)));
+            self.fact(format!("sizeof({name})"), format!("size_of::<{kind}<{named}>>()"));
         }
         name
     }

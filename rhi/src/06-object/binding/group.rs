@@ -20,7 +20,7 @@ pub struct BindGroupDesc<'a> {
     /// A name for errors and debuggers.
     pub label: String,
     layout: &'a BindGroupLayout,
-    resources: SmallVec<[(u32, Resource<'a>); 8]>,
+    resources: SmallVec<[(u32, Resource<'a>); 6]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,7 @@ wire_enum!(Resource<'a> { 0 Buffer(slice), 1 Transient(size), 2 View(view), 3 Sa
 
 impl<'a> BindGroupDesc<'a> {
     /// A group with this layout, and as yet no resources.
+    #[inline]
     pub fn new(layout: &'a BindGroupLayout) -> Self {
         Self { label: String::new(), layout, resources: SmallVec::new() }
     }
@@ -52,6 +53,7 @@ impl<'a> BindGroupDesc<'a> {
         Creation::create_bind_group { label: &self.label, layout: self.layout, resources: self.resources[..].into() }
     }
 
+    #[inline]
     fn with(mut self, binding: u32, resource: Resource<'a>) -> Self {
         self.resources.push((binding, resource));
         self
@@ -59,6 +61,7 @@ impl<'a> BindGroupDesc<'a> {
 
     /// Binds a buffer, or a slice of one. A dynamic offset moves the slice.
     #[must_use]
+    #[inline]
     pub fn buffer(self, binding: u32, slice: impl Into<BufferSlice<'a>>) -> Self {
         self.with(binding, Resource::Buffer(slice.into()))
     }
@@ -72,12 +75,14 @@ impl<'a> BindGroupDesc<'a> {
 
     /// Binds a texture or a view, to be sampled or as storage.
     #[must_use]
+    #[inline]
     pub fn texture(self, binding: u32, view: &'a impl AsRef<View>) -> Self {
         self.with(binding, Resource::View(view.as_ref()))
     }
 
     /// Binds a sampler.
     #[must_use]
+    #[inline]
     pub fn sampler(self, binding: u32, sampler: &'a Sampler) -> Self {
         self.with(binding, Resource::Sampler(sampler))
     }
@@ -100,7 +105,7 @@ pub(crate) struct BindGroupObject {
     /// The members that some pass could write. The others never leave their resting state in a pass.
     pub tracked: Vec<Tracked>,
     /// In the order of the layout's entries.
-    members: Vec<Member>,
+    members: SmallVec<[Member; 2]>,
 }
 
 /// What a dynamic offset must keep to.
@@ -158,7 +163,7 @@ impl Maker<'_> {
             );
         }
         let (mut members, mut dynamic, mut tracked) =
-            (Vec::with_capacity(layout.entries.len()), Vec::new(), Vec::new());
+            (SmallVec::with_capacity(layout.entries.len()), Vec::new(), Vec::new());
         for entry in &layout.entries {
             let mut given = desc.resources.iter().filter(|(binding, _)| *binding == entry.binding);
             let (Some(&(binding, resource)), None) = (given.next(), given.next()) else {
@@ -272,6 +277,14 @@ impl Maker<'_> {
 }
 
 impl Member {
+    fn object(&self) -> &dyn Object {
+        match self {
+            Self::Buffer { buffer, .. } => &**buffer,
+            Self::View(view) => &**view,
+            Self::Sampler(sampler) => &**sampler,
+        }
+    }
+
     fn tracked(&self, entry: &LayoutEntry) -> Option<Tracked> {
         let writes = entry.access != Access::Read;
         match self {
@@ -353,15 +366,17 @@ impl Object for BindGroupObject {
 
     fn build(&self, driver: &Driver) -> Result<Handle> {
         let mut entries = SmallVec::<[_; 16]>::new();
-        for (member, &LayoutEntry { binding, kind, .. }) in self.members.iter().zip(&self.layout.entries) {
-            let (object, offset, size): (&dyn Object, _, _) = match member {
-                Member::Buffer { buffer, offset, size } => (&**buffer, *offset, *size),
-                Member::View(view) => (&**view, 0, 0),
-                Member::Sampler(sampler) => (&**sampler, 0, 0),
-            };
-            entries.push(abi::BindGroupEntry { binding, kind, object: driver.realize(object)?, offset, size });
-        }
-        let (label, layout) = (self.slot.label().into(), driver.realize(&*self.layout)?);
+        let (label, mut layout) = (self.slot.label().into(), Handle::NULL);
+        let parts = self.members.iter().map(Member::object).chain([&*self.layout as &dyn Object]);
+        let mut places = self.members.iter().zip(&self.layout.entries);
+        driver.realize_all(parts, |object| match places.next() {
+            Some((member, &LayoutEntry { binding, kind, .. })) => {
+                let (offset, size) =
+                    if let Member::Buffer { offset, size, .. } = *member { (offset, size) } else { (0, 0) };
+                entries.push(abi::BindGroupEntry { binding, kind, object, offset, size });
+            }
+            None => layout = object,
+        })?;
         let desc = abi::BindGroupDesc { label, layout, entries: Array::new(&entries), ..Default::default() };
         // SAFETY: `create_bind_group` checked each member against its entry, and the group owns them all.
         unsafe { driver.create(driver.table.create_bind_group, &desc) }

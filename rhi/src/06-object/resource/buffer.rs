@@ -45,11 +45,13 @@ impl BufferDesc {
 #[derive(Clone)]
 pub struct Buffer(pub(crate) Arc<BufferObject>);
 
+/// What binding a buffer reads comes first, to share a cache line.
+#[repr(C)]
 pub(crate) struct BufferObject {
-    pub slot: Slot,
     pub size: u64,
     pub usage: BufferUsage,
     pub memory: Memory,
+    pub slot: Slot,
     /// The host's own, and always written before it is read, so its contents never need zeroing or keeping.
     pub scratch: bool,
     pub stored: Stored,

@@ -1,7 +1,7 @@
 //! Draws that are recorded and checked once, and run in any number of passes.
 //!
-//! A bundle is a piece of a command stream with a table of its own. Running it appends both to the list's, so no backend
-//! knows of bundles.
+//! A bundle is a piece of a command stream with a table of its own. Running it appends that table to the list's. The
+//! commands are appended too, unless the backend can read them where they are.
 
 mod replay;
 mod run;

@@ -6,8 +6,8 @@ use crate::{
     object::RenderPipeline,
     record::{RenderPass, indirect::Call, scope::Scope},
 };
-use rhi_abi::command::ObjectId;
-use std::sync::Arc;
+use rhi_abi::command::{Command, CommandSet, Commands, ObjectId, Payload, RunBundle, Stream};
+use std::{ptr, sync::Arc};
 
 /// So many words are appended and then adjusted, while they are still in the nearest cache.
 const WORDS_AT_ONCE: usize = 2048;
@@ -52,20 +52,14 @@ impl RenderPass<'_> {
     fn append(&mut self, bundle: &Arc<Bundled>) -> Result<()> {
         let ring_start = if bundle.transient.is_empty() { 0 } else { self.list.push_bundled(&bundle.transient)? };
         let recording = &mut *self.list.recording;
-        let ids_before = recording.borrow_objects(bundle, bundle.objects.iter().map(|(slot, _)| *slot));
-        let start = recording.stream.words().len();
-
-        let (mut ids, mut offsets) = (&bundle.places.ids[..], &bundle.places.transient_offsets[..]);
-        for (piece, first) in bundle.stream.words().chunks(WORDS_AT_ONCE).zip((0..).step_by(WORDS_AT_ONCE * 2)) {
-            let fields: &mut [u32] = bytemuck::cast_slice_mut(recording.stream.append(piece, bundle.stream.used()));
-            for (places, amount) in [(&mut ids, ids_before), (&mut offsets, ring_start)] {
-                while let Some(field) = places.first().and_then(|&place| fields.get_mut(place as usize - first)) {
-                    *field += amount;
-                    *places = &places[1..];
-                }
-            }
+        let (index, ids_before) = recording.borrow_objects(bundle, bundle.objects.iter().map(|(slot, _)| *slot));
+        recording.statistics.draws += bundle.draws;
+        if bundle.transient.is_empty() && bundle.draft.indirect.is_empty() {
+            recording.stream.push(RunBundle { bundle: index, objects_before: ids_before });
+            return Ok(());
         }
-
+        let start = recording.stream.words().len();
+        bundle.append_to(&mut recording.stream, ids_before, ring_start);
         let moved = |(id, offset): (ObjectId, u64)| (ObjectId(id.0 + ids_before), offset);
         for (position, call) in &bundle.draft.indirect {
             let draw = recording.batch.add(&Call {
@@ -75,12 +69,43 @@ impl RenderPass<'_> {
             })?;
             recording.batch.draws.push((start + position, draw));
         }
-        recording.statistics.draws += bundle.draws;
         Ok(())
     }
 }
 
 impl Bundled {
+    pub fn words(&self) -> &[u64] {
+        self.stream.words()
+    }
+
+    fn append_to(&self, stream: &mut Stream, ids_before: u32, ring_start: u32) {
+        let (mut ids, mut offsets) = (&self.places.ids[..], &self.places.transient_offsets[..]);
+        for (piece, first) in self.words().chunks(WORDS_AT_ONCE).zip((0..).step_by(WORDS_AT_ONCE * 2)) {
+            let fields: &mut [u32] = bytemuck::cast_slice_mut(stream.append(piece, self.stream.used()));
+            for (places, amount) in [(&mut ids, ids_before), (&mut offsets, ring_start)] {
+                while let Some(field) = places.first().and_then(|&place| fields.get_mut(place as usize - first)) {
+                    *field += amount;
+                    *places = &places[1..];
+                }
+            }
+        }
+    }
+
+    /// Writes a stream with the bundles' commands in place of those that run them.
+    pub fn expand(bundles: &[Arc<Self>], stream: &Stream, into: &mut Stream) {
+        let (mut rest, others) = (stream.words(), CommandSet(stream.used().0 & !(1 << RunBundle::OPCODE)));
+        into.clear();
+        for command in Commands::new(rest) {
+            if let Command::RunBundle(run) = command {
+                let payload = (ptr::from_ref(run).addr() - rest.as_ptr().addr()) / 8;
+                into.append(&rest[..payload - 1], others);
+                bundles[run.bundle as usize].append_to(into, run.objects_before, 0);
+                rest = &rest[payload + 1..];
+            }
+        }
+        into.append(rest, others);
+    }
+
     /// After a reload its draws must be checked again, since a shader may now read more.
     fn can_be_appended(&self) -> bool {
         let is_latest = |(id, named): &(ObjectId, RenderPipeline)| {
