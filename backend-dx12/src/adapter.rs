@@ -226,6 +226,7 @@ fn describe(raw: IDXGIAdapter1) -> Result<(Adapter, Native)> {
     (adapter.vendor_id, adapter.device_id) = (desc.VendorId, desc.DeviceId);
     adapter.native = features(&formats);
     adapter.native.set(Features::UNALIGNED_BLOCKS, takes_partial_blocks(&device));
+    adapter.native.set(Features::ALIASING, !workarounds.committed_textures);
     let how = if workarounds.indirect_one_by_one { &mut adapter.emulated } else { &mut adapter.native };
     *how |= Features::MULTI_DRAW | Features::MULTI_DRAW_COUNT;
     adapter.limits = limits(tier);
@@ -247,7 +248,9 @@ fn features(formats: &HashMap<Format, FormatSupport>) -> Features {
     };
     let float32 = [Format::R32Float, Format::Rg32Float, Format::Rgba32Float];
     let mut features = F::DRAW | F::COMPUTE | F::CLIP_CONTROL | F::PERSISTENT_MAPPING | F::ANISOTROPY;
-    features |= F::TIMESTAMPS | F::DEPTH_CLAMP | F::WIREFRAME;
+    features |= F::TIMESTAMPS | F::DEPTH_CLAMP | F::WIREFRAME | F::BORDER_COLORS | F::LOD_BIAS;
+    features |= F::PASS_TIMESTAMPS | F::PIPELINE_STATISTICS | F::EXACT_OCCLUSION;
+    features |= F::TEXTURE_ATOMICS | F::PRIMITIVE_INDEX | F::CLIP_DISTANCES | F::DUAL_SOURCE_BLENDING;
     features.set(F::BC, gated(F::BC, S::FILTER));
     features.set(F::NORM16, gated(F::NORM16, S::FILTER));
     features.set(F::DEPTH32_STENCIL8, gated(F::DEPTH32_STENCIL8, S::RENDER_TARGET));

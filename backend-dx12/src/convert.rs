@@ -259,6 +259,10 @@ mapping! {
         SrcAlphaSaturated => D3D12_BLEND_SRC_ALPHA_SAT,
         Constant => D3D12_BLEND_BLEND_FACTOR,
         OneMinusConstant => D3D12_BLEND_INV_BLEND_FACTOR,
+        Src1 => D3D12_BLEND_SRC1_COLOR,
+        OneMinusSrc1 => D3D12_BLEND_INV_SRC1_COLOR,
+        Src1Alpha => D3D12_BLEND_SRC1_ALPHA,
+        OneMinusSrc1Alpha => D3D12_BLEND_INV_SRC1_ALPHA,
     }
 }
 
@@ -269,6 +273,8 @@ pub(crate) fn alpha_factor(factor: BlendFactor) -> Result<D3D12_BLEND> {
         BlendFactor::OneMinusSrc => BlendFactor::OneMinusSrcAlpha,
         BlendFactor::Dst => BlendFactor::DstAlpha,
         BlendFactor::OneMinusDst => BlendFactor::OneMinusDstAlpha,
+        BlendFactor::Src1 => BlendFactor::Src1Alpha,
+        BlendFactor::OneMinusSrc1 => BlendFactor::OneMinusSrc1Alpha,
         other => other,
     })
 }
@@ -295,6 +301,7 @@ mapping! {
         Clamp => D3D12_TEXTURE_ADDRESS_MODE_CLAMP,
         Repeat => D3D12_TEXTURE_ADDRESS_MODE_WRAP,
         Mirror => D3D12_TEXTURE_ADDRESS_MODE_MIRROR,
+        Border => D3D12_TEXTURE_ADDRESS_MODE_BORDER,
     }
 }
 
@@ -302,5 +309,7 @@ mapping! {
     query: QueryKind -> (D3D12_QUERY_HEAP_TYPE, D3D12_QUERY_TYPE) {
         Occlusion => (D3D12_QUERY_HEAP_TYPE_OCCLUSION, D3D12_QUERY_TYPE_BINARY_OCCLUSION),
         Timestamp => (D3D12_QUERY_HEAP_TYPE_TIMESTAMP, D3D12_QUERY_TYPE_TIMESTAMP),
+        ExactOcclusion => (D3D12_QUERY_HEAP_TYPE_OCCLUSION, D3D12_QUERY_TYPE_OCCLUSION),
+        Statistics => (D3D12_QUERY_HEAP_TYPE_PIPELINE_STATISTICS, D3D12_QUERY_TYPE_PIPELINE_STATISTICS),
     }
 }

@@ -14,7 +14,8 @@ use crate::{
     workarounds::Workarounds,
 };
 use rhi_abi::{
-    sdk::{self, Binding, Budget, Cache, Interop, Log, Presenting, Result},
+    command::{BeginStatisticsQuery, EndStatisticsQuery},
+    sdk::{self, Aliasing, Binding, Budget, Cache, Clock, Interop, Log, Presenting, Result},
     *,
 };
 use std::{iter, sync::Arc, sync::atomic::Ordering, time::Duration};
@@ -80,6 +81,7 @@ fn zeroes(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Buffer> {
 // SAFETY: a mappable buffer is mapped whole for its life, and the fence is signalled only after a submission's lists.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = WGSL;
+    const COMMANDS: CommandSet = CommandSet::CORE.with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
 
     type Buffer = Buffer;
     type Texture = Texture;
@@ -99,7 +101,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {
-        Texture::new(&self.gpu, desc)
+        Texture::new(&self.gpu, desc, None)
     }
 
     fn create_view(&self, texture: &Texture, desc: &ViewDesc) -> Result<View> {
@@ -194,6 +196,17 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
-        self.query_interop(interface).or(self.query_presenting(interface)).or(self.query_budget(interface))
+        let memory = self.query_budget(interface).or(self.query_aliasing(interface));
+        self.query_interop(interface).or(self.query_presenting(interface)).or(memory).or(self.query_clock(interface))
+    }
+}
+
+impl Clock for Device {
+    fn read_clock(&self) -> Result<u64> {
+        let (mut ticks, mut processor_ticks) = (0, 0);
+        // SAFETY: both pointers are to locals.
+        let outcome = unsafe { self.queue.raw.GetClockCalibration(&mut ticks, &mut processor_ticks) };
+        // Wine's has only a stub, and a removed device is noticed by the next call.
+        outcome.map(|()| ticks).map_err(sdk::Error::unsupported)
     }
 }

@@ -28,6 +28,8 @@ mod elsewhere;
 #[cfg(windows)]
 mod adapter;
 #[cfg(windows)]
+mod aliasing;
+#[cfg(windows)]
 mod binding;
 #[cfg(windows)]
 mod budget;

@@ -3,7 +3,7 @@
 use crate::{
     convert,
     gpu::{Gpu, set_name},
-    memory::Resource,
+    memory::{Placement, Resource},
 };
 use gpu_allocator::MemoryLocation;
 use rhi_abi::{
@@ -99,6 +99,7 @@ pub(crate) struct Texture {
     pub shape: Shape,
     /// The state that it was made in.
     pub initial: D3D12_RESOURCE_STATES,
+    pub shares_memory: bool,
     /// The state in which shaders read it.
     sampled: D3D12_RESOURCE_STATES,
 }
@@ -134,7 +135,7 @@ impl Shape {
 }
 
 /// How a texture is made, and the state that it is made in.
-fn plan(desc: &TextureDesc) -> Result<(D3D12_RESOURCE_DESC, Shape, D3D12_RESOURCE_STATES)> {
+pub(crate) fn plan(desc: &TextureDesc) -> Result<(D3D12_RESOURCE_DESC, Shape, D3D12_RESOURCE_STATES)> {
     let [width, height, depth_or_layers] = desc.size;
     let (mut flags, initial) = match (desc.usage.contains(TextureUsage::RENDER_TARGET), desc.format.is_depth_stencil())
     {
@@ -169,10 +170,14 @@ fn plan(desc: &TextureDesc) -> Result<(D3D12_RESOURCE_DESC, Shape, D3D12_RESOURC
 }
 
 impl Texture {
-    pub fn new(gpu: &Arc<Gpu>, desc: &TextureDesc) -> Result<Self> {
-        let (native, shape, initial) = plan(desc)?;
-        let resource = Resource::new(gpu, desc.label.get(), &native, MemoryLocation::GpuOnly, initial)?;
-        Ok(Self { resource, shape, initial, sampled: gpu.sampled_state() })
+    /// `shared` was allocated for this texture among others, and outlives it.
+    pub fn new(gpu: &Arc<Gpu>, desc: &TextureDesc, shared: Option<&Placement>) -> Result<Self> {
+        let ((native, shape, initial), label) = (plan(desc)?, desc.label.get());
+        let resource = match shared {
+            Some(memory) => Resource::within(memory, label, &native, initial)?,
+            None => Resource::new(gpu, label, &native, MemoryLocation::GpuOnly, initial)?,
+        };
+        Ok(Self { resource, shape, initial, shares_memory: shared.is_some(), sampled: gpu.sampled_state() })
     }
 
     /// Shares the program's resource, which is in `state`. Its format may be the typeless form of that of `desc`.
@@ -195,7 +200,13 @@ impl Texture {
         let sampled = D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE;
         let initial = texture_state(desc.format, sampled, state)?;
         let resource = Resource::wrap(gpu, desc.label.get(), raw, initial);
-        Ok(Self { resource, shape: Shape { resource_format: real.Format, ..shape }, initial, sampled })
+        Ok(Self {
+            resource,
+            shape: Shape { resource_format: real.Format, ..shape },
+            initial,
+            shares_memory: false,
+            sampled,
+        })
     }
 
     pub fn raw(&self) -> &ID3D12Resource {

@@ -130,7 +130,18 @@ fn describe(context: &Context) -> Adapter {
         | Features::TIMESTAMPS
         | Features::DEPTH_CLAMP
         | Features::WIREFRAME
+        | Features::PASS_TIMESTAMPS
+        | Features::EXACT_OCCLUSION
+        | Features::BORDER_COLORS
+        | Features::TEXTURE_ATOMICS
+        | Features::PRIMITIVE_INDEX
+        | Features::CLIP_DISTANCES
+        | Features::DUAL_SOURCE_BLENDING
         | Features::UNALIGNED_BLOCKS;
+    adapter.emulated = Features::ALIASING;
+    adapter.native.set(Features::LOD_BIAS, abilities.max_lod_bias >= 15.0);
+    adapter.native.set(Features::PIPELINE_STATISTICS, abilities.statistics);
+    adapter.native.set(Features::SUBGROUPS, abilities.subgroups);
     adapter.native.set(Features::BC, abilities.bc);
     adapter.native.set(Features::ASTC, abilities.astc);
     adapter.native.set(Features::ANISOTROPY, abilities.max_anisotropy.is_some());

@@ -19,13 +19,15 @@ macro_rules! tables {
 }
 
 tables! {
-    access(Access) { Read => READ_ONLY, Write => WRITE_ONLY, ReadWrite => READ_WRITE }
+    access(Access) { Read => READ_ONLY, Write => WRITE_ONLY, ReadWrite => READ_WRITE, Atomic => READ_WRITE }
     blend_factor(BlendFactor) {
         Zero => ZERO, One => ONE, Src => SRC_COLOR, OneMinusSrc => ONE_MINUS_SRC_COLOR,
         SrcAlpha => SRC_ALPHA, OneMinusSrcAlpha => ONE_MINUS_SRC_ALPHA,
         Dst => DST_COLOR, OneMinusDst => ONE_MINUS_DST_COLOR,
         DstAlpha => DST_ALPHA, OneMinusDstAlpha => ONE_MINUS_DST_ALPHA, SrcAlphaSaturated => SRC_ALPHA_SATURATE,
         Constant => CONSTANT_COLOR, OneMinusConstant => ONE_MINUS_CONSTANT_COLOR,
+        Src1 => SRC1_COLOR, OneMinusSrc1 => ONE_MINUS_SRC1_COLOR,
+        Src1Alpha => SRC1_ALPHA, OneMinusSrc1Alpha => ONE_MINUS_SRC1_ALPHA,
     }
     blend_op(BlendOp) {
         Add => FUNC_ADD, Subtract => FUNC_SUBTRACT, ReverseSubtract => FUNC_REVERSE_SUBTRACT, Min => MIN, Max => MAX,
@@ -47,7 +49,7 @@ tables! {
     topology(Topology) {
         Triangles => TRIANGLES, TriangleStrip => TRIANGLE_STRIP, Lines => LINES, LineStrip => LINE_STRIP, Points => POINTS,
     }
-    wrap(Wrap) { Clamp => CLAMP_TO_EDGE, Repeat => REPEAT, Mirror => MIRRORED_REPEAT }
+    wrap(Wrap) { Clamp => CLAMP_TO_EDGE, Repeat => REPEAT, Mirror => MIRRORED_REPEAT, Border => CLAMP_TO_BORDER }
 }
 
 pub(crate) fn min_filter(within: Filter, between: Filter) -> Result<u32> {

@@ -12,7 +12,8 @@ use crate::{
     worker::{Work, Worker},
 };
 use rhi_abi::{
-    sdk::{self, Binding, Budget, Cache, Interop, List, Result},
+    command::{BeginStatisticsQuery, EndStatisticsQuery},
+    sdk::{self, Aliasing, Binding, Budget, Cache, Clock, Interop, List, Result},
     *,
 };
 use std::time::Duration;
@@ -33,6 +34,7 @@ pub(crate) struct Device {
 // run its lists and the GPU has passed a fence behind them.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = WGSL;
+    const COMMANDS: CommandSet = CommandSet::CORE.with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
 
     type Buffer = Buffer;
     type Texture = Texture;
@@ -181,6 +183,7 @@ unsafe impl sdk::Device for Device {
         if interface == PRESENTING {
             return sdk::Presenting::query_presenting(self, interface);
         }
-        self.query_interop(interface).or(self.query_budget(interface))
+        let memory = self.query_budget(interface).or(self.query_aliasing(interface));
+        self.query_interop(interface).or(memory).or(self.query_clock(interface))
     }
 }

@@ -167,6 +167,7 @@ fn fixed_state(desc: &RenderPipelineDesc) -> Result<Fixed> {
         restart: desc.topology.is_strip(),
         wireframe: desc.wireframe,
         depth_clamp: desc.depth_clamp,
+        clip_distances: desc.clip_distances,
     };
     let tests_depth = desc.depth_write || desc.depth_compare != Compare::Always;
     let depth = Depth {
@@ -181,7 +182,8 @@ fn fixed_state(desc: &RenderPipelineDesc) -> Result<Fixed> {
     let faces = [face(desc.stencil_front)?, face(desc.stencil_back)?];
     let stencil = Stencil { faces, read_mask: desc.stencil_read_mask, write_mask: desc.stencil_write_mask };
     let colors = desc.colors.iter().map(color_state).collect::<Result<_>>()?;
-    Ok(Fixed { raster, depth, stencil: desc.uses_stencil().then_some(stencil), colors })
+    let has_second_source = desc.colors.iter().any(|target| target.reads_second_source());
+    Ok(Fixed { raster, depth, stencil: desc.uses_stencil().then_some(stencil), colors, has_second_source })
 }
 
 fn color_state(target: ColorTarget) -> Result<Color> {

@@ -14,6 +14,7 @@ pub(crate) struct Fixed {
     pub depth: Depth,
     pub stencil: Option<Stencil>,
     pub colors: SmallVec<[Color; MAX_COLORS]>,
+    pub has_second_source: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +27,7 @@ pub(crate) struct Raster {
     pub restart: bool,
     pub wireframe: bool,
     pub depth_clamp: bool,
+    pub clip_distances: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,10 +92,12 @@ impl Default for Fixed {
                 restart: false,
                 wireframe: false,
                 depth_clamp: false,
+                clip_distances: 0,
             },
             depth: Depth { compare: None, write: true, bias: [0.0; 3] },
             stencil: None,
             colors: smallvec![Color { writes: ColorWrites::all(), blend: None }; MAX_COLORS],
+            has_second_source: false,
         }
     }
 }
@@ -142,6 +146,12 @@ impl State {
         for (index, (current, &new)) in (0..).zip(self.fixed.colors.iter_mut().zip(&new.colors)) {
             set_color(context, index, current, new);
         }
+        // With a second source, it is an error for blending to be on beyond the first target.
+        if new.has_second_source {
+            for (index, current) in (0..).zip(&mut self.fixed.colors).skip(1) {
+                set_color(context, index, current, Color { blend: None, ..*current });
+            }
+        }
     }
 
     fn set_raster(&mut self, context: &Context, new: Raster) {
@@ -155,6 +165,10 @@ impl State {
             if changes(current, new) {
                 switch(context, capability, new);
             }
+        }
+        let before = std::mem::replace(&mut current.clip_distances, new.clip_distances);
+        for distance in before.min(new.clip_distances)..before.max(new.clip_distances) {
+            switch(context, glow::CLIP_DISTANCE0 + distance, distance < new.clip_distances);
         }
         // SAFETY: the context is current.
         unsafe {

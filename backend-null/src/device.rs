@@ -17,6 +17,7 @@ pub(crate) struct Device {
 // SAFETY: a mappable buffer owns memory of its whole size, and no list is read after `encode`.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = WGSL;
+    const COMMANDS: CommandSet = CommandSet::CORE.with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
 
     type Buffer = MappedMemory;
     type Texture = ();

@@ -63,7 +63,8 @@ unsafe impl RenderSystem for System {
 
     fn open(&self, desc: &DeviceDesc) -> Result<Device> {
         // SAFETY: the description is the host's, and only the device's own calls use the cache.
-        Device::open(&self.instance, &self.physicals[desc.adapter as usize], unsafe { Cache::of(desc) })
+        let cache = unsafe { Cache::of(desc) };
+        Device::open(&self.instance, &self.physicals[desc.adapter as usize], desc.features, cache)
     }
 }
 
@@ -110,9 +111,12 @@ fn features(physical: &Physical) -> Features {
         (Features::FLOAT32_FILTER, all_have(&float32, S::FILTER)),
         (Features::FLOAT32_BLEND, all_have(&float32, S::BLEND)),
         (Features::RG11B10_TARGET, all_have(&[F::Rg11b10Ufloat], S::BLEND | S::SAMPLES_4)),
-        (Features::TIMESTAMPS, physical.families[physical.family as usize].timestamp_valid_bits > 0),
-        (Features::DEPTH_CLAMP, core.depth_clamp == vk::TRUE),
-        (Features::WIREFRAME, core.fill_mode_non_solid == vk::TRUE),
+        (
+            Features::TIMESTAMPS | Features::PASS_TIMESTAMPS,
+            physical.families[physical.family as usize].timestamp_valid_bits > 0,
+        ),
+        (Features::LOD_BIAS, physical.properties.limits.max_sampler_lod_bias >= 15.0),
+        (Features::ALIASING, !physical.workarounds.dedicated_images),
         (Features::PRESENT, physical.can_present()),
         (Features::MULTI_DRAW, core.multi_draw_indirect == vk::TRUE),
         (Features::MULTI_DRAW_COUNT, physical.draw_indirect_count),
@@ -122,7 +126,10 @@ fn features(physical: &Physical) -> Features {
         | Features::COMPUTE
         | Features::CLIP_CONTROL
         | Features::PERSISTENT_MAPPING
-        | Features::UNALIGNED_BLOCKS;
+        | Features::UNALIGNED_BLOCKS
+        | Features::BORDER_COLORS
+        | Features::TEXTURE_ATOMICS
+        | physical.switchable - (Features::BC | Features::ETC2 | Features::ASTC);
     always | optional.into_iter().filter_map(|(feature, present)| present.then_some(feature)).collect()
 }
 

@@ -1,10 +1,12 @@
 //! The logical device, and handles that destroy themselves.
 
-use crate::{debug::with_c_str, error::During, instance::Instance, memory::Heaps, physical::Physical};
+use crate::{
+    debug::with_c_str, error::During, features::Switches, instance::Instance, memory::Heaps, physical::Physical,
+};
 use ash::{ext, khr, vk};
 use parking_lot::Mutex;
 use rhi_abi::{
-    Str,
+    Features, Str,
     sdk::{Cache, Result},
 };
 use std::{ffi::CStr, ops::Deref, sync::Arc};
@@ -18,6 +20,7 @@ pub(crate) struct Context {
     /// Only to be called if the physical device can present.
     pub swapchains: khr::swapchain::Device,
     pub present_wait: Option<khr::present_wait::Device>,
+    pub clocks: Option<ext::calibrated_timestamps::Device>,
     pub cache: Option<Cache>,
     pub physical: Arc<Physical>,
     pub instance: Arc<Instance>,
@@ -29,14 +32,17 @@ impl Context {
         instance: &Arc<Instance>,
         physical: &Arc<Physical>,
         families: &[u32],
+        features: Features,
         cache: Option<Cache>,
     ) -> Result<Arc<Self>> {
-        let raw = Logical::new(&instance.raw, physical, families)?;
+        let raw = Logical::new(&instance.raw, physical, families, features)?;
+        let has_clocks = physical.extensions.contains(&ext::calibrated_timestamps::NAME);
         Ok(Arc::new(Self {
             heaps: Mutex::new(Heaps::new(&instance.raw, physical.raw, &raw)?),
             labels: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
             present_wait: physical.has_present_wait().then(|| khr::present_wait::Device::new(&instance.raw, &raw)),
+            clocks: has_clocks.then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &raw)),
             raw,
             cache,
             physical: physical.clone(),
@@ -67,12 +73,17 @@ impl Context {
 pub(crate) struct Logical(ash::Device);
 
 impl Logical {
-    fn new(instance: &ash::Instance, physical: &Physical, families: &[u32]) -> Result<Self> {
+    fn new(instance: &ash::Instance, physical: &Physical, families: &[u32], features: Features) -> Result<Self> {
         let queue = |&family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
         let queues: Vec<_> = families.iter().map(queue).collect();
-        let extensions: Vec<_> = physical.extensions.iter().map(|name| name.as_ptr()).collect();
+        let mut switches = Switches { core: physical.features, ..Switches::default() };
+        switches.choose(features);
+        let has_float_atomics = features.contains(Features::FLOAT_ATOMICS);
+        let extensions = physical.extensions.iter().chain(has_float_atomics.then_some(&ext::shader_atomic_float::NAME));
+        let extensions: Vec<_> = extensions.map(|name| name.as_ptr()).collect();
         // Apart from the indirect count, each of these comes with the version or the extension that defines it.
-        let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default()
+        let mut vulkan_1_2 = switches
+            .vulkan_1_2
             .timeline_semaphore(true)
             .host_query_reset(true)
             .uniform_buffer_standard_layout(true)
@@ -87,8 +98,12 @@ impl Logical {
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
-            .enabled_features(&physical.features)
+            .enabled_features(&switches.core)
+            .push_next(&mut switches.vulkan_1_1)
             .push_next(&mut vulkan_1_2);
+        if has_float_atomics {
+            info = info.push_next(&mut switches.float_atomics);
+        }
         info = if physical.has_vulkan_1_3() {
             info.push_next(&mut vulkan_1_3)
         } else {

@@ -48,6 +48,12 @@ conversions! {
         Clamp => CLAMP_TO_EDGE,
         Repeat => REPEAT,
         Mirror => MIRRORED_REPEAT,
+        Border => CLAMP_TO_BORDER,
+    }
+    border: BorderColor -> BorderColor {
+        Transparent => FLOAT_TRANSPARENT_BLACK,
+        Black => FLOAT_OPAQUE_BLACK,
+        White => FLOAT_OPAQUE_WHITE,
     }
     compare: Compare -> CompareOp {
         Always => ALWAYS,
@@ -62,6 +68,8 @@ conversions! {
     query_type: QueryKind -> QueryType {
         Occlusion => OCCLUSION,
         Timestamp => TIMESTAMP,
+        ExactOcclusion => OCCLUSION,
+        Statistics => PIPELINE_STATISTICS,
     }
     topology: Topology -> PrimitiveTopology {
         Triangles => TRIANGLE_LIST,
@@ -93,6 +101,10 @@ conversions! {
         SrcAlphaSaturated => SRC_ALPHA_SATURATE,
         Constant => CONSTANT_COLOR,
         OneMinusConstant => ONE_MINUS_CONSTANT_COLOR,
+        Src1 => SRC1_COLOR,
+        OneMinusSrc1 => ONE_MINUS_SRC1_COLOR,
+        Src1Alpha => SRC1_ALPHA,
+        OneMinusSrc1Alpha => ONE_MINUS_SRC1_ALPHA,
     }
     blend_op: BlendOp -> BlendOp {
         Add => ADD,

@@ -8,15 +8,15 @@ use crate::{
     physical::Physical,
     pipeline::Pipeline,
     queue::Queues,
-    resource::{Buffer, Samplers, Texture, View, create_query_pool},
+    resource::{Buffer, QuerySet, Samplers, Texture, View},
     surface::Surface,
 };
 use ash::vk;
 use rhi_abi::{
-    BindGroupDesc, BindGroupLayoutDesc, BufferDesc, ComputePipelineDesc, InterfaceId, PipelineLayoutDesc, PresentDesc,
-    QuerySetDesc, RenderPipelineDesc, SPIRV, SamplerDesc, SurfaceDesc, TextureDesc, ViewDesc,
-    command::{CommandSet, RunBundle},
-    sdk::{self, Binding, Budget, Cache, Interop, Presenting, Result},
+    BindGroupDesc, BindGroupLayoutDesc, BufferDesc, ComputePipelineDesc, Features, InterfaceId, PipelineLayoutDesc,
+    PresentDesc, QuerySetDesc, RenderPipelineDesc, SPIRV, SamplerDesc, SurfaceDesc, TextureDesc, ViewDesc,
+    command::{BeginStatisticsQuery, CommandSet, EndStatisticsQuery, RunBundle},
+    sdk::{self, Aliasing, Binding, Budget, Cache, Clock, Interop, Presenting, Result},
 };
 use std::{sync::Arc, time::Duration};
 
@@ -27,9 +27,14 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub fn open(instance: &Arc<Instance>, physical: &Arc<Physical>, cache: Option<Cache>) -> Result<Self> {
+    pub fn open(
+        instance: &Arc<Instance>,
+        physical: &Arc<Physical>,
+        features: Features,
+        cache: Option<Cache>,
+    ) -> Result<Self> {
         let families = Queues::families(physical);
-        let context = Context::new(instance, physical, &families, cache)?;
+        let context = Context::new(instance, physical, &families, features, cache)?;
         Ok(Self { queues: Arc::new(Queues::new(&context, &families)?), samplers: Samplers::default(), context })
     }
 }
@@ -37,13 +42,14 @@ impl Device {
 // SAFETY: mappable buffers are zeroed and stay mapped, and a serial is signalled after all the commands before it.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = SPIRV;
-    const COMMANDS: CommandSet = CommandSet::CORE.with::<RunBundle>();
+    const COMMANDS: CommandSet =
+        CommandSet::CORE.with::<RunBundle>().with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
 
     type Buffer = Buffer;
     type Texture = Texture;
     type View = View;
     type Sampler = Arc<Owned<vk::Sampler>>;
-    type QuerySet = Owned<vk::QueryPool>;
+    type QuerySet = QuerySet;
     type BindGroupLayout = BindGroupLayout;
     type BindGroup = BindGroup;
     type PipelineLayout = PipelineLayout;
@@ -57,7 +63,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {
-        Texture::new(&self.context, desc)
+        Texture::new(&self.context, desc, None)
     }
 
     fn create_view(&self, texture: &Texture, desc: &ViewDesc) -> Result<View> {
@@ -69,7 +75,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn create_query_set(&self, desc: &QuerySetDesc) -> Result<Self::QuerySet> {
-        create_query_pool(&self.context, desc)
+        QuerySet::new(&self.context, desc)
     }
 
     fn create_bind_group_layout(&self, desc: &BindGroupLayoutDesc) -> Result<BindGroupLayout> {
@@ -143,6 +149,8 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> rhi_abi::Instance {
-        self.query_interop(interface).or(self.query_presenting(interface)).or(self.query_budget(interface))
+        let clock = if self.context.clocks.is_some() { self.query_clock(interface) } else { Default::default() };
+        let memory = self.query_budget(interface).or(self.query_aliasing(interface));
+        self.query_interop(interface).or(self.query_presenting(interface)).or(memory).or(clock)
     }
 }

@@ -23,6 +23,7 @@ mod convert;
 mod debug;
 mod device;
 mod error;
+mod features;
 mod format;
 mod instance;
 mod interop;

@@ -75,7 +75,31 @@ impl sdk::Budget for Device {
     }
 }
 
-/// The memory of one buffer or image.
+pub(crate) struct ImageNeeds {
+    pub requirements: vk::MemoryRequirements,
+    pub must_be_alone: bool,
+    is_better_alone: bool,
+}
+
+impl ImageNeeds {
+    pub fn of(context: &Context, image: vk::Image) -> Self {
+        let mut dedicated = vk::MemoryDedicatedRequirements::default();
+        let mut out = vk::MemoryRequirements2::default().push_next(&mut dedicated);
+        let info = vk::ImageMemoryRequirementsInfo2::default().image(image);
+        // SAFETY: the image is this device's.
+        unsafe { context.raw.get_image_memory_requirements2(&info, &mut out) };
+        let requirements = out.memory_requirements;
+        Self {
+            requirements,
+            must_be_alone: context.physical.workarounds.dedicated_images
+                || dedicated.requires_dedicated_allocation == vk::TRUE,
+            // A device may allow only 4096 allocations, so small images do not get their wish.
+            is_better_alone: dedicated.prefers_dedicated_allocation == vk::TRUE && requirements.size >= 8 * MIB,
+        }
+    }
+}
+
+/// The memory of one buffer, or of one image at a time.
 pub(crate) struct Allocation {
     raw: vulkan::Allocation,
     heap: usize,
@@ -103,23 +127,24 @@ impl Allocation {
     }
 
     pub fn for_image(context: &Arc<Context>, image: vk::Image) -> Result<Self> {
-        let mut dedicated = vk::MemoryDedicatedRequirements::default();
-        let mut out = vk::MemoryRequirements2::default().push_next(&mut dedicated);
-        let info = vk::ImageMemoryRequirementsInfo2::default().image(image);
-        // SAFETY: the image is this device's.
-        unsafe { context.raw.get_image_memory_requirements2(&info, &mut out) };
-        let requirements = out.memory_requirements;
-        // A device may allow only 4096 allocations, so small images do not get their wish.
-        let alone = context.physical.workarounds.dedicated_images
-            || dedicated.requires_dedicated_allocation == vk::TRUE
-            || dedicated.prefers_dedicated_allocation == vk::TRUE && requirements.size >= 8 * MIB;
-        let scheme =
-            if alone { AllocationScheme::DedicatedImage(image) } else { AllocationScheme::GpuAllocatorManaged };
-        let this = Self::new(context, requirements, Memory::Device, false, scheme)?;
-        // SAFETY: the image is new, and the allocation meets its requirements.
-        unsafe { context.raw.bind_image_memory(image, this.raw.memory(), this.raw.offset()) }
-            .during("vkBindImageMemory")?;
-        Ok(this)
+        let ImageNeeds { requirements, must_be_alone, is_better_alone } = ImageNeeds::of(context, image);
+        let scheme = match must_be_alone || is_better_alone {
+            true => AllocationScheme::DedicatedImage(image),
+            false => AllocationScheme::GpuAllocatorManaged,
+        };
+        Self::new(context, requirements, Memory::Device, false, scheme)
+    }
+
+    pub fn for_images(context: &Arc<Context>, requirements: vk::MemoryRequirements) -> Result<Self> {
+        Self::new(context, requirements, Memory::Device, false, AllocationScheme::GpuAllocatorManaged)
+    }
+
+    /// # Safety
+    /// The image is new, the allocation meets its requirements, and it outlives the image's use.
+    pub unsafe fn bind_image(&self, image: vk::Image) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.context.raw.bind_image_memory(image, self.raw.memory(), self.raw.offset()) }
+            .during("vkBindImageMemory")
     }
 
     fn new(

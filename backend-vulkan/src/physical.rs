@@ -2,13 +2,17 @@
 
 use crate::{
     error::During,
+    features::{Switches, has_subgroups},
     format::Formats,
     instance::{Instance, lists},
     surface,
     workarounds::{Driver, Workarounds},
 };
 use ash::{ext, khr, vk};
-use rhi_abi::sdk::{Error, Result};
+use rhi_abi::{
+    Features,
+    sdk::{Error, Result},
+};
 use std::ffi::CStr;
 
 /// For programs that share images with other APIs. All that they depend on is in Vulkan 1.2.
@@ -30,8 +34,10 @@ pub(crate) struct Physical {
     pub driver: String,
     /// The bytes of the largest allocation.
     pub max_allocation: u64,
-    /// The core features that a device enables.
+    /// The core features that a device enables, but for those that it does not ask for.
     pub features: vk::PhysicalDeviceFeatures,
+    /// What [`Switches`] can turn on.
+    pub switchable: Features,
     pub draw_indirect_count: bool,
     pub workarounds: Workarounds,
     /// The device extensions that a device enables.
@@ -73,8 +79,8 @@ impl Physical {
         let family = families.iter().position(|family| family.queue_flags.contains(universal));
         let family = family.ok_or_else(|| lacks("a queue for both graphics and compute"))? as u32;
 
-        let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan_1_2);
+        let switches = Switches::offered(&instance.raw, raw, &offered);
+        let mut features = vk::PhysicalDeviceFeatures2::default();
         let mut present_id = vk::PhysicalDevicePresentIdFeaturesKHR::default();
         let mut present_wait = vk::PhysicalDevicePresentWaitFeaturesKHR::default();
         if presents && PRESENT_WAIT.iter().all(|name| lists(&offered, name)) {
@@ -82,7 +88,9 @@ impl Physical {
         }
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut maintenance = vk::PhysicalDeviceMaintenance3Properties::default();
-        let mut more = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut maintenance);
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let more = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        let mut more = more.push_next(&mut driver).push_next(&mut maintenance);
         // SAFETY: the device has Vulkan 1.2 and the extensions of the structs in the chains.
         unsafe {
             instance.raw.get_physical_device_features2(raw, &mut features);
@@ -97,6 +105,13 @@ impl Physical {
         if present_id.present_id & present_wait.present_wait == vk::TRUE {
             extensions.extend(PRESENT_WAIT);
         }
+        if lists(&offered, ext::calibrated_timestamps::NAME) && tells_its_time(instance, raw) {
+            extensions.push(ext::calibrated_timestamps::NAME);
+        }
+        let mut switchable = switches.features();
+        if !has_subgroups(&subgroups) {
+            switchable.remove(Features::SUBGROUPS);
+        }
         if workarounds.hide_compressed_formats {
             features = features
                 .texture_compression_bc(false)
@@ -110,7 +125,8 @@ impl Physical {
             driver: driver.map(|text| text.unwrap_or_default().to_string_lossy()).join(" "),
             max_allocation: maintenance.max_memory_allocation_size,
             features,
-            draw_indirect_count: vulkan_1_2.draw_indirect_count & features.multi_draw_indirect == vk::TRUE,
+            switchable,
+            draw_indirect_count: switches.vulkan_1_2.draw_indirect_count & features.multi_draw_indirect == vk::TRUE,
             workarounds,
             extensions,
             families,
@@ -130,6 +146,13 @@ impl Physical {
     pub fn has_present_wait(&self) -> bool {
         self.extensions.contains(&khr::present_wait::NAME)
     }
+}
+
+fn tells_its_time(instance: &Instance, device: vk::PhysicalDevice) -> bool {
+    let clocks = ext::calibrated_timestamps::Instance::new(&instance.entry, &instance.raw);
+    // SAFETY: the device is this instance's, and has the extension.
+    let domains = unsafe { clocks.get_physical_device_calibrateable_time_domains(device) };
+    domains.is_ok_and(|domains| domains.contains(&vk::TimeDomainEXT::DEVICE))
 }
 
 pub(crate) fn name(properties: &vk::PhysicalDeviceProperties) -> String {
@@ -152,7 +175,7 @@ fn choose_features(offered: &vk::PhysicalDeviceFeatures) -> Result<vk::PhysicalD
             robust_buffer_access, full_draw_index_uint32, image_cube_array, independent_blend, sample_rate_shading,
             draw_indirect_first_instance, depth_bias_clamp, fragment_stores_and_atomics;
         optional:
-            multi_draw_indirect, depth_clamp, fill_mode_non_solid, sampler_anisotropy, texture_compression_bc,
+            multi_draw_indirect, sampler_anisotropy, texture_compression_bc,
             texture_compression_etc2, texture_compression_astc_ldr, shader_storage_image_extended_formats,
             shader_image_gather_extended, vertex_pipeline_stores_and_atomics
     })

@@ -14,7 +14,7 @@ const REQUIRED: Wgpu = Wgpu::IMMEDIATES
     .union(Wgpu::UNRESTRICTED_BYTES_PER_ROW)
     .union(Wgpu::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
-const OPTIONAL: [(Features, Wgpu); 11] = [
+const OPTIONAL: [(Features, Wgpu); 23] = [
     (Features::BC, Wgpu::TEXTURE_COMPRESSION_BC),
     (Features::ETC2, Wgpu::TEXTURE_COMPRESSION_ETC2),
     (Features::ASTC, Wgpu::TEXTURE_COMPRESSION_ASTC),
@@ -26,6 +26,21 @@ const OPTIONAL: [(Features, Wgpu); 11] = [
     (Features::TIMESTAMPS, Wgpu::TIMESTAMP_QUERY.union(Wgpu::TIMESTAMP_QUERY_INSIDE_ENCODERS)),
     (Features::DEPTH_CLAMP, Wgpu::DEPTH_CLIP_CONTROL),
     (Features::WIREFRAME, Wgpu::POLYGON_MODE_LINE),
+    (Features::PASS_TIMESTAMPS, Wgpu::TIMESTAMP_QUERY.union(Wgpu::TIMESTAMP_QUERY_INSIDE_PASSES)),
+    (Features::PIPELINE_STATISTICS, Wgpu::PIPELINE_STATISTICS_QUERY),
+    (Features::BORDER_COLORS, Wgpu::ADDRESS_MODE_CLAMP_TO_BORDER),
+    (Features::F16, Wgpu::SHADER_F16),
+    (Features::SUBGROUPS, Wgpu::SUBGROUP.union(Wgpu::SUBGROUP_BARRIER)),
+    (Features::INT64, Wgpu::SHADER_INT64),
+    (
+        Features::INT64_ATOMICS,
+        Wgpu::SHADER_INT64.union(Wgpu::SHADER_INT64_ATOMIC_ALL_OPS).union(Wgpu::SHADER_INT64_ATOMIC_MIN_MAX),
+    ),
+    (Features::TEXTURE_ATOMICS, Wgpu::TEXTURE_ATOMIC),
+    (Features::FLOAT_ATOMICS, Wgpu::SHADER_FLOAT32_ATOMIC),
+    (Features::PRIMITIVE_INDEX, Wgpu::PRIMITIVE_INDEX),
+    (Features::CLIP_DISTANCES, Wgpu::CLIP_DISTANCES),
+    (Features::DUAL_SOURCE_BLENDING, Wgpu::DUAL_SOURCE_BLENDING),
 ];
 
 pub(crate) struct System {
@@ -106,9 +121,9 @@ unsafe impl RenderSystem for System {
 
     fn open(&self, desc: &DeviceDesc) -> Result<Device> {
         let adapter = self.adapters.get(desc.adapter as usize).ok_or_else(|| Error::failed("no such adapter"))?;
-        // The host refuses what the device did not ask for. Turning everything on keeps `format_support` true.
         let helpful = Wgpu::BGRA8UNORM_STORAGE | Wgpu::PIPELINE_CACHE | Wgpu::MULTI_DRAW_INDIRECT_COUNT;
-        let wanted = OPTIONAL.iter().fold(REQUIRED | helpful, |all, &(_, feature)| all | feature);
+        let asked = OPTIONAL.iter().filter(|(ours, _)| desc.features.contains(*ours));
+        let wanted = asked.fold(REQUIRED | helpful, |all, &(_, feature)| all | feature);
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: wanted & adapter.features(),
             required_limits: adapter.limits(),
@@ -155,7 +170,7 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
             (downlevel.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING), Features::ANISOTROPY),
             (display.platform != Platform::None, Features::PRESENT),
         ]);
-    described.emulated = Features::PERSISTENT_MAPPING | Features::MULTI_DRAW;
+    described.emulated = Features::PERSISTENT_MAPPING | Features::MULTI_DRAW | Features::ALIASING;
     described.limits = limits(&adapter.limits());
     described
 }

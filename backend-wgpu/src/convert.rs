@@ -74,10 +74,12 @@ conversion!(view_dimension: TextureKind -> TextureViewDimension { D1, D2, D2Arra
 conversion!(aspect: Aspect -> TextureAspect { All, Depth => DepthOnly, Stencil => StencilOnly });
 conversion!(filter: Filter -> FilterMode { Nearest, Linear });
 conversion!(mip_filter: Filter -> MipmapFilterMode { Nearest, Linear });
-conversion!(wrap: Wrap -> AddressMode { Clamp => ClampToEdge, Repeat, Mirror => MirrorRepeat });
-conversion!(query_type: QueryKind -> QueryType { Occlusion, Timestamp });
+conversion!(wrap: Wrap -> AddressMode { Clamp => ClampToEdge, Repeat, Mirror => MirrorRepeat, Border => ClampToBorder });
+conversion!(border: BorderColor -> SamplerBorderColor {
+    Transparent => TransparentBlack, Black => OpaqueBlack, White => OpaqueWhite,
+});
 conversion!(sampler_kind: SamplerKind -> SamplerBindingType { Filtering, NonFiltering, Comparison });
-conversion!(access: Access -> StorageTextureAccess { Read => ReadOnly, Write => WriteOnly, ReadWrite });
+conversion!(access: Access -> StorageTextureAccess { Read => ReadOnly, Write => WriteOnly, ReadWrite, Atomic });
 conversion!(front_face: FrontFace -> FrontFace { CounterClockwise => Ccw, Clockwise => Cw });
 conversion!(culled_face: Cull -> Face { Front, Back });
 conversion!(blend_op: BlendOp -> BlendOperation { Add, Subtract, ReverseSubtract, Min, Max });
@@ -92,7 +94,7 @@ conversion!(topology: Topology -> PrimitiveTopology {
 
 conversion!(blend_factor: BlendFactor -> BlendFactor {
     Zero, One, Src, OneMinusSrc, SrcAlpha, OneMinusSrcAlpha, Dst, OneMinusDst, DstAlpha, OneMinusDstAlpha,
-    SrcAlphaSaturated, Constant, OneMinusConstant,
+    SrcAlphaSaturated, Constant, OneMinusConstant, Src1, OneMinusSrc1, Src1Alpha, OneMinusSrc1Alpha,
 });
 
 conversion!(stencil_op: StencilOp -> StencilOperation {
@@ -131,6 +133,15 @@ pub(crate) fn buffer_usage(usage: BufferUsage) -> wgpu::BufferUsages {
         (usage.contains(BufferUsage::STORAGE), wgpu::BufferUsages::STORAGE),
         (usage.contains(BufferUsage::INDIRECT), wgpu::BufferUsages::INDIRECT),
     ])
+}
+
+pub(crate) fn query_type(kind: QueryKind) -> Result<wgpu::QueryType> {
+    match kind {
+        QueryKind::Occlusion => Ok(wgpu::QueryType::Occlusion),
+        QueryKind::Timestamp => Ok(wgpu::QueryType::Timestamp),
+        QueryKind::Statistics => Ok(wgpu::QueryType::PipelineStatistics(wgpu::PipelineStatisticsTypes::all())),
+        other => Err(Error::unknown(other)),
+    }
 }
 
 pub(crate) fn texture_usage(usage: TextureUsage) -> wgpu::TextureUsages {

@@ -11,7 +11,8 @@ use crate::{
     surface::Surface,
 };
 use rhi_abi::{
-    sdk::{self, Binding, Cache, List, Log, MappedMemory, Presenting, Result},
+    command::{BeginStatisticsQuery, EndStatisticsQuery},
+    sdk::{self, Aliasing, Binding, Cache, List, Log, MappedMemory, Presenting, Result},
     *,
 };
 use std::{ptr, sync::OnceLock, time::Duration};
@@ -93,6 +94,7 @@ impl Device {
 // SAFETY: an upload or readback buffer owns zeroed memory of its whole size, and no list is read after `submit`.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = WGSL;
+    const COMMANDS: CommandSet = CommandSet::CORE.with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
 
     type Buffer = Buffer;
     type Texture = wgpu::Texture;
@@ -217,7 +219,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
-        self.query_presenting(interface)
+        self.query_presenting(interface).or(self.query_aliasing(interface))
     }
 
     fn timestamp_period(&self) -> f32 {

@@ -18,6 +18,7 @@
 //! have to be listed.
 
 mod adapter;
+mod aliasing;
 mod binding;
 mod budget;
 mod cache;

@@ -103,6 +103,11 @@ pub(crate) fn create_texture(device: &wgpu::Device, desc: &TextureDesc) -> Resul
     if desc.allows_cube_views() && desc.usage.contains(TextureUsage::SAMPLED) && !cfg!(target_vendor = "apple") {
         size.depth_or_array_layers = desc.layers().next_multiple_of(6).min(device.limits().max_texture_array_layers);
     }
+    let mut usage = convert::texture_usage(desc.usage) | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+    let may_be_atomic = matches!(desc.format, Format::R32Uint | Format::R32Sint)
+        && desc.usage.contains(TextureUsage::STORAGE)
+        && device.features().contains(wgpu::Features::TEXTURE_ATOMIC);
+    usage.set(TextureUsages::STORAGE_ATOMIC, may_be_atomic);
     Ok(device.create_texture(&wgpu::TextureDescriptor {
         label: convert::label(desc.label),
         size,
@@ -110,7 +115,7 @@ pub(crate) fn create_texture(device: &wgpu::Device, desc: &TextureDesc) -> Resul
         sample_count: desc.samples,
         dimension: convert::view_dimension(desc.kind)?.compatible_texture_dimension(),
         format: convert::format(desc.format)?,
-        usage: convert::texture_usage(desc.usage) | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
+        usage,
         view_formats: twin.as_slice(),
         texture_binding_view_dimension: None,
     }))
@@ -130,12 +135,16 @@ impl View {
             if usage.is_empty() {
                 return Ok(None);
             }
+            let mut native_usage = convert::texture_usage(usage);
+            if usage.contains(TextureUsage::STORAGE) {
+                native_usage |= texture.usage() & TextureUsages::STORAGE_ATOMIC;
+            }
             Ok(Some(texture.create_view(&wgpu::TextureViewDescriptor {
                 label: convert::label(desc.label),
                 // wgpu has a format for each aspect, and finds it by itself.
                 format: (!desc.format.is_depth_stencil()).then_some(convert::format(desc.format)?),
                 dimension: Some(convert::view_dimension(kind)?),
-                usage: Some(convert::texture_usage(usage)),
+                usage: Some(native_usage),
                 aspect: convert::aspect(aspect)?,
                 base_mip_level: desc.range.first_mip,
                 mip_level_count: Some(desc.range.mips),
@@ -177,7 +186,7 @@ pub(crate) fn create_sampler(device: &wgpu::Device, desc: &SamplerDesc) -> Resul
         lod_max_clamp: desc.lod[1],
         compare: desc.compares.then_some(convert::compare(desc.compare)?),
         anisotropy_clamp: desc.anisotropy.clamp(1, 16) as u16,
-        border_color: None,
+        border_color: desc.wrap.contains(&Wrap::Border).then_some(convert::border(desc.border)?),
     }))
 }
 
@@ -185,11 +194,10 @@ pub(crate) struct QuerySet {
     pub raw: wgpu::QuerySet,
     /// wgpu resolves only to multiples of 256, in buffers that cannot be mapped, so results stop here on their way.
     results: wgpu::Buffer,
+    result_bytes: u64,
 }
 
 impl QuerySet {
-    const RESULT_BYTES: u64 = wgpu::QUERY_SIZE as u64;
-
     pub fn new(device: &wgpu::Device, desc: &QuerySetDesc) -> Result<Self> {
         let (label, ty) = (convert::label(desc.label), convert::query_type(desc.kind)?);
         let raw = device.create_query_set(&wgpu::wgt::QuerySetDescriptor { label, ty, count: desc.count });
@@ -197,16 +205,16 @@ impl QuerySet {
             device,
             &wgpu::BufferDescriptor {
                 label,
-                size: u64::from(desc.count) * Self::RESULT_BYTES,
+                size: u64::from(desc.count) * desc.kind.result_bytes(),
                 usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
                 mapped_at_creation: false,
             },
         );
-        Ok(Self { raw, results })
+        Ok(Self { raw, results, result_bytes: desc.kind.result_bytes() })
     }
 
     pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder, command: &command::ResolveQueries, into: &Buffer) {
-        let bytes = u64::from(command.count) * Self::RESULT_BYTES;
+        let bytes = u64::from(command.count) * self.result_bytes;
         encoder.resolve_query_set(&self.raw, command.first..command.first + command.count, &self.results, 0);
         encoder.copy_buffer_to_buffer(&self.results, 0, &into.raw, command.offset, bytes);
     }

@@ -32,39 +32,21 @@ extern "C" {
 /** Borrowed UTF-8 text. It has no terminator, and may hold any character, NUL included. */
 typedef struct RhiStr { const char *data; size_t len; } RhiStr;
 
-/** Shader stages. */
-typedef uint32_t RhiStages;
-#define RHI_STAGES_VERTEX (UINT32_C(1) << 0) /**< The vertex stage. */
-#define RHI_STAGES_FRAGMENT (UINT32_C(1) << 1) /**< The fragment stage. */
-#define RHI_STAGES_COMPUTE (UINT32_C(1) << 2) /**< The compute stage. */
+/**
+ * Its table is an `AliasingTable`. The host uses it where the adapter has `Features::ALIASING`.
+ *
+ * One of the textures in a memory holds it at a time, from a [barrier](crate::command::Barrier) that `takes_memory` to
+ * one that `yields_memory` or the end of the list. It is overwritten before it is read.
+ * The id of "rhi.aliasing/1".
+ */
+#define RHI_ALIASING UINT64_C(0xdc8601f16cd3c5d4)
 
-/** What a binding holds. */
-typedef uint32_t RhiBindingKind;
-#define RHI_BINDING_KIND_UNIFORM_BUFFER 0u /**< A range of a buffer, as `var<uniform>`. */
-#define RHI_BINDING_KIND_STORAGE_BUFFER 1u /**< A range of a buffer, as `var<storage>`. */
-#define RHI_BINDING_KIND_TEXTURE 2u /**< A view that is sampled or loaded from. */
-#define RHI_BINDING_KIND_STORAGE_TEXTURE 3u /**< A view, as `texture_storage_*`. */
-#define RHI_BINDING_KIND_SAMPLER 4u /**< A sampler. */
-
-/** What a shader may do with a storage binding. */
-typedef uint32_t RhiAccess;
-#define RHI_ACCESS_READ 0u /**< Only read it. */
-#define RHI_ACCESS_WRITE 1u /**< Only write it; for textures. */
-#define RHI_ACCESS_READ_WRITE 2u /**< Both. */
-
-/** What a shader gets from a texture. */
-typedef uint32_t RhiSampleType;
-#define RHI_SAMPLE_TYPE_FLOAT 0u /**< Floats that may be filtered. */
-#define RHI_SAMPLE_TYPE_UNFILTERABLE_FLOAT 1u /**< Floats that are never filtered. The view may be a depth view. */
-#define RHI_SAMPLE_TYPE_DEPTH 2u /**< Depth, as `texture_depth_*`. */
-#define RHI_SAMPLE_TYPE_UINT 3u /**< Unsigned integers. */
-#define RHI_SAMPLE_TYPE_SINT 4u /**< Signed integers. */
-
-/** Which samplers a binding takes. */
-typedef uint32_t RhiSamplerKind;
-#define RHI_SAMPLER_KIND_FILTERING 0u /**< Any that does not compare. */
-#define RHI_SAMPLER_KIND_NON_FILTERING 1u /**< Those whose filters are all `Nearest` and that do not compare. */
-#define RHI_SAMPLER_KIND_COMPARISON 2u /**< Those that compare. */
+/** How a texture may be bound. Every texture can also be written, read back and copied. */
+typedef uint32_t RhiTextureUsage;
+#define RHI_TEXTURE_USAGE_SAMPLED (UINT32_C(1) << 0) /**< Read by shaders as a `texture_*`. */
+#define RHI_TEXTURE_USAGE_STORAGE (UINT32_C(1) << 1) /**< Used by shaders as a `texture_storage_*`. */
+#define RHI_TEXTURE_USAGE_RENDER_TARGET (UINT32_C(1) << 2) /**< Drawn or resolved into. */
+#define RHI_TEXTURE_USAGE_REINTERPRET_SRGB (UINT32_C(1) << 3) /**< Views may use the format's sRGB or linear twin. */
 
 /** The shape of a texture or view. It is declared, never guessed from the number of layers. */
 typedef uint32_t RhiTextureKind;
@@ -180,6 +162,112 @@ typedef uint32_t RhiFormat;
 #define RHI_FORMAT_ASTC12X12_UNORM 100u /**< 16 bytes for 12x12 texels. */
 #define RHI_FORMAT_ASTC12X12_UNORM_SRGB 101u /**< 16 bytes for 12x12 texels. */
 
+/** A texture. The host zeroes it before its first use. It starts in `State::Undefined`. */
+typedef struct RhiTextureDesc {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    /** Never empty. A multisampled or depth-stencil texture has `RENDER_TARGET`, and is a 2D kind. */
+    RhiTextureUsage usage;
+    RhiStr label; /**< A name for debuggers. */
+    RhiTextureKind kind; /**< Its shape. A compressed texture is a 2D kind. */
+    RhiFormat format; /**< Its format. */
+    uint32_t size[3]; /**< Width, height, and the depth of a 3D texture or else the number of layers. */
+    uint32_t mips; /**< The number of mips. */
+    uint32_t samples; /**< Samples a texel. Above 1, the kind is `D2` with one mip. */
+    uint8_t padding[4]; /**< Never read. */
+} RhiTextureDesc;
+
+/** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
+typedef struct RhiTextureDescArray { const RhiTextureDesc *data; size_t len; size_t stride; } RhiTextureDescArray;
+
+/** Memory that is large enough for any one of some textures. */
+typedef struct RhiSharedMemoryDesc {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiTextureDescArray textures; /**< At least one. Each is a `D2` render target with one mip. */
+} RhiSharedMemoryDesc;
+
+/** A plugin's own object. Only that plugin knows what the bits mean; null is no object. */
+typedef void *RhiHandle;
+
+/** Destroys an instance. No other call on it is running, and none follows. */
+typedef void (*RhiDestroyFn)(RhiHandle object);
+
+/** Names an interface: the 64-bit FNV-1a hash of `name/revision`. */
+typedef uint64_t RhiInterfaceId;
+
+/** An object of a plugin, seen through one interface. */
+typedef struct RhiInstance {
+    RhiHandle object; /**< The first argument of the table's functions. */
+    /** The interface's table, which starts like `InstanceTable` and is valid until the plugin stops. */
+    const void *table;
+} RhiInstance;
+
+/** Another interface of the same object, or a null table. The result is borrowed: it is never destroyed itself. */
+typedef RhiInstance (*RhiQueryFn)(RhiHandle object, RhiInterfaceId interface_id);
+
+/** Takes the cause of one failed call. Valid until that call returns. */
+typedef struct RhiErrorSink {
+    RhiHandle context; /**< The first argument of `write`. */
+    void (*write)(RhiHandle context, RhiStr message); /**< Copies the message. */
+} RhiErrorSink;
+
+/** The outcome of a call. With anything but `Ok`, the plugin also writes the cause to the call's `ErrorSink`. */
+typedef uint32_t RhiStatus;
+#define RHI_STATUS_OK 0u /**< The call did what was asked. */
+#define RHI_STATUS_FAILED 1u /**< The call failed and changed nothing. */
+#define RHI_STATUS_UNSUPPORTED 2u /**< The plugin, its driver or this system cannot do this. */
+#define RHI_STATUS_OUT_OF_MEMORY 3u /**< Host or GPU memory ran out. The device goes on working. */
+#define RHI_STATUS_DEVICE_LOST 4u /**< The device is gone. Its objects can only be destroyed. */
+#define RHI_STATUS_SURFACE_LOST 5u /**< The window cannot be drawn to any more, or not by this API. */
+#define RHI_STATUS_PANICKED 6u /**< The plugin met a bug of its own. The host treats its device as lost. */
+
+/** Its functions take the device. */
+typedef struct RhiAliasingTable {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiDestroyFn destroy; /**< Null: the extension lasts as long as its device. */
+    RhiQueryFn query; /**< Null. */
+    /** Makes an object of the kind `SharedMemory`. */
+    RhiStatus (*create_shared_memory)(
+        RhiHandle device, const RhiSharedMemoryDesc *desc, RhiHandle *out, const RhiErrorSink *error);
+    /** Makes one of the textures that the parent was described with. Its barrier from `Undefined` means nothing. */
+    RhiStatus (*create_texture_in)(
+        RhiHandle device, RhiHandle parent, const RhiTextureDesc *desc, RhiHandle *out, const RhiErrorSink *error);
+} RhiAliasingTable;
+
+/** Shader stages. */
+typedef uint32_t RhiStages;
+#define RHI_STAGES_VERTEX (UINT32_C(1) << 0) /**< The vertex stage. */
+#define RHI_STAGES_FRAGMENT (UINT32_C(1) << 1) /**< The fragment stage. */
+#define RHI_STAGES_COMPUTE (UINT32_C(1) << 2) /**< The compute stage. */
+
+/** What a binding holds. */
+typedef uint32_t RhiBindingKind;
+#define RHI_BINDING_KIND_UNIFORM_BUFFER 0u /**< A range of a buffer, as `var<uniform>`. */
+#define RHI_BINDING_KIND_STORAGE_BUFFER 1u /**< A range of a buffer, as `var<storage>`. */
+#define RHI_BINDING_KIND_TEXTURE 2u /**< A view that is sampled or loaded from. */
+#define RHI_BINDING_KIND_STORAGE_TEXTURE 3u /**< A view, as `texture_storage_*`. */
+#define RHI_BINDING_KIND_SAMPLER 4u /**< A sampler. */
+
+/** What a shader may do with a storage binding. */
+typedef uint32_t RhiAccess;
+#define RHI_ACCESS_READ 0u /**< Only read it. */
+#define RHI_ACCESS_WRITE 1u /**< Only write it; for textures. */
+#define RHI_ACCESS_READ_WRITE 2u /**< Both. */
+#define RHI_ACCESS_ATOMIC 3u /**< Since ABI 1.1. Both, and atomic operations; for textures. */
+
+/** What a shader gets from a texture. */
+typedef uint32_t RhiSampleType;
+#define RHI_SAMPLE_TYPE_FLOAT 0u /**< Floats that may be filtered. */
+#define RHI_SAMPLE_TYPE_UNFILTERABLE_FLOAT 1u /**< Floats that are never filtered. The view may be a depth view. */
+#define RHI_SAMPLE_TYPE_DEPTH 2u /**< Depth, as `texture_depth_*`. */
+#define RHI_SAMPLE_TYPE_UINT 3u /**< Unsigned integers. */
+#define RHI_SAMPLE_TYPE_SINT 4u /**< Signed integers. */
+
+/** Which samplers a binding takes. */
+typedef uint32_t RhiSamplerKind;
+#define RHI_SAMPLER_KIND_FILTERING 0u /**< Any that does not compare. */
+#define RHI_SAMPLER_KIND_NON_FILTERING 1u /**< Those whose filters are all `Nearest` and that do not compare. */
+#define RHI_SAMPLER_KIND_COMPARISON 2u /**< Those that compare. */
+
 /** One binding of a layout. Fields that do not apply to its kind are zero. */
 typedef struct RhiLayoutEntry {
     uint32_t binding; /**< The shader's `@binding`, below 1000. The numbers may have gaps. */
@@ -207,9 +295,6 @@ typedef struct RhiBindGroupLayoutDesc {
     uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
     RhiLayoutEntryArray entries; /**< In ascending order of `binding`. It may be empty. */
 } RhiBindGroupLayoutDesc;
-
-/** A plugin's own object. Only that plugin knows what the bits mean; null is no object. */
-typedef void *RhiHandle;
 
 /** What one binding is bound to. */
 typedef struct RhiBindGroupEntry {
@@ -258,38 +343,6 @@ typedef struct RhiHeapBudgets {
     uint64_t budgets[16]; /**< The bytes that `usages` can reach before allocations fail or slow down. */
     uint64_t usages[16]; /**< The bytes that are in use. */
 } RhiHeapBudgets;
-
-/** Destroys an instance. No other call on it is running, and none follows. */
-typedef void (*RhiDestroyFn)(RhiHandle object);
-
-/** Names an interface: the 64-bit FNV-1a hash of `name/revision`. */
-typedef uint64_t RhiInterfaceId;
-
-/** An object of a plugin, seen through one interface. */
-typedef struct RhiInstance {
-    RhiHandle object; /**< The first argument of the table's functions. */
-    /** The interface's table, which starts like `InstanceTable` and is valid until the plugin stops. */
-    const void *table;
-} RhiInstance;
-
-/** Another interface of the same object, or a null table. The result is borrowed: it is never destroyed itself. */
-typedef RhiInstance (*RhiQueryFn)(RhiHandle object, RhiInterfaceId interface_id);
-
-/** Takes the cause of one failed call. Valid until that call returns. */
-typedef struct RhiErrorSink {
-    RhiHandle context; /**< The first argument of `write`. */
-    void (*write)(RhiHandle context, RhiStr message); /**< Copies the message. */
-} RhiErrorSink;
-
-/** The outcome of a call. With anything but `Ok`, the plugin also writes the cause to the call's `ErrorSink`. */
-typedef uint32_t RhiStatus;
-#define RHI_STATUS_OK 0u /**< The call did what was asked. */
-#define RHI_STATUS_FAILED 1u /**< The call failed and changed nothing. */
-#define RHI_STATUS_UNSUPPORTED 2u /**< The plugin, its driver or this system cannot do this. */
-#define RHI_STATUS_OUT_OF_MEMORY 3u /**< Host or GPU memory ran out. The device goes on working. */
-#define RHI_STATUS_DEVICE_LOST 4u /**< The device is gone. Its objects can only be destroyed. */
-#define RHI_STATUS_SURFACE_LOST 5u /**< The window cannot be drawn to any more, or not by this API. */
-#define RHI_STATUS_PANICKED 6u /**< The plugin met a bug of its own. The host treats its device as lost. */
 
 /** Its functions take the device. */
 typedef struct RhiBudgetTable {
@@ -349,6 +402,25 @@ typedef uint64_t RhiFeatures;
 #define RHI_FEATURES_WIREFRAME (UINT64_C(1) << 10) /**< Pipelines that draw the edges of triangles. */
 /** Whatever this adapter can do with each format, beyond what is portable. The host provides it. */
 #define RHI_FEATURES_ADAPTER_FORMATS (UINT64_C(1) << 11)
+/** Timestamps between the draws of a render pass, which GPUs that draw in tiles lack. */
+#define RHI_FEATURES_PASS_TIMESTAMPS (UINT64_C(1) << 12)
+#define RHI_FEATURES_PIPELINE_STATISTICS (UINT64_C(1) << 13) /**< Queries that count the invocations of each stage. */
+#define RHI_FEATURES_EXACT_OCCLUSION (UINT64_C(1) << 14) /**< Occlusion queries that count samples. */
+#define RHI_FEATURES_BORDER_COLORS (UINT64_C(1) << 15) /**< Samplers that give a border colour outside the texture. */
+#define RHI_FEATURES_LOD_BIAS (UINT64_C(1) << 16) /**< Samplers that add a bias to the level of detail. */
+#define RHI_FEATURES_F16 (UINT64_C(1) << 17) /**< `f16` in shaders. */
+/** Subgroup and quad operations in compute and fragment shaders. */
+#define RHI_FEATURES_SUBGROUPS (UINT64_C(1) << 18)
+#define RHI_FEATURES_INT64 (UINT64_C(1) << 19) /**< `i64` and `u64` in shaders. */
+#define RHI_FEATURES_INT64_ATOMICS (UINT64_C(1) << 20) /**< Atomic operations on those. */
+/** Atomic operations on `R32Uint` and `R32Sint` storage textures. */
+#define RHI_FEATURES_TEXTURE_ATOMICS (UINT64_C(1) << 21)
+/** Adding to, subtracting from and exchanging an `atomic<f32>` in a storage buffer. */
+#define RHI_FEATURES_FLOAT_ATOMICS (UINT64_C(1) << 22)
+#define RHI_FEATURES_PRIMITIVE_INDEX (UINT64_C(1) << 23) /**< The fragment stage's `primitive_index`. */
+#define RHI_FEATURES_CLIP_DISTANCES (UINT64_C(1) << 24) /**< The vertex stage's `clip_distances`, up to 8. */
+/** A second output of the fragment stage, and the blend factors that read it. */
+#define RHI_FEATURES_DUAL_SOURCE_BLENDING (UINT64_C(1) << 25)
 #define RHI_FEATURES_DRAW (UINT64_C(1) << 32) /**< Render pipelines and draws. */
 #define RHI_FEATURES_COMPUTE (UINT64_C(1) << 33) /**< Compute pipelines, on which indirect draws also rely. */
 /** Surfaces on the display that the render system was started with. */
@@ -369,6 +441,8 @@ typedef uint64_t RhiFeatures;
 #define RHI_FEATURES_UNALIGNED_BLOCKS (UINT64_C(1) << 40)
 /** Not an ability but a warning: a window that this backend has presented to cannot be given to another API. */
 #define RHI_FEATURES_KEEPS_WINDOWS (UINT64_C(1) << 41)
+/** Render targets that share memory. Emulation shares it only between those that are alike. */
+#define RHI_FEATURES_ALIASING (UINT64_C(1) << 42)
 
 /** What can be done with a format. */
 typedef uint32_t RhiFormatSupport;
@@ -450,6 +524,21 @@ typedef struct RhiLimits {
     uint64_t min_uniform_alignment; /**< What a uniform buffer binding's offset is a multiple of. Portable: 256. */
     uint64_t min_storage_alignment; /**< What a storage buffer binding's offset is a multiple of. Portable: 256. */
 } RhiLimits;
+
+/**
+ * Its table is a `ClockTable`. Without it, the host submits a timestamp and waits for it.
+ * The id of "rhi.clock/1".
+ */
+#define RHI_CLOCK UINT64_C(0x18ba3201599fba6a)
+
+/** Its functions take the device. */
+typedef struct RhiClockTable {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiDestroyFn destroy; /**< Null: the extension lasts as long as its device. */
+    RhiQueryFn query; /**< Null. */
+    /** Gives what a timestamp query would have given at some moment during the call. */
+    RhiStatus (*read_clock)(RhiHandle device, uint64_t *ticks, const RhiErrorSink *error);
+} RhiClockTable;
 
 /**
  * The command stream: what a list holds when it crosses the ABI.
@@ -758,7 +847,7 @@ typedef struct RhiEndOcclusionQuery {
 } RhiEndOcclusionQuery;
 #define RHI_OP_END_OCCLUSION_QUERY 27u
 
-/** Writes the time at which all earlier commands are done. Only outside passes. */
+/** Writes the time at which all earlier commands are done. In a pass only with the feature `PASS_TIMESTAMPS`. */
 typedef struct RhiWriteTimestamp {
     RhiObjectId set; /**< The query set. */
     uint32_t query; /**< The index of the query. */
@@ -766,7 +855,7 @@ typedef struct RhiWriteTimestamp {
 #define RHI_OP_WRITE_TIMESTAMP 28u
 
 /**
- * Writes results as `u64`s, and makes those queries ready to be written again. Each was written exactly once
+ * Writes results without gaps, and makes those queries ready to be written again. Each was written exactly once
  * since then, in this list, and a list resolves all that it writes. Only outside passes.
  */
 typedef struct RhiResolveQueries {
@@ -803,6 +892,20 @@ typedef struct RhiRunBundle {
 } RhiRunBundle;
 #define RHI_OP_RUN_BUNDLE 33u
 
+/** Since ABI 1.1. Begins a query of the kind `Statistics`, in a pass that has none open. */
+typedef struct RhiBeginStatisticsQuery {
+    RhiObjectId set; /**< The query set. */
+    uint32_t query; /**< The index of the query. */
+} RhiBeginStatisticsQuery;
+#define RHI_OP_BEGIN_STATISTICS_QUERY 34u
+
+/** Since ABI 1.1. Ends that query, in the same pass. */
+typedef struct RhiEndStatisticsQuery {
+    RhiObjectId set; /**< The query set. */
+    uint32_t query; /**< The index of the query. */
+} RhiEndStatisticsQuery;
+#define RHI_OP_END_STATISTICS_QUERY 35u
+
 /**
  * The kinds of object that a device makes. Their numbers imply no order: an object is destroyed before
  * those that it was made from, whatever their kinds.
@@ -821,6 +924,8 @@ typedef uint32_t RhiObjectKind;
 #define RHI_OBJECT_KIND_COMPUTE_PIPELINE 10u /**< A compute pipeline. */
 #define RHI_OBJECT_KIND_SURFACE 11u /**< A surface. */
 #define RHI_OBJECT_KIND_LIST 12u /**< A command list. */
+/** Since ABI 1.1. Memory in which textures take turns, from the extension `ALIASING`. */
+#define RHI_OBJECT_KIND_SHARED_MEMORY 13u
 
 /** An entry of a list's table. It never grows. */
 typedef struct RhiObjectRef {
@@ -876,7 +981,14 @@ typedef struct RhiBarrier {
      * is nothing to wait for.
      */
     bool is_idle;
-    uint8_t padding_1_1[3]; /**< Never read. */
+    /**
+     * Since ABI 1.1. This texture is in [shared memory](crate::ALIASING), which another may have used since. It is at
+     * rest, and what it held is not needed.
+     */
+    bool takes_memory;
+    /** Since ABI 1.1. This texture goes to rest, and is not used again before it takes its memory back. */
+    bool yields_memory;
+    uint8_t padding_1_1[1]; /**< Never read. */
 } RhiBarrier;
 
 /** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
@@ -996,27 +1108,6 @@ typedef struct RhiNativeTexture {
 
 /** Takes the struct that an extension lends, which is valid until it returns. */
 typedef void (*RhiVisitFn)(RhiHandle context, const void *native);
-
-/** How a texture may be bound. Every texture can also be written, read back and copied. */
-typedef uint32_t RhiTextureUsage;
-#define RHI_TEXTURE_USAGE_SAMPLED (UINT32_C(1) << 0) /**< Read by shaders as a `texture_*`. */
-#define RHI_TEXTURE_USAGE_STORAGE (UINT32_C(1) << 1) /**< Used by shaders as a `texture_storage_*`. */
-#define RHI_TEXTURE_USAGE_RENDER_TARGET (UINT32_C(1) << 2) /**< Drawn or resolved into. */
-#define RHI_TEXTURE_USAGE_REINTERPRET_SRGB (UINT32_C(1) << 3) /**< Views may use the format's sRGB or linear twin. */
-
-/** A texture. The host zeroes it before its first use. It starts in `State::Undefined`. */
-typedef struct RhiTextureDesc {
-    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
-    /** Never empty. A multisampled or depth-stencil texture has `RENDER_TARGET`, and is a 2D kind. */
-    RhiTextureUsage usage;
-    RhiStr label; /**< A name for debuggers. */
-    RhiTextureKind kind; /**< Its shape. A compressed texture is a 2D kind. */
-    RhiFormat format; /**< Its format. */
-    uint32_t size[3]; /**< Width, height, and the depth of a 3D texture or else the number of layers. */
-    uint32_t mips; /**< The number of mips. */
-    uint32_t samples; /**< Samples a texel. Above 1, the kind is `D2` with one mip. */
-    uint8_t padding[4]; /**< Never read. */
-} RhiTextureDesc;
 
 /** What a device's `query` gives for one of the interop extensions. */
 typedef struct RhiInteropTable {
@@ -1159,6 +1250,10 @@ typedef uint32_t RhiBlendFactor;
 #define RHI_BLEND_FACTOR_SRC_ALPHA_SATURATED 10u
 #define RHI_BLEND_FACTOR_CONSTANT 11u /**< The pass's blend constant. */
 #define RHI_BLEND_FACTOR_ONE_MINUS_CONSTANT 12u /**< 1 minus the pass's blend constant. */
+#define RHI_BLEND_FACTOR_SRC1 13u /**< Since ABI 1.1. The shader's second output. */
+#define RHI_BLEND_FACTOR_ONE_MINUS_SRC1 14u /**< Since ABI 1.1. 1 minus the second output. */
+#define RHI_BLEND_FACTOR_SRC1_ALPHA 15u /**< Since ABI 1.1. The second output's alpha. */
+#define RHI_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA 16u /**< Since ABI 1.1. 1 minus the second output's alpha. */
 
 /** How the two sides of the blend equation are combined. */
 typedef uint32_t RhiBlendOp;
@@ -1330,7 +1425,7 @@ typedef struct RhiRenderPipelineDesc {
      * its checks of those.
      */
     RhiStages trusted;
-    uint8_t padding_1_1[4]; /**< Never read. */
+    uint32_t clip_distances; /**< Since ABI 1.1. How many clip distances the vertex stage gives. */
 } RhiRenderPipelineDesc;
 
 /** A compute pipeline. */
@@ -1526,6 +1621,13 @@ typedef uint32_t RhiWrap;
 #define RHI_WRAP_CLAMP 0u /**< The edge texel. */
 #define RHI_WRAP_REPEAT 1u /**< The texture again. */
 #define RHI_WRAP_MIRROR 2u /**< The texture again, every other copy mirrored. */
+#define RHI_WRAP_BORDER 3u /**< Since ABI 1.1. The sampler's border colour. */
+
+/** Since ABI 1.1. What `Wrap::Border` gives. As a depth it is 0, 0 or 1. */
+typedef uint32_t RhiBorderColor;
+#define RHI_BORDER_COLOR_TRANSPARENT 0u /**< All zeroes. */
+#define RHI_BORDER_COLOR_BLACK 1u /**< Zeroes, with an alpha of 1. */
+#define RHI_BORDER_COLOR_WHITE 2u /**< All ones. */
 
 /** A sampler. */
 typedef struct RhiSamplerDesc {
@@ -1540,13 +1642,23 @@ typedef struct RhiSamplerDesc {
     RhiCompare compare; /**< The comparison, if `compares`. */
     bool compares; /**< Whether this is a comparison sampler. */
     uint8_t padding[3]; /**< Never read. */
+    RhiBorderColor border; /**< Since ABI 1.1. For an axis that wraps as `Border`. */
+    /** Since ABI 1.1. What is added to the level of detail before it is held to `lod`, from -15 to 15. */
+    float lod_bias;
 } RhiSamplerDesc;
 
-/** What a query measures. Each result is a `u64`. */
+/** What a query measures. Each result is a `u64`, but for that of `Statistics`. */
 typedef uint32_t RhiQueryKind;
 /** Zero when no sample passed the depth and stencil tests, and any other number when one did. */
 #define RHI_QUERY_KIND_OCCLUSION 0u
 #define RHI_QUERY_KIND_TIMESTAMP 1u /**< The GPU's clock, in ticks. */
+/** Since ABI 1.1. The number of samples that passed the depth and stencil tests. */
+#define RHI_QUERY_KIND_EXACT_OCCLUSION 2u
+/**
+ * Since ABI 1.1. Five `u64`s: vertex invocations, primitives before clipping, primitives after clipping,
+ * fragment invocations, and compute invocations. GPUs differ in how much work they share or leave out.
+ */
+#define RHI_QUERY_KIND_STATISTICS 3u
 
 /** A set of queries. Each is ready to be written when the set is made, and again once it has been resolved. */
 typedef struct RhiQuerySetDesc {

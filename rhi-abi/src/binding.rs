@@ -44,6 +44,8 @@ abi_enum! {
         Write = 1,
         /// Both.
         ReadWrite = 2,
+        /// Since ABI 1.1. Both, and atomic operations; for textures.
+        Atomic = 3,
     }
 }
 

@@ -32,6 +32,34 @@ abi_flags! {
         const WIREFRAME = 1 << 10;
         /// Whatever this adapter can do with each format, beyond what is portable. The host provides it.
         const ADAPTER_FORMATS = 1 << 11;
+        /// Timestamps between the draws of a render pass, which GPUs that draw in tiles lack.
+        const PASS_TIMESTAMPS = 1 << 12;
+        /// Queries that count the invocations of each stage.
+        const PIPELINE_STATISTICS = 1 << 13;
+        /// Occlusion queries that count samples.
+        const EXACT_OCCLUSION = 1 << 14;
+        /// Samplers that give a border colour outside the texture.
+        const BORDER_COLORS = 1 << 15;
+        /// Samplers that add a bias to the level of detail.
+        const LOD_BIAS = 1 << 16;
+        /// `f16` in shaders.
+        const F16 = 1 << 17;
+        /// Subgroup and quad operations in compute and fragment shaders.
+        const SUBGROUPS = 1 << 18;
+        /// `i64` and `u64` in shaders.
+        const INT64 = 1 << 19;
+        /// Atomic operations on those.
+        const INT64_ATOMICS = 1 << 20;
+        /// Atomic operations on `R32Uint` and `R32Sint` storage textures.
+        const TEXTURE_ATOMICS = 1 << 21;
+        /// Adding to, subtracting from and exchanging an `atomic<f32>` in a storage buffer.
+        const FLOAT_ATOMICS = 1 << 22;
+        /// The fragment stage's `primitive_index`.
+        const PRIMITIVE_INDEX = 1 << 23;
+        /// The vertex stage's `clip_distances`, up to 8.
+        const CLIP_DISTANCES = 1 << 24;
+        /// A second output of the fragment stage, and the blend factors that read it.
+        const DUAL_SOURCE_BLENDING = 1 << 25;
 
         /// Render pipelines and draws.
         const DRAW = 1 << 32;
@@ -54,6 +82,8 @@ abi_flags! {
         const UNALIGNED_BLOCKS = 1 << 40;
         /// Not an ability but a warning: a window that this backend has presented to cannot be given to another API.
         const KEEPS_WINDOWS = 1 << 41;
+        /// Render targets that share memory. Emulation shares it only between those that are alike.
+        const ALIASING = 1 << 42;
     }
 }
 

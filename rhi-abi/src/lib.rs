@@ -21,10 +21,12 @@
 #[macro_use]
 mod macros;
 
+mod aliasing;
 mod binding;
 mod budget;
 mod cache;
 mod capability;
+mod clock;
 pub mod command;
 mod format;
 mod interop;
@@ -40,11 +42,13 @@ mod surface;
 mod table;
 mod vertex;
 
+pub use aliasing::*;
 pub use binding::*;
 pub use budget::*;
 pub use bytemuck;
 pub use cache::*;
 pub use capability::*;
+pub use clock::*;
 pub use command::{Command, CommandSet};
 pub use format::*;
 pub use interop::*;

@@ -105,6 +105,21 @@ abi_enum! {
         Constant = 11,
         /// 1 minus the pass's blend constant.
         OneMinusConstant = 12,
+        /// Since ABI 1.1. The shader's second output.
+        Src1 = 13,
+        /// Since ABI 1.1. 1 minus the second output.
+        OneMinusSrc1 = 14,
+        /// Since ABI 1.1. The second output's alpha.
+        Src1Alpha = 15,
+        /// Since ABI 1.1. 1 minus the second output's alpha.
+        OneMinusSrc1Alpha = 16,
+    }
+}
+
+impl BlendFactor {
+    /// Whether it needs [`Features::DUAL_SOURCE_BLENDING`](crate::Features::DUAL_SOURCE_BLENDING).
+    pub const fn reads_second_source(self) -> bool {
+        matches!(self, Self::Src1 | Self::OneMinusSrc1 | Self::Src1Alpha | Self::OneMinusSrc1Alpha)
     }
 }
 
@@ -166,6 +181,15 @@ abi_element! {
         blends: bool,
         /// Never read.
         padding: Padding<3>,
+    }
+}
+
+impl ColorTarget {
+    /// Whether it blends with the shader's second output. It is then the pipeline's only one.
+    pub fn reads_second_source(&self) -> bool {
+        [self.color.src, self.color.dst, self.alpha.src, self.alpha.dst]
+            .into_iter()
+            .any(BlendFactor::reads_second_source)
     }
 }
 
@@ -272,8 +296,8 @@ abi_struct! {
         /// Since ABI 1.1. The stages that the program promises stay in range and end their loops. A plugin may leave out
         /// its checks of those.
         trusted: Stages,
-        /// Never read.
-        padding_1_1: Padding<4>,
+        /// Since ABI 1.1. How many clip distances the vertex stage gives.
+        clip_distances: u32,
     }
 }
 

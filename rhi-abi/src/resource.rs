@@ -1,6 +1,6 @@
 //! Buffers, textures, views, samplers and query sets.
 
-use crate::{Format, Padding, Str};
+use crate::{Features, Format, Padding, Str};
 
 abi_flags! {
     /// How a buffer may be bound. Every buffer can also be written, read back and copied.
@@ -180,6 +180,31 @@ abi_enum! {
         Repeat = 1,
         /// The texture again, every other copy mirrored.
         Mirror = 2,
+        /// Since ABI 1.1. The sampler's border colour.
+        Border = 3,
+    }
+}
+
+abi_enum! {
+    /// Since ABI 1.1. What [`Wrap::Border`] gives. As a depth it is 0, 0 or 1.
+    BorderColor {
+        /// All zeroes.
+        Transparent = 0,
+        /// Zeroes, with an alpha of 1.
+        Black = 1,
+        /// All ones.
+        White = 2,
+    }
+}
+
+impl BorderColor {
+    /// Red, green, blue and alpha.
+    pub const fn channels(self) -> [f32; 4] {
+        match self {
+            Self::White => [1.0; 4],
+            Self::Black => [0.0, 0.0, 0.0, 1.0],
+            _ => [0.0; 4],
+        }
     }
 }
 
@@ -228,16 +253,42 @@ abi_struct! {
         compares: bool,
         /// Never read.
         padding: Padding<3>,
+        /// Since ABI 1.1. For an axis that wraps as `Border`.
+        border: BorderColor,
+        /// Since ABI 1.1. What is added to the level of detail before it is held to `lod`, from -15 to 15.
+        lod_bias: f32,
     }
 }
 
 abi_enum! {
-    /// What a query measures. Each result is a `u64`.
+    /// What a query measures. Each result is a `u64`, but for that of `Statistics`.
     QueryKind {
         /// Zero when no sample passed the depth and stencil tests, and any other number when one did.
         Occlusion = 0,
         /// The GPU's clock, in ticks.
         Timestamp = 1,
+        /// Since ABI 1.1. The number of samples that passed the depth and stencil tests.
+        ExactOcclusion = 2,
+        /// Since ABI 1.1. Five `u64`s: vertex invocations, primitives before clipping, primitives after clipping,
+        /// fragment invocations, and compute invocations. GPUs differ in how much work they share or leave out.
+        Statistics = 3,
+    }
+}
+
+impl QueryKind {
+    /// The size of one query's result.
+    pub const fn result_bytes(self) -> u64 {
+        if matches!(self, Self::Statistics) { 40 } else { 8 }
+    }
+
+    /// What a device needs for such queries.
+    pub const fn required_features(self) -> Features {
+        match self {
+            Self::Timestamp => Features::TIMESTAMPS,
+            Self::ExactOcclusion => Features::EXACT_OCCLUSION,
+            Self::Statistics => Features::PIPELINE_STATISTICS,
+            _ => Features::empty(),
+        }
     }
 }
 

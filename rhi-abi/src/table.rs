@@ -87,6 +87,8 @@ abi_enum! {
         Surface = 11,
         /// A command list.
         List = 12,
+        /// Since ABI 1.1. Memory in which textures take turns, from the extension `ALIASING`.
+        SharedMemory = 13,
     }
 }
 

@@ -65,6 +65,8 @@ pub struct StageOptions {
     pub constants: Vec<(String, f64)>,
     /// Entries of the pipeline's layout with their groups, for a format or an access that GLSL or SPIR-V leaves open.
     pub layout: Vec<(u32, LayoutEntry)>,
+    /// The value of `view_index`.
+    pub view: u32,
 }
 
 /// One entry point, with its constants filled in.
@@ -206,6 +208,10 @@ impl Module {
                 .during(format_args!("the constants of {} do not fit", place())),
             _ => error.during(place()),
         })?;
+        let (ir, index) = match ir.is_portable {
+            true => (ir, index),
+            false => (guarded(|| ir.settle(index, options.view)).map_err(|error| error.during(place()))?.into(), 0),
+        };
         let function = (&ir.module.entry_points[index], ir.info.get_entry_point(index));
         let reflection =
             reflect(&ir.module, function, *stage, &ir.declared).map_err(|error| error.during(place()))?.into();
@@ -231,7 +237,7 @@ fn describe(module: &naga::Module) -> (Vec<EntryPoint>, Vec<Override>) {
     let entry_points =
         module.entry_points.iter().map(|entry| EntryPoint { name: entry.name.clone(), stage: stages(entry.stage) });
     let overrides = module.overrides.iter().filter_map(|(_, constant)| {
-        let (name, scalar) = (constant.name.clone()?, Scalar::of(module.types[constant.ty].inner.scalar_kind()?));
+        let (name, scalar) = (constant.name.clone()?, Scalar::of(module.types[constant.ty].inner.scalar()?));
         Some(Override { name, id: constant.id.map(u32::from), scalar, has_default: constant.init.is_some() })
     });
     (entry_points.collect(), overrides.collect())
@@ -248,8 +254,9 @@ impl Override {
         let whole = value.is_finite().then_some(value as i64);
         let bits = match self.scalar {
             Scalar::Bool => Some((value != 0.0 && !value.is_nan()).into()),
-            Scalar::Uint => whole.and_then(|whole| u32::try_from(whole).ok()),
-            Scalar::Sint => whole.and_then(|whole| i32::try_from(whole).ok()).map(i32::cast_unsigned),
+            Scalar::Uint | Scalar::Uint64 => whole.and_then(|whole| u32::try_from(whole).ok()),
+            Scalar::Sint | Scalar::Sint64 => whole.and_then(|whole| i32::try_from(whole).ok()).map(i32::cast_unsigned),
+            Scalar::Half => Some(value as f32).filter(|value| value.abs() <= 65504.0).map(f32::to_bits),
             Scalar::Float => Some(value as f32).filter(|value| value.is_finite()).map(f32::to_bits),
         };
         ensure!(bits.is_some(), Invalid, "{value} does not fit the override {key:?}, which is {}", self.scalar);

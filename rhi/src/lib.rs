@@ -73,7 +73,9 @@ mod open;
 
 pub use backend::{Adapter, Cache, CacheDesc, CacheStatistics, DeviceDesc, Fault, Heap, Heaps, Support};
 pub use base::{Error, ErrorKind, Result, Rule};
-pub use device::{CaptureDesc, Captured, Device, DisplayInfo, Frame, MemoryStatistics, Shown, Surface, interop};
+pub use device::{
+    CaptureDesc, Captured, Clocks, Device, DisplayInfo, Frame, MemoryStatistics, Shown, Surface, interop,
+};
 pub use object::{
     BindGroup, BindGroupDesc, BindGroupLayout, Binding, Blend, Buffer, BufferDesc, BufferSlice, CheckedEntryPoint,
     ColorOutput, ComputePipeline, ComputePipelineDesc, Contents, QuerySet, RenderPipeline, RenderPipelineDesc, Rows,
@@ -81,7 +83,7 @@ pub use object::{
 };
 pub use queue::{Fence, Readback};
 pub use record::{
-    Bundle, Color, CommandList, ComputePass, FinishedList, FrameStatistics, Indirect, RenderPass, Target,
+    Bundle, Color, CommandList, ComputePass, DepthResolve, FinishedList, FrameStatistics, Indirect, RenderPass, Target,
 };
 pub use root::{Attempt, BackendInfo, Component, ComponentInfo, PluginInfo, Root, SkippedPlugin};
 pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderDesc, reflect};
@@ -92,7 +94,7 @@ pub use rhi_abi::{ShaderCompiler, ShaderLanguage, interface, plain, sdk::Interfa
 
 pub use rhi_abi::{
     ABI_VERSION, AbiVersion, Access, AdapterKind, Aspect, BindingKind, BlendEquation, BlendFactor, BlendOp,
-    BufferUsage, ColorMode, ColorWrites, Compare, Cull, DepthBias, Encoding, Features, Filter, Format, FormatSupport,
-    FrontFace, IndexFormat, Limits, Plugin, QueryKind, SampleType, SamplerKind, Stages, StencilFace, StencilOp,
-    TextureKind, TextureUsage, Topology, VertexFormat, Vsync, Wrap,
+    BorderColor, BufferUsage, ColorMode, ColorWrites, Compare, Cull, DepthBias, Encoding, Features, Filter, Format,
+    FormatSupport, FrontFace, IndexFormat, Limits, Plugin, QueryKind, SampleType, SamplerKind, Stages, StencilFace,
+    StencilOp, TextureKind, TextureUsage, Topology, VertexFormat, Vsync, Wrap,
 };

@@ -4,7 +4,7 @@ use super::{Descriptor, Heap};
 use crate::{convert, gpu::Gpu, resource::Buffer};
 use parking_lot::Mutex;
 use rhi_abi::{
-    Memory, SamplerDesc, Status,
+    BorderColor, Memory, SamplerDesc, Status,
     sdk::{Error, Result},
 };
 use smallvec::SmallVec;
@@ -28,7 +28,9 @@ pub(crate) struct Sampler {
     wrap: [i32; 3],
     anisotropy: u32,
     compare: i32,
-    lod_bits: [u32; 2],
+    /// The lowest level of detail, the highest, and the bias.
+    lod_bits: [u32; 3],
+    border: BorderColor,
 }
 
 impl Sampler {
@@ -48,7 +50,8 @@ impl Sampler {
             wrap: [u?.0, v?.0, w?.0],
             anisotropy: desc.anisotropy.clamp(1, D3D12_MAX_MAXANISOTROPY),
             compare: if desc.compares { convert::compare(desc.compare)? } else { D3D12_COMPARISON_FUNC_NONE }.0,
-            lod_bits: desc.lod.map(f32::to_bits),
+            lod_bits: [desc.lod[0], desc.lod[1], desc.lod_bias].map(f32::to_bits),
+            border: desc.border,
         })
     }
 
@@ -63,7 +66,8 @@ impl Sampler {
             ComparisonFunc: D3D12_COMPARISON_FUNC(self.compare),
             MinLOD: f32::from_bits(self.lod_bits[0]),
             MaxLOD: f32::from_bits(self.lod_bits[1]),
-            ..Default::default()
+            MipLODBias: f32::from_bits(self.lod_bits[2]),
+            BorderColor: self.border.channels(),
         }
     }
 }

@@ -59,6 +59,8 @@ pub(crate) enum Call {
     },
     /// A barrier between unordered accesses.
     Order(Id),
+    /// An aliasing barrier.
+    Activate(Id),
     Discard {
         resource: Id,
         part: Part,
@@ -117,6 +119,10 @@ impl Call {
         if barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_UAV {
             // SAFETY: the union is read as what the barrier says it is.
             return Some(Self::Order(unsafe { &barrier.Anonymous.UAV }.pResource.as_ref().map_or(0, id)));
+        }
+        if barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_ALIASING {
+            // SAFETY: the union is read as what the barrier says it is.
+            return Some(Self::Activate(unsafe { &barrier.Anonymous.Aliasing }.pResourceAfter.as_ref().map_or(0, id)));
         }
         if barrier.Type != D3D12_RESOURCE_BARRIER_TYPE_TRANSITION {
             return None;

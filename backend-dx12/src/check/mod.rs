@@ -63,6 +63,8 @@ enum Parameter {
 #[derive(Default)]
 struct Model {
     resources: HashMap<Id, Tracked>,
+    /// The resource that has each shared memory.
+    active: HashMap<usize, Id>,
     /// The buffers, by their first GPU address.
     addresses: BTreeMap<u64, Id>,
     /// By their index in the heap.
@@ -79,9 +81,17 @@ struct Model {
 impl Model {
     fn touch(&mut self, resource: Id) -> Result<&mut Tracked, String> {
         let tracked = self.resources.get_mut(&resource).ok_or("the resource has been released")?;
+        let is_active = tracked.shared_memory.is_none_or(|memory| self.active.get(&memory) == Some(&resource));
+        ensure!(is_active, "{} shares its memory, and no aliasing barrier has given it that", tracked.name);
         tracked.used_until = self.serial;
         self.touched.insert(resource);
         Ok(tracked)
+    }
+
+    fn activate(&mut self, resource: Id) -> Verdict {
+        let memory = self.resources.get(&resource).and_then(|tracked| tracked.shared_memory);
+        self.active.extend(memory.map(|memory| (memory, resource)));
+        self.touch(resource).map(Tracked::forget_contents)
     }
 }
 
@@ -118,6 +128,11 @@ impl Checker {
 
     pub fn placed(&self, resource: &ID3D12Resource, name: &str, state: D3D12_RESOURCE_STATES) {
         self.track(resource, name, state, true);
+    }
+
+    /// A placed resource whose memory is also that of the others with the same number.
+    pub fn aliased(&self, resource: &ID3D12Resource, memory: usize) {
+        self.model.lock().resources.entry(id(resource)).and_modify(|tracked| tracked.shared_memory = Some(memory));
     }
 
     /// A resource that the program made, and has initialised.

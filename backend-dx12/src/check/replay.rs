@@ -47,6 +47,7 @@ impl<'a> Replay<'a> {
                     .map_err(during("ResourceBarrier"))?;
             }
             Call::Order(resource) => self.model.touch(resource).map_err(during("ResourceBarrier"))?.writer = None,
+            Call::Activate(resource) => self.model.activate(resource).map_err(during("ResourceBarrier"))?,
             Call::Discard { resource, part } => {
                 self.model.touch(resource).and_then(|it| it.overwrite(&part)).map_err(during("DiscardResource"))?;
             }

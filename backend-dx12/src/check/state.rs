@@ -52,13 +52,20 @@ pub(super) struct Tracked {
     pub used_until: u64,
     /// For a buffer, the work that has had unordered access to it since its last barrier.
     pub writer: Option<u64>,
+    pub shared_memory: Option<usize>,
     subresources: Vec<Subresource>,
 }
 
 impl Tracked {
     pub fn new(name: &str, desc: D3D12_RESOURCE_DESC, state: States, is_placed: bool) -> Self {
-        let mut tracked =
-            Self { name: format!("`{name}`"), desc, used_until: 0, writer: None, subresources: Vec::new() };
+        let mut tracked = Self {
+            name: format!("`{name}`"),
+            desc,
+            used_until: 0,
+            writer: None,
+            shared_memory: None,
+            subresources: Vec::new(),
+        };
         let is_target = tracked.is_depth() || desc.Flags.contains(D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
         let count = u32::from(desc.MipLevels) * tracked.layers() * tracked.planes();
         tracked.subresources =
@@ -156,6 +163,10 @@ impl Tracked {
         let is_ordered = !self.is_buffer() || self.writer.replace(work).is_none_or(|writer| writer == work);
         ensure!(is_ordered, "{} is written again with no UAV barrier between", self.name);
         Ok(())
+    }
+
+    pub fn forget_contents(&mut self) {
+        self.subresources.iter_mut().for_each(|subresource| subresource.initialised = false);
     }
 
     /// A clear or discard of all of `part`.

@@ -28,7 +28,13 @@ impl Encoder<'_> {
 
     fn texture_barrier(&mut self, texture: &Texture, barrier: &Barrier) -> Result<()> {
         let states = [texture.state(barrier.before)?, texture.state(barrier.after)?];
-        if barrier.before == State::Undefined && texture.initial != D3D12_RESOURCE_STATE_COMMON {
+        if texture.shares_memory && barrier.takes_memory {
+            self.out.activate(texture.raw());
+            self.out.flush_barriers();
+            self.out.discard(texture.raw(), 0, texture.shape.planes());
+        } else if texture.shares_memory && barrier.before == State::Undefined {
+            return Ok(());
+        } else if barrier.before == State::Undefined && texture.initial != D3D12_RESOURCE_STATE_COMMON {
             for mips in runs_of_mips(texture, barrier.range) {
                 self.out.discard(texture.raw(), mips.start, barrier.range.mips);
             }

@@ -274,8 +274,11 @@ impl<'a> Encoder<'a> {
 
     /// The scratch buffer, in `state` and large enough for `image`.
     fn scratch_for(&mut self, image: &Image, state: D3D12_RESOURCE_STATES) -> Result<ID3D12Resource> {
+        self.scratch_of(u64::from(image.scratch_pitch()) * u64::from(image.rows()), state)
+    }
+
+    pub(super) fn scratch_of(&mut self, size: u64, state: D3D12_RESOURCE_STATES) -> Result<ID3D12Resource> {
         let scratch = &mut *self.scratch;
-        let size = u64::from(image.scratch_pitch()) * u64::from(image.rows());
         if scratch.buffers.last().is_none_or(|buffer| buffer.size < size) {
             let size = size.next_power_of_two().max(D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT.into());
             scratch.buffers.push(Buffer::internal(&self.device.gpu, "copy scratch", size, Memory::Device)?);

@@ -113,7 +113,7 @@ impl<'a> Encoder<'a> {
     /// constants unless one is set again.
     pub(super) fn repeat_constants(&mut self) {
         if let Some(pipeline) = self.bound.pipeline.filter(|_| self.out.is_vkd3d) {
-            self.out.set_constants(false, pipeline.root.base, 0, &self.bound.base.unwrap_or_default());
+            self.out.set_constants(self.bound.compute, pipeline.root.base, 0, &self.bound.base.unwrap_or_default());
         }
     }
 

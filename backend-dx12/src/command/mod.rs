@@ -5,6 +5,7 @@ mod bind;
 mod copy;
 mod draw;
 mod pass;
+mod query;
 pub(crate) mod recorder;
 mod stencil;
 pub(crate) mod vkd3d;
@@ -15,7 +16,7 @@ pub(crate) use recorder::Recorder;
 use crate::{binding::Heap, device::Device, gpu::set_name};
 use rhi_abi::{
     Command,
-    command::{ClearBuffer, ColorAttachment, ObjectId},
+    command::{ColorAttachment, ObjectId},
     sdk::{self, Error, Result},
 };
 use windows::Win32::Graphics::Direct3D12::*;
@@ -113,22 +114,12 @@ impl<'a> Encoder<'a> {
             Command::CopyBufferToTexture(copy) => self.copy_buffer_to_texture(copy)?,
             Command::CopyTextureToBuffer(copy) => self.copy_texture_to_buffer(copy)?,
             Command::CopyTexture(copy) => self.copy_texture(copy)?,
-            Command::BeginOcclusionQuery(begin) => {
-                let set = list.query_set(self.occlusion_queries);
-                // SAFETY: the query is in the set, and no other is active.
-                unsafe { self.out.raw.BeginQuery(&set.raw, set.kind, begin.query) };
-                self.repeat_constants();
-            }
+            Command::BeginOcclusionQuery(begin) => self.begin_query(self.occlusion_queries, begin.query),
             Command::EndOcclusionQuery(end) => self.end_query(self.occlusion_queries, end.query),
+            Command::BeginStatisticsQuery(begin) => self.begin_query(begin.set, begin.query),
+            Command::EndStatisticsQuery(end) => self.end_query(end.set, end.query),
             Command::WriteTimestamp(write) => self.end_query(write.set, write.query),
-            Command::ResolveQueries(resolve) => {
-                if self.device.gpu.workarounds.clear_before_resolving_queries {
-                    let (buffer, offset, size) = (resolve.buffer, resolve.offset, u64::from(resolve.count) * 8);
-                    self.clear_buffer(&ClearBuffer { buffer, offset, size, ..Default::default() });
-                }
-                let (set, to) = (list.query_set(resolve.set), (list.buffer(resolve.buffer).raw(), resolve.offset));
-                self.out.resolve_queries(&set.raw, set.kind, [resolve.first, resolve.count], to);
-            }
+            Command::ResolveQueries(resolve) => self.resolve_queries(resolve)?,
             Command::PushDebugGroup(_, name) => self.mark(name, ID3D12GraphicsCommandList::BeginEvent),
             // SAFETY: a group is open.
             Command::PopDebugGroup(_) => unsafe { self.out.raw.EndEvent() },
@@ -136,12 +127,6 @@ impl<'a> Encoder<'a> {
             other => return Err(Error::unknown(other)),
         }
         Ok(())
-    }
-
-    fn end_query(&mut self, set: ObjectId, query: u32) {
-        let set = self.list.query_set(set);
-        // SAFETY: the query is in the set, and has begun if it is of a kind that does.
-        unsafe { self.out.raw.EndQuery(&set.raw, set.kind, query) }
     }
 
     fn mark(

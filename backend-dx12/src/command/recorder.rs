@@ -111,6 +111,19 @@ impl Recorder {
         });
     }
 
+    /// Adds the barrier after which a placed resource has its memory, in place of any other.
+    pub fn activate(&mut self, resource: &ID3D12Resource) {
+        let aliasing = D3D12_RESOURCE_ALIASING_BARRIER {
+            pResourceBefore: ManuallyDrop::new(None),
+            pResourceAfter: lend(resource),
+        };
+        self.barriers.push(D3D12_RESOURCE_BARRIER {
+            Type: D3D12_RESOURCE_BARRIER_TYPE_ALIASING,
+            Flags: D3D12_RESOURCE_BARRIER_FLAG_NONE,
+            Anonymous: D3D12_RESOURCE_BARRIER_0 { Aliasing: ManuallyDrop::new(aliasing) },
+        });
+    }
+
     pub fn flush_barriers(&mut self) {
         if let Some(trace) = &mut self.trace {
             self.barriers.iter().filter_map(Call::barrier).for_each(|call| trace.push(call));

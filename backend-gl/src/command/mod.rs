@@ -40,11 +40,6 @@ impl Gpu {
                 Command::CopyBufferToTexture(copy) => self.copy_buffer_to_texture(list, copy)?,
                 Command::CopyTextureToBuffer(copy) => self.copy_texture_to_buffer(list, copy)?,
                 Command::CopyTexture(copy) => self.copy_texture(list, copy)?,
-                Command::WriteTimestamp(write) => {
-                    let query = list.query_set(write.set).queries[write.query as usize];
-                    // SAFETY: the context is current.
-                    unsafe { self.context.gl.query_counter(query, glow::TIMESTAMP) }
-                }
                 Command::ResolveQueries(resolve) => self.resolve_queries(list, resolve),
                 other => self.anywhere(list, other)?,
             }
@@ -74,6 +69,13 @@ impl Gpu {
                     writes.for_each(|barrier| guard.forget(list.buffer(barrier.object).name));
                 }
             }
+            Command::WriteTimestamp(write) => {
+                let query = list.query_set(write.set).queries[write.query as usize];
+                // SAFETY: the context is current.
+                unsafe { self.context.gl.query_counter(query, glow::TIMESTAMP) }
+            }
+            Command::BeginStatisticsQuery(begin) => list.query_set(begin.set).begin(&self.context, begin.query),
+            Command::EndStatisticsQuery(end) => list.query_set(end.set).end(&self.context),
             Command::PushDebugGroup(_, name) => self.push_group(text(name)),
             Command::PopDebugGroup(_) => self.pop_group(),
             // SAFETY: the context is current, and the text goes with its length.
@@ -114,7 +116,7 @@ impl Gpu {
 
     fn resolve_queries(&self, list: List, resolve: &ResolveQueries) {
         let (gl, buffer) = (&self.context.gl, list.buffer(resolve.buffer).name);
-        let queries = &list.query_set(resolve.set).queries[resolve.first as usize..][..resolve.count as usize];
+        let queries = list.query_set(resolve.set).range(resolve.first, resolve.count);
         let places = queries.iter().zip((resolve.offset as usize..).step_by(8));
         // SAFETY: the context is current, and a result goes to an offset only while a query buffer is bound.
         unsafe {

@@ -98,11 +98,8 @@ fn set_dynamic(gpu: &mut Gpu, list: List, begin: &BeginRenderPass, command: Comm
                 }
             }
             Command::SetStencilReference(set) => gpu.state.set_stencil_reference(&gpu.context, set.reference),
-            Command::BeginOcclusionQuery(query) => gl.begin_query(
-                glow::ANY_SAMPLES_PASSED,
-                list.query_set(begin.occlusion_queries).queries[query.query as usize],
-            ),
-            Command::EndOcclusionQuery(_) => gl.end_query(glow::ANY_SAMPLES_PASSED),
+            Command::BeginOcclusionQuery(it) => list.query_set(begin.occlusion_queries).begin(&gpu.context, it.query),
+            Command::EndOcclusionQuery(_) => list.query_set(begin.occlusion_queries).end(&gpu.context),
             other => return gpu.anywhere(list, other),
         }
     }

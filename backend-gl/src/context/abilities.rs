@@ -4,6 +4,13 @@ use super::OLDEST;
 use glow::HasContext;
 use rhi_abi::sdk::{Error, Result};
 
+// Of `KHR_shader_subgroup`.
+const SUBGROUP_SUPPORTED_STAGES: u32 = 0x9533;
+const SUBGROUP_SUPPORTED_FEATURES: u32 = 0x9534;
+const SUBGROUP_STAGES: u32 = glow::FRAGMENT_SHADER_BIT | glow::COMPUTE_SHADER_BIT;
+/// All but the clustered operations.
+const SUBGROUP_FEATURES: u32 = 0xbf;
+
 /// Whether the driver has `GL_<extension>`, or the version that took it in. A function's address proves nothing.
 pub(super) fn has(gl: &glow::Context, core: [u32; 2], extension: &str) -> bool {
     [gl.version().major, gl.version().minor] >= core || lists(gl, extension)
@@ -27,6 +34,9 @@ pub(crate) struct Abilities {
     pub shadow_lod: bool,
     pub program_binaries: bool,
     pub memory_info: bool,
+    pub statistics: bool,
+    pub subgroups: bool,
+    pub max_lod_bias: f32,
     pub bc: bool,
     pub astc: bool,
     pub max_anisotropy: Option<f32>,
@@ -60,6 +70,11 @@ impl Abilities {
                 shadow_lod: lists(gl, "EXT_texture_shadow_lod"),
                 program_binaries: number(glow::NUM_PROGRAM_BINARY_FORMATS) > 0,
                 memory_info: lists(gl, "NVX_gpu_memory_info"),
+                statistics: has(gl, [4, 6], "ARB_pipeline_statistics_query"),
+                subgroups: lists(gl, "KHR_shader_subgroup")
+                    && number(SUBGROUP_SUPPORTED_STAGES) & SUBGROUP_STAGES == SUBGROUP_STAGES
+                    && number(SUBGROUP_SUPPORTED_FEATURES) & SUBGROUP_FEATURES == SUBGROUP_FEATURES,
+                max_lod_bias: gl.get_parameter_f32(glow::MAX_TEXTURE_LOD_BIAS),
                 bc: lists(gl, "EXT_texture_compression_s3tc") && lists(gl, "EXT_texture_sRGB"),
                 astc: lists(gl, "KHR_texture_compression_astc_ldr"),
                 max_anisotropy: anisotropy.then(|| gl.get_parameter_f32(glow::MAX_TEXTURE_MAX_ANISOTROPY)),

@@ -1,17 +1,20 @@
 //! Buffers, textures, views, samplers and query sets.
 
+mod aliasing;
 mod buffer;
+mod query;
 mod spares;
 mod texture;
 
 pub(crate) use buffer::{Buffer, BufferShape};
+pub(crate) use query::QuerySet;
 pub(crate) use spares::Spares;
 pub(crate) use texture::{Image, ImageShape, Texture, View};
 
 use crate::{context::Context, convert};
 use glow::HasContext;
 use rhi_abi::{
-    QuerySetDesc, SamplerDesc,
+    SamplerDesc,
     sdk::{Error, Result},
 };
 
@@ -47,22 +50,12 @@ fn sampler(context: &Context, desc: &SamplerDesc) -> Result<glow::Sampler> {
         parameters.into_iter().for_each(|(name, value)| gl.sampler_parameter_i32(sampler, name, value as i32));
         gl.sampler_parameter_f32(sampler, glow::TEXTURE_MIN_LOD, desc.lod[0]);
         gl.sampler_parameter_f32(sampler, glow::TEXTURE_MAX_LOD, desc.lod[1]);
+        gl.sampler_parameter_f32(sampler, glow::TEXTURE_LOD_BIAS, desc.lod_bias);
+        gl.sampler_parameter_f32_slice(sampler, glow::TEXTURE_BORDER_COLOR, &desc.border.channels());
         if let Some(most) = context.abilities.max_anisotropy {
             gl.sampler_parameter_f32(sampler, glow::TEXTURE_MAX_ANISOTROPY, most.min(desc.anisotropy as f32));
         }
         context.label(glow::SAMPLER, sampler.0, desc.label.get());
         Ok(sampler)
-    }
-}
-
-pub(crate) struct QuerySet {
-    pub queries: Vec<glow::Query>,
-}
-
-impl QuerySet {
-    pub fn new(context: &Context, desc: &QuerySetDesc) -> Result<Self> {
-        // SAFETY: the context is current.
-        let queries = (0..desc.count).map(|_| unsafe { context.gl.create_query() }.map_err(Error::failed));
-        Ok(Self { queries: queries.collect::<Result<_>>()? })
     }
 }

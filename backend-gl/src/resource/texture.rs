@@ -94,6 +94,8 @@ pub(crate) struct Texture {
     pub size: [u32; 3],
     whole: Subresources,
     samples: u32,
+    /// Its images are those of shared memory, which deletes them.
+    is_lent: bool,
 }
 
 impl Texture {
@@ -113,11 +115,15 @@ impl Texture {
         let other = if desc.format.is_srgb() { desc.format.linear() } else { desc.format.srgb() };
         let twin = (both_ways && !Image::reinterprets(desc.format)).then(|| take(other)).transpose();
         let twin = twin.inspect_err(|_| device.worker.delete(Garbage::Texture(image.name)))?;
-        Ok(Self { image, twin, size, whole: whole(desc), samples })
+        Ok(Self { image, twin, size, whole: whole(desc), samples, is_lent: false })
+    }
+
+    pub fn lend(&self) -> Self {
+        Self { is_lent: true, ..*self }
     }
 
     pub fn delete(&self, worker: &Worker) {
-        self.images().for_each(|image| worker.delete(Garbage::Texture(image.name)));
+        self.images().filter(|_| !self.is_lent).for_each(|image| worker.delete(Garbage::Texture(image.name)));
     }
 
     /// A view of the program's texture, which so keeps its own name, target and parameters.
@@ -145,7 +151,7 @@ impl Texture {
             }
         }
         let image = Image { name, ..original };
-        Ok(Self { image, twin: None, size: desc.size, whole: whole(desc), samples: desc.samples })
+        Ok(Self { image, twin: None, size: desc.size, whole: whole(desc), samples: desc.samples, is_lent: false })
     }
 
     pub fn images(&self) -> impl Iterator<Item = &Image> {

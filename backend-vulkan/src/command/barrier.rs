@@ -163,7 +163,16 @@ impl Encoder<'_> {
             range.layer_count = vk::REMAINING_ARRAY_LAYERS;
         }
         let [before, after] = [barrier.before, barrier.after].map(|state| Scope::of_texture(texture.format, state));
-        self.batch.images.push(image_barrier(texture.raw(), range, before?, after?));
+        let before = match texture.shares_memory {
+            // What was last done to the memory, and through which image, is not known.
+            true if barrier.takes_memory => {
+                Scope { stages: Stage::ALL_COMMANDS, writes: Access::MEMORY_WRITE, ..Scope::default() }
+            }
+            // A change of layout may write to the memory, which is another image's.
+            true if barrier.yields_memory || barrier.before == State::Undefined => return Ok(()),
+            _ => before?,
+        };
+        self.batch.images.push(image_barrier(texture.raw(), range, before, after?));
         Ok(())
     }
 

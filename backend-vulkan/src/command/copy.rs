@@ -72,13 +72,14 @@ impl Encoder<'_> {
 
     pub(super) fn resolve_queries(&mut self, resolve: &ResolveQueries) {
         let ResolveQueries { offset, first, count, .. } = *resolve;
-        let (pool, buffer) = (self.list.query_set(resolve.set).raw(), self.destination(resolve.buffer));
+        let (set, buffer) = (self.list.query_set(resolve.set), self.destination(resolve.buffer));
+        let (pool, stride) = (set.raw(), set.kind.result_bytes());
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         if self.context.physical.workarounds.clear_before_resolving_queries {
             self.clear_buffer(&ClearBuffer {
                 buffer: resolve.buffer,
                 offset,
-                size: u64::from(count) * 8,
+                size: u64::from(count) * stride,
                 ..Default::default()
             });
             let (stage, access) = (vk::PipelineStageFlags2::ALL_TRANSFER, vk::AccessFlags2::TRANSFER_WRITE);
@@ -94,7 +95,7 @@ impl Encoder<'_> {
         }
         // SAFETY: this list wrote each query, so the wait ends. Commands on one query run in order without a barrier.
         unsafe {
-            self.device.cmd_copy_query_pool_results(self.raw, pool, first, count, buffer, offset, 8, flags);
+            self.device.cmd_copy_query_pool_results(self.raw, pool, first, count, buffer, offset, stride, flags);
             self.device.cmd_reset_query_pool(self.raw, pool, first, count);
         }
     }

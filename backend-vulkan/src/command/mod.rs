@@ -59,14 +59,14 @@ impl Encoder<'_> {
             match command {
                 Command::BeginRenderPass(pass, colors) => {
                     self.begin_rendering(pass, colors)?;
-                    let queries = pass.occlusion_queries.present().map(|set| self.list.query_set(set).raw());
-                    commands = self.pass(commands, vk::PipelineBindPoint::GRAPHICS, queries.unwrap_or_default())?;
+                    let queries = pass.occlusion_queries.present().map(|set| self.list.query_set(set));
+                    commands = self.pass(commands, vk::PipelineBindPoint::GRAPHICS, queries)?;
                     // SAFETY: rendering was begun above.
                     unsafe { self.device.cmd_end_rendering(self.raw) };
                     self.resolve_late(pass, colors)?;
                 }
                 Command::BeginComputePass(_) => {
-                    commands = self.pass(commands, vk::PipelineBindPoint::COMPUTE, vk::QueryPool::null())?;
+                    commands = self.pass(commands, vk::PipelineBindPoint::COMPUTE, None)?;
                 }
                 Command::ClearBuffer(clear) => self.clear_buffer(clear),
                 Command::CopyBuffer(copy) => self.copy_buffer(copy),
@@ -74,11 +74,6 @@ impl Encoder<'_> {
                 Command::CopyTextureToBuffer(copy) => self.copy_texture_to_buffer(copy)?,
                 Command::CopyTexture(copy) => self.copy_texture(copy),
                 Command::ResolveQueries(resolve) => self.resolve_queries(resolve),
-                Command::WriteTimestamp(write) => {
-                    let (stage, pool) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.list.query_set(write.set).raw());
-                    // SAFETY: the query was reset when it was made or last resolved.
-                    unsafe { self.device.cmd_write_timestamp2(self.raw, stage, pool, write.query) };
-                }
                 other => self.anywhere(other)?,
             }
         }
@@ -94,6 +89,11 @@ impl Encoder<'_> {
     fn anywhere(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Barriers(barriers) => self.barriers(barriers)?,
+            Command::WriteTimestamp(write) => {
+                let (stage, pool) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.list.query_set(write.set).raw());
+                // SAFETY: the query was reset when it was made or last resolved.
+                unsafe { self.device.cmd_write_timestamp2(self.raw, stage, pool, write.query) };
+            }
             Command::PushDebugGroup(_, text) => self.push_label(text),
             Command::PopDebugGroup(_) => self.pop_label(),
             Command::DebugMarker(_, text) => self.insert_label(text),

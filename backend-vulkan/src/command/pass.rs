@@ -1,10 +1,10 @@
 //! The commands inside a pass. This loop is all that a draw costs in this backend.
 
 use super::Encoder;
-use crate::convert;
+use crate::{convert, resource::QuerySet};
 use ash::vk;
 use rhi_abi::{
-    Command, bytemuck,
+    Command, QueryKind, bytemuck,
     command::{
         Commands, Dispatch, Draw, DrawIndexed, INDIRECT_ARGUMENTS, SetBindGroup, SetImmediates, SetIndexBuffer,
         SetVertexBuffer,
@@ -13,9 +13,9 @@ use rhi_abi::{
 };
 
 /// What the commands of a pass depend on.
-struct Pass {
+struct Pass<'a> {
     bind_point: vk::PipelineBindPoint,
-    queries: vk::QueryPool,
+    queries: Option<&'a QuerySet>,
     layout: vk::PipelineLayout,
     stages: vk::ShaderStageFlags,
 }
@@ -26,7 +26,7 @@ impl<'a> Encoder<'a> {
         &mut self,
         mut commands: Commands<'a>,
         bind_point: vk::PipelineBindPoint,
-        queries: vk::QueryPool,
+        queries: Option<&'a QuerySet>,
     ) -> Result<Commands<'a>> {
         let mut pass = Pass { bind_point, queries, layout: Default::default(), stages: Default::default() };
         loop {
@@ -124,10 +124,18 @@ impl<'a> Encoder<'a> {
                     let offset = dispatch.offset + u64::from(INDIRECT_ARGUMENTS);
                     device.cmd_dispatch_indirect(raw, list.buffer(dispatch.buffer).raw(), offset);
                 }
-                Command::BeginOcclusionQuery(begin) => {
-                    device.cmd_begin_query(raw, pass.queries, begin.query, vk::QueryControlFlags::empty());
+                Command::BeginOcclusionQuery(begin) if let Some(set) = pass.queries => {
+                    let flags =
+                        convert::flags([(set.kind == QueryKind::ExactOcclusion, vk::QueryControlFlags::PRECISE)]);
+                    device.cmd_begin_query(raw, set.raw(), begin.query, flags);
                 }
-                Command::EndOcclusionQuery(end) => device.cmd_end_query(raw, pass.queries, end.query),
+                Command::EndOcclusionQuery(end) if let Some(set) = pass.queries => {
+                    device.cmd_end_query(raw, set.raw(), end.query);
+                }
+                Command::BeginStatisticsQuery(begin) => {
+                    device.cmd_begin_query(raw, list.query_set(begin.set).raw(), begin.query, Default::default());
+                }
+                Command::EndStatisticsQuery(end) => device.cmd_end_query(raw, list.query_set(end.set).raw(), end.query),
                 other => self.anywhere(other)?,
             }
         }

@@ -1,5 +1,6 @@
 //! Buffers, textures, views, samplers and query sets.
 
+mod aliasing;
 mod buffer;
 mod query;
 mod sampler;
@@ -7,7 +8,7 @@ mod texture;
 mod view;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use query::create_query_pool;
+pub(crate) use query::QuerySet;
 pub(crate) use sampler::Samplers;
 pub(crate) use texture::Texture;
 pub(crate) use view::View;

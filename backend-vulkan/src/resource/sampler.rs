@@ -7,7 +7,7 @@ use crate::{
 };
 use ash::vk;
 use parking_lot::Mutex;
-use rhi_abi::{Compare, Filter, SamplerDesc, Wrap, sdk::Result};
+use rhi_abi::{BorderColor, Compare, Filter, SamplerDesc, Wrap, sdk::Result};
 use std::{
     collections::HashMap,
     sync::{Arc, Weak},
@@ -17,7 +17,8 @@ use std::{
 struct Key {
     filters: [Filter; 3],
     wrap: [Wrap; 3],
-    lod: [u32; 2],
+    lod: [u32; 3],
+    border: BorderColor,
     compare: Option<Compare>,
     anisotropy: u32,
 }
@@ -30,7 +31,8 @@ impl Samplers {
         let key = Key {
             filters: [desc.mag_filter, desc.min_filter, desc.mip_filter],
             wrap: desc.wrap,
-            lod: desc.lod.map(f32::to_bits),
+            lod: [desc.lod[0], desc.lod[1], desc.lod_bias].map(f32::to_bits),
+            border: desc.border,
             compare: desc.compares.then_some(desc.compare),
             anisotropy: desc.anisotropy,
         };
@@ -64,6 +66,8 @@ fn create(context: &Arc<Context>, desc: &SamplerDesc) -> Result<Owned<vk::Sample
         .max_anisotropy((desc.anisotropy as f32).min(physical.properties.limits.max_sampler_anisotropy))
         .compare_enable(desc.compares)
         .compare_op(convert::compare(desc.compare)?)
+        .border_color(convert::border(desc.border)?)
+        .mip_lod_bias(desc.lod_bias)
         .min_lod(desc.lod[0])
         .max_lod(desc.lod[1]);
     // SAFETY: the host checked the fields, and destroys a sampler only when no submission uses it.

@@ -21,12 +21,23 @@ pub(crate) struct Texture {
     pub aspects: vk::ImageAspectFlags,
     pub extent: vk::Extent3D,
     pub is_volume: bool,
+    pub shares_memory: bool,
     /// None if the image is the program's.
-    _owned: Option<(Owned<vk::Image>, Allocation)>,
+    _owned: Option<(Owned<vk::Image>, Option<Allocation>)>,
 }
 
 impl Texture {
-    pub fn new(context: &Arc<Context>, desc: &TextureDesc) -> Result<Self> {
+    /// `shared` was allocated for this texture among others, and outlives it.
+    pub fn new(context: &Arc<Context>, desc: &TextureDesc, shared: Option<&Allocation>) -> Result<Self> {
+        let image = Self::create_image(context, desc)?;
+        let own = shared.is_none().then(|| Allocation::for_image(context, image.raw())).transpose()?;
+        // SAFETY: the image is new, and equal images have equal requirements.
+        shared.or(own.as_ref()).map(|memory| unsafe { memory.bind_image(image.raw()) }).transpose()?;
+        let texture = Self::around(context, desc, image.raw())?;
+        Ok(Self { shares_memory: shared.is_some(), _owned: Some((image.named(desc.label), own)), ..texture })
+    }
+
+    pub(super) fn create_image(context: &Arc<Context>, desc: &TextureDesc) -> Result<Owned<vk::Image>> {
         let TextureDesc { usage, format, .. } = *desc;
         let formats = &context.physical.formats;
         let (native, is_volume) = (formats.native(format)?, desc.kind == TextureKind::D3);
@@ -59,17 +70,14 @@ impl Texture {
             info = info.push_next(&mut twins);
         }
         // SAFETY: the adapter supports this image, and the host destroys it only when no submission uses it.
-        let handle = unsafe { context.own(context.raw.create_image(&info, None).during("vkCreateImage")?) };
-        let allocation = Allocation::for_image(context, handle.raw())?;
-        let texture = Self::around(context, desc, handle.raw())?;
-        Ok(Self { _owned: Some((handle.named(desc.label), allocation)), ..texture })
+        Ok(unsafe { context.own(context.raw.create_image(&info, None).during("vkCreateImage")?) })
     }
 
     /// Does not own the image.
     pub fn around(context: &Context, desc: &TextureDesc, raw: vk::Image) -> Result<Self> {
         let (format, is_volume) = (desc.format, desc.kind == TextureKind::D3);
         let aspects = format::native_aspects(context.physical.formats.native(format)?);
-        Ok(Self { raw, format, aspects, extent: extent(desc), is_volume, _owned: None })
+        Ok(Self { raw, format, aspects, extent: extent(desc), is_volume, shares_memory: false, _owned: None })
     }
 
     pub fn raw(&self) -> vk::Image {

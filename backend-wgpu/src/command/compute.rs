@@ -21,6 +21,11 @@ pub(super) fn encode(mut pass: wgpu::ComputePass, list: List, commands: &mut Com
                 let arguments = dispatch.offset + u64::from(INDIRECT_ARGUMENTS);
                 pass.dispatch_workgroups_indirect(&list.buffer(dispatch.buffer).raw, arguments);
             }
+            Command::WriteTimestamp(write) => pass.write_timestamp(&list.query_set(write.set).raw, write.query),
+            Command::BeginStatisticsQuery(begin) => {
+                pass.begin_pipeline_statistics_query(&list.query_set(begin.set).raw, begin.query);
+            }
+            Command::EndStatisticsQuery(_) => pass.end_pipeline_statistics_query(),
             Command::PushDebugGroup(_, name) => pass.push_debug_group(convert::name(name)),
             Command::PopDebugGroup(_) => pass.pop_debug_group(),
             Command::DebugMarker(_, name) => pass.insert_debug_marker(convert::name(name)),

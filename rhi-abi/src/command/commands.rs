@@ -274,14 +274,14 @@ commands! {
         /// The index of the query.
         query: u32,
     }
-    /// Writes the time at which all earlier commands are done. Only outside passes.
+    /// Writes the time at which all earlier commands are done. In a pass only with the feature `PASS_TIMESTAMPS`.
     WriteTimestamp = 28 {
         /// The query set.
         set: ObjectId,
         /// The index of the query.
         query: u32,
     }
-    /// Writes results as `u64`s, and makes those queries ready to be written again. Each was written exactly once
+    /// Writes results without gaps, and makes those queries ready to be written again. Each was written exactly once
     /// since then, in this list, and a list resolves all that it writes. Only outside passes.
     ResolveQueries = 29 {
         /// Where the first result goes; a multiple of 8.
@@ -308,5 +308,19 @@ commands! {
         bundle: u32,
         /// What is added to each of its `ObjectId`s.
         objects_before: u32,
+    }
+    /// Since ABI 1.1. Begins a query of the kind `Statistics`, in a pass that has none open.
+    BeginStatisticsQuery = 34 {
+        /// The query set.
+        set: ObjectId,
+        /// The index of the query.
+        query: u32,
+    }
+    /// Since ABI 1.1. Ends that query, in the same pass.
+    EndStatisticsQuery = 35 {
+        /// The query set.
+        set: ObjectId,
+        /// The index of the query.
+        query: u32,
     }
 }

@@ -109,8 +109,13 @@ abi_element! {
         /// Since ABI 1.1, and a hint. No incomplete work uses the bytes of this buffer that are used in `after`, so there
         /// is nothing to wait for.
         is_idle: bool,
+        /// Since ABI 1.1. This texture is in [shared memory](crate::ALIASING), which another may have used since. It is at
+        /// rest, and what it held is not needed.
+        takes_memory: bool,
+        /// Since ABI 1.1. This texture goes to rest, and is not used again before it takes its memory back.
+        yields_memory: bool,
         /// Never read.
-        padding_1_1: crate::Padding<3>,
+        padding_1_1: crate::Padding<1>,
     }
 }
 

@@ -6,9 +6,11 @@
 //!
 //! [`Plugin::render_system`]: crate::Plugin::render_system
 
+mod aliasing;
 mod budget;
 mod cache;
 mod checked;
+mod clock;
 mod component;
 mod device_table;
 mod error;
@@ -25,8 +27,10 @@ mod traits;
 mod value;
 mod workaround;
 
+pub use aliasing::{Aliasing, TextureLikeness};
 pub use budget::Budget;
 pub use cache::{Cache, CacheKey};
+pub use clock::Clock;
 pub use component::{Component, Implementation, ImplementedBy, Table};
 pub use error::{Error, Log, Result, guard};
 pub use interface::{Interface, Method, Remote, respond};

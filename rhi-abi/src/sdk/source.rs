@@ -9,10 +9,12 @@ macro_rules! files {
 /// Each file's path under `src`, and its text.
 #[doc(hidden)]
 pub const SOURCE: &[(&str, &str)] = files![
+    "aliasing.rs",
     "binding.rs",
     "budget.rs",
     "cache.rs",
     "capability.rs",
+    "clock.rs",
     "command/commands.rs",
     "command/mod.rs",
     "command/operand.rs",
@@ -27,9 +29,11 @@ pub const SOURCE: &[(&str, &str)] = files![
     "plugin.rs",
     "presenting.rs",
     "resource.rs",
+    "sdk/aliasing.rs",
     "sdk/budget.rs",
     "sdk/cache.rs",
     "sdk/checked.rs",
+    "sdk/clock.rs",
     "sdk/component.rs",
     "sdk/device_table.rs",
     "sdk/error.rs",

@@ -1,5 +1,6 @@
 //! From source to valid IR. GLSL goes through SPIR-V.
 
+mod features;
 pub(crate) mod glsl;
 mod message;
 pub(crate) mod spirv;
@@ -8,15 +9,8 @@ pub(crate) mod wgsl;
 use crate::{Declared, Result, limits, pass, source::Text};
 use naga::{
     Module,
-    valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
+    valid::{ModuleInfo, ValidationFlags, Validator},
 };
-
-/// Core WGSL, and immediates.
-const PORTABLE: Capabilities = Capabilities::IMMEDIATES
-    .union(Capabilities::MULTISAMPLED_SHADING)
-    .union(Capabilities::CUBE_ARRAY_TEXTURES)
-    .union(Capabilities::LINEAR_INTERPOLATION)
-    .union(Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS);
 
 /// A valid module.
 pub(crate) struct Ir {
@@ -25,15 +19,31 @@ pub(crate) struct Ir {
     pub declared: Declared,
     /// WGSL of which naga makes just this module.
     pub wgsl: Option<String>,
+    /// Whether it is all core WGSL. Otherwise a writer is given only what its entry point uses.
+    pub is_portable: bool,
 }
 
 impl Ir {
     /// The spans of the module point into `text`.
     fn validate(mut module: Module, text: Option<&Text>) -> Result<Self> {
-        let info = Validator::new(ValidationFlags::all(), PORTABLE).validate(&module);
-        let info = info.map_err(|error| message::of_validation(&error, text))?;
+        let validate = |capabilities| {
+            let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+            info.map_err(|error| message::of_validation(&error, text))
+        };
+        let portable = validate(features::PORTABLE);
+        let (is_portable, info) = (portable.is_ok(), portable.or_else(|_| validate(features::accepted()))?);
         limits::check_values(&module, &info)?;
         pass::long_expressions::split(&mut module);
-        Ok(Self { module, info, declared: Declared::default(), wgsl: None })
+        Ok(Self { module, info, declared: Declared::default(), wgsl: None, is_portable })
+    }
+
+    /// One entry point of a module that is not portable, for one view, with what it needs noted.
+    pub fn settle(&self, entry: usize, view: u32) -> Result<Self> {
+        let (mut module, mut declared) = (self.module.clone(), self.declared.clone());
+        module.entry_points = vec![module.entry_points.swap_remove(entry)];
+        declared.features = features::needed(&module);
+        declared.reads_view = pass::fixed_view::fix(&mut module, view)?;
+        pass::texel_atomics::guard(&mut module)?;
+        Ok(Self { info: crate::ir::analyse(&module)?, module, declared, wgsl: None, is_portable: false })
     }
 }

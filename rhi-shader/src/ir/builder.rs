@@ -306,6 +306,21 @@ impl Builder<'_> {
                 *result = self.append(Expression::WorkGroupUniformLoadResult { ty });
                 Some(*result)
             }
+            Statement::SubgroupBallot { result, .. } => {
+                *result = self.append(Expression::SubgroupBallotResult);
+                Some(*result)
+            }
+            Statement::SubgroupBallotFindBit { result, .. } => {
+                let ty = self.ty(TypeInner::Scalar(Scalar::U32));
+                *result = self.append(Expression::SubgroupOperationResult { ty });
+                Some(*result)
+            }
+            Statement::SubgroupGather { argument, result, .. }
+            | Statement::SubgroupCollectiveOperation { argument, result, .. } => {
+                let ty = self.type_handle(*argument);
+                *result = self.append(Expression::SubgroupOperationResult { ty });
+                Some(*result)
+            }
             _ => None,
         };
         self.push(statement);

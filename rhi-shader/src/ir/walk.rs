@@ -1,8 +1,9 @@
-//! What expressions and statements refer to. What is outside core WGSL refers to nothing here, and is refused first.
+//! What expressions and statements refer to. What no feature covers refers to nothing here, and is refused first.
 
 use super::Expr;
 use naga::{
-    AddressSpace, AtomicFunction, Block, Expression, Function, ImageQuery, Module, SampleLevel, Statement, TypeInner,
+    AddressSpace, AtomicFunction, Block, Expression, Function, GatherMode, ImageQuery, Module, SampleLevel, Statement,
+    TypeInner,
 };
 
 /// Calls `visit` with each operand. The same text serves shared and exclusive references.
@@ -61,14 +62,30 @@ macro_rules! inputs {
             S::If { condition: only, .. }
             | S::Switch { selector: only, .. }
             | S::Return { value: Some(only) }
-            | S::WorkGroupUniformLoad { pointer: only, .. } => $visit(only),
+            | S::WorkGroupUniformLoad { pointer: only, .. }
+            | S::SubgroupBallot { predicate: Some(only), .. }
+            | S::SubgroupBallotFindBit { argument: only, .. }
+            | S::SubgroupCollectiveOperation { argument: only, .. } => $visit(only),
+            S::SubgroupGather { mode, argument, .. } => {
+                let lane = match mode {
+                    GatherMode::BroadcastFirst | GatherMode::QuadSwap(_) => None,
+                    GatherMode::Broadcast(lane)
+                    | GatherMode::Shuffle(lane)
+                    | GatherMode::ShuffleDown(lane)
+                    | GatherMode::ShuffleUp(lane)
+                    | GatherMode::ShuffleXor(lane)
+                    | GatherMode::QuadBroadcast(lane) => Some(lane),
+                };
+                [argument].into_iter().chain(lane).for_each($visit)
+            }
             S::Atomic { pointer, fun: AtomicFunction::Exchange { compare: Some(compare) }, value, .. } => {
                 [pointer, compare, value].into_iter().for_each($visit)
             }
             S::Store { pointer, value } | S::Atomic { pointer, value, .. } => {
                 [pointer, value].into_iter().for_each($visit)
             }
-            S::ImageStore { image, coordinate, array_index, value } => {
+            S::ImageStore { image, coordinate, array_index, value }
+            | S::ImageAtomic { image, coordinate, array_index, value, .. } => {
                 [image, coordinate, value].into_iter().chain(array_index).for_each($visit)
             }
             S::Call { arguments, .. } => arguments.into_iter().for_each($visit),
@@ -100,7 +117,11 @@ pub(crate) fn inputs_mut(statement: &mut Statement, mut visit: impl FnMut(&mut E
 pub(crate) fn result(statement: &Statement) -> Option<Expr> {
     match *statement {
         Statement::Call { result, .. } | Statement::Atomic { result, .. } => result,
-        Statement::WorkGroupUniformLoad { result, .. } => Some(result),
+        Statement::WorkGroupUniformLoad { result, .. }
+        | Statement::SubgroupBallot { result, .. }
+        | Statement::SubgroupBallotFindBit { result, .. }
+        | Statement::SubgroupGather { result, .. }
+        | Statement::SubgroupCollectiveOperation { result, .. } => Some(result),
         _ => None,
     }
 }

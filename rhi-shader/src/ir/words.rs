@@ -171,10 +171,10 @@ impl Place {
             let bits = self.read_bits(b, size.map_or(1, u32::from))?;
             return Ok(if scalar == Scalar::BOOL { b.convert(bits, scalar) } else { b.bitcast(bits, scalar) });
         }
-        if let Type::Matrix { columns, rows, stride, row_major: true } = self.layout
+        if let Type::Matrix { scalar, columns, rows, stride, row_major: true } = self.layout
             && let Some((new_rows, new_columns)) = Builder::vector_size(columns).zip(Builder::vector_size(rows))
         {
-            let layout = Type::Matrix { columns: rows, rows: columns, stride, row_major: false };
+            let layout = Type::Matrix { scalar, columns: rows, rows: columns, stride, row_major: false };
             let ty = b.ty(TypeInner::Matrix { columns: new_columns, rows: new_rows, scalar: Scalar::F32 });
             let transposed = Self { layout, ..*self }.read(b, ty)?;
             return Ok(b.math(MathFunction::Transpose, transposed, &[]));

@@ -130,7 +130,10 @@ impl Rewrite for Demote {
                 statement = Statement::Store { pointer: flag, value };
             }
             Statement::Store { pointer, .. } if !matches!(b.space(*pointer), Some(AddressSpace::Storage { .. })) => {}
-            Statement::Store { .. } | Statement::Atomic { .. } | Statement::ImageStore { .. } => {
+            Statement::Store { .. }
+            | Statement::Atomic { .. }
+            | Statement::ImageStore { .. }
+            | Statement::ImageAtomic { .. } => {
                 return Ok(self.unless_discarded(b, statement));
             }
             Statement::Return { .. } if self.functions_left == 0 => self.when_discarded(b, Statement::Kill),

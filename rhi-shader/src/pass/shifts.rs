@@ -1,4 +1,4 @@
-//! WGSL takes a shift's count modulo 32. SPIR-V and GLSL leave a larger one undefined, and though hardware mostly does
+//! WGSL takes a shift's count modulo its width. SPIR-V and GLSL leave a larger one undefined, and though hardware mostly does
 //! as WGSL says, a compiler that knows the count does not.
 
 use crate::{Result, ir};
@@ -14,9 +14,10 @@ pub(crate) fn mask(module: &mut Module) -> Result<()> {
     }
     ir::rewrite_expressions(module, |b, mut expression| {
         if is_open(&b.function, &expression)
-            && let Expression::Binary { right, .. } = &mut expression
+            && let Expression::Binary { left, right, .. } = &mut expression
         {
-            *right = b.with_uint(*right, Op::And, 31);
+            let bits = u32::from(b.shape(*left).1.width) * 8;
+            *right = b.with_uint(*right, Op::And, bits - 1);
         }
         Ok(b.add(expression))
     })

@@ -9,7 +9,7 @@ use naga::{
     AddressSpace, Binding, BuiltIn, FastHashMap, FastHashSet, ImageClass, ImageDimension, Interpolation, Module,
     Sampling, ScalarKind, StorageAccess, TypeInner, valid::FunctionInfo,
 };
-use rhi_abi::{Access, BindingKind, Format, LayoutEntry, SampleType, SamplerKind, Stages, TextureKind};
+use rhi_abi::{Access, BindingKind, Features, Format, LayoutEntry, SampleType, SamplerKind, Stages, TextureKind};
 
 /// What a source declares and its IR does not say.
 #[derive(Clone, Default)]
@@ -22,6 +22,8 @@ pub(crate) struct Declared {
     pub sizes_points: bool,
     /// Whether its `discard` may end the invocation, which WGSL's does not.
     pub discard_ends: bool,
+    pub features: Features,
+    pub reads_view: bool,
 }
 
 pub(crate) fn reflect(
@@ -30,13 +32,17 @@ pub(crate) fn reflect(
     stage: Stages,
     declared: &Declared,
 ) -> Result<Reflection> {
-    let (name, workgroup_size, sizes_points) = (entry.name.clone(), entry.workgroup_size, declared.sizes_points);
-    let mut this = Reflection { name, stage, workgroup_size, sizes_points, ..Default::default() };
+    let (name, workgroup_size) = (entry.name.clone(), entry.workgroup_size);
+    let Declared { sizes_points, features, reads_view, .. } = *declared;
+    let mut this = Reflection { name, stage, workgroup_size, sizes_points, features, reads_view, ..Default::default() };
     for argument in &entry.function.arguments {
         this.add_varying(module, declared, false, (&argument.name, argument.ty, &argument.binding));
     }
     if let Some(result) = &entry.function.result {
         this.add_varying(module, declared, true, (&None, result.ty, &result.binding));
+    }
+    if let Some(wide) = this.inputs.iter().chain(&this.outputs).find(|varying| varying.scalar.bytes() > 4) {
+        return Err(error!(Interface, "@location({}) has 64 bits; pass two numbers of 32", wide.location));
     }
     let mut layouts = Layouts::default();
     for (handle, global) in module.global_variables.iter().filter(|(handle, _)| !info[*handle].is_empty()) {
@@ -82,6 +88,10 @@ impl Reflection {
         match (binding, &module.types[ty].inner) {
             (Some(Binding::BuiltIn(BuiltIn::FragDepth)), _) => self.writes_depth = true,
             (Some(Binding::BuiltIn(BuiltIn::SampleMask)), _) => self.writes_sample_mask |= is_output,
+            (Some(Binding::BuiltIn(BuiltIn::ClipDistances)), all) => {
+                self.clip_distances = all.components().unwrap_or(0)
+            }
+            (Some(Binding::Location { blend_src: Some(1), .. }), _) => self.has_second_source = true,
             (&Some(Binding::Location { location, interpolation, sampling, .. }), inner) => {
                 let interpolation = match interpolation.unwrap_or(Interpolation::Flat) {
                     Interpolation::Flat => (Interpolation::Flat, Sampling::First),
@@ -92,7 +102,7 @@ impl Reflection {
                     name: name.clone().unwrap_or_default(),
                     location,
                     is_unnumbered: declared.unnumbered.contains(&(is_output, location)),
-                    scalar: inner.scalar_kind().map_or(Scalar::Float, Scalar::of),
+                    scalar: inner.scalar().map_or(Scalar::Float, Scalar::of),
                     components: if let TypeInner::Vector { size, .. } = *inner { size.into() } else { 1 },
                     interpolation,
                 });
@@ -149,6 +159,7 @@ fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<Layo
                     entry.access = match access {
                         StorageAccess::LOAD => Access::Read,
                         StorageAccess::STORE => Access::Write,
+                        _ if access.contains(StorageAccess::ATOMIC) => Access::Atomic,
                         _ => Access::ReadWrite,
                     };
                 }

@@ -7,7 +7,7 @@ pub(crate) use entry::{Declared, reflect};
 pub(crate) use ty::Layouts;
 pub use ty::{Member, Scalar, Struct, Type};
 
-use rhi_abi::{LayoutEntry, Stages};
+use rhi_abi::{Features, LayoutEntry, Stages};
 
 /// One entry point, as a pipeline sees it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,6 +39,14 @@ pub struct Reflection {
     pub writes_sample_mask: bool,
     /// Whether it gives points a size other than one pixel, which they cannot have.
     pub sizes_points: bool,
+    /// Whether it gives a second colour for blending, which is not among `outputs`.
+    pub has_second_source: bool,
+    /// How many clip distances it gives.
+    pub clip_distances: u32,
+    /// Whether it reads `view_index`, and so differs from view to view.
+    pub reads_view: bool,
+    /// What a device must have for it.
+    pub features: Features,
 }
 
 /// An input or output with a location. A matrix or array has one for each column or element, called `name[0]` and so on.

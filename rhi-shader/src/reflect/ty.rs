@@ -4,7 +4,7 @@ use crate::ir::Ty;
 use naga::{ArraySize, FastHashMap, Module, ScalarKind, TypeInner};
 use std::{fmt, sync::Arc};
 
-/// What kind of number a shader sees. Each has 32 bits.
+/// What kind of number a shader sees. It has 32 bits, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scalar {
@@ -16,6 +16,12 @@ pub enum Scalar {
     Sint,
     /// A truth value. In a buffer, GLSL's is a `Uint`.
     Bool,
+    /// A float of 16 bits.
+    Half,
+    /// An unsigned integer of 64 bits.
+    Uint64,
+    /// A signed integer of 64 bits.
+    Sint64,
 }
 
 /// A type, with its layout in a buffer. It prints as in WGSL.
@@ -33,6 +39,8 @@ pub enum Type {
     },
     /// A matrix of floats. HLSL's names have rows and columns the other way round.
     Matrix {
+        /// `Float` or `Half`.
+        scalar: Scalar,
         /// From 2 to 4.
         columns: u32,
         /// From 2 to 4.
@@ -83,9 +91,9 @@ impl Type {
     /// Its bytes. An array that ends with the buffer counts as one element.
     pub fn size(&self) -> u32 {
         match *self {
-            Self::Scalar(_) => 4,
-            Self::Vector { size, .. } => 4 * size,
-            Self::Matrix { columns, rows, stride, row_major } => {
+            Self::Scalar(scalar) => scalar.bytes(),
+            Self::Vector { scalar, size } => scalar.bytes() * size,
+            Self::Matrix { columns, rows, stride, row_major, .. } => {
                 stride.saturating_mul(if row_major { rows } else { columns })
             }
             Self::Array { count, stride, .. } => count.unwrap_or(1).saturating_mul(stride),
@@ -128,6 +136,9 @@ impl fmt::Display for Scalar {
             Self::Uint => "u32",
             Self::Sint => "i32",
             Self::Bool => "bool",
+            Self::Half => "f16",
+            Self::Uint64 => "u64",
+            Self::Sint64 => "i64",
         })
     }
 }
@@ -137,7 +148,7 @@ impl fmt::Display for Type {
         match self {
             Self::Scalar(scalar) => scalar.fmt(f),
             Self::Vector { scalar, size } => write!(f, "vec{size}<{scalar}>"),
-            Self::Matrix { columns, rows, .. } => write!(f, "mat{columns}x{rows}<f32>"),
+            Self::Matrix { scalar, columns, rows, .. } => write!(f, "mat{columns}x{rows}<{scalar}>"),
             Self::Array { element, count: Some(count), .. } => write!(f, "array<{element}, {count}>"),
             Self::Array { element, count: None, .. } => write!(f, "array<{element}>"),
             Self::Struct(whole) => f.write_str(&whole.name),
@@ -156,8 +167,26 @@ impl From<rhi_abi::Encoding> for Scalar {
 }
 
 impl Scalar {
-    pub(crate) fn of(kind: ScalarKind) -> Self {
-        match kind {
+    /// Its size in a buffer.
+    pub fn bytes(self) -> u32 {
+        match self {
+            Self::Half => 2,
+            Self::Uint64 | Self::Sint64 => 8,
+            _ => 4,
+        }
+    }
+
+    /// What a vertex format or a target's format must hold for it.
+    #[must_use]
+    pub fn widened(self) -> Self {
+        if self == Self::Half { Self::Float } else { self }
+    }
+
+    pub(crate) fn of(scalar: naga::Scalar) -> Self {
+        match scalar.kind {
+            ScalarKind::Float if scalar.width == 2 => Self::Half,
+            ScalarKind::Uint if scalar.width == 8 => Self::Uint64,
+            ScalarKind::Sint if scalar.width == 8 => Self::Sint64,
             ScalarKind::Uint => Self::Uint,
             ScalarKind::Sint | ScalarKind::AbstractInt => Self::Sint,
             ScalarKind::Bool => Self::Bool,
@@ -177,11 +206,17 @@ impl Layouts {
         }
         let naga::Type { name, inner } = &module.types[ty];
         let layout = match *inner {
-            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Type::Scalar(Scalar::of(scalar.kind)),
-            TypeInner::Vector { size, scalar } => Type::Vector { scalar: Scalar::of(scalar.kind), size: size.into() },
-            TypeInner::Matrix { columns, rows, .. } => {
-                let stride = 4 * u32::from(rows).next_power_of_two();
-                Type::Matrix { columns: columns.into(), rows: rows.into(), stride, row_major: false }
+            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Type::Scalar(Scalar::of(scalar)),
+            TypeInner::Vector { size, scalar } => Type::Vector { scalar: Scalar::of(scalar), size: size.into() },
+            TypeInner::Matrix { columns, rows, scalar } => {
+                let stride = u32::from(scalar.width) * u32::from(rows).next_power_of_two();
+                Type::Matrix {
+                    scalar: Scalar::of(scalar),
+                    columns: columns.into(),
+                    rows: rows.into(),
+                    stride,
+                    row_major: false,
+                }
             }
             TypeInner::Array { base, size, stride } => {
                 let count = if let ArraySize::Constant(count) = size { Some(count.get()) } else { None };

@@ -11,6 +11,6 @@ mod successor;
 pub use error::{Error, ErrorKind, Result, Rule};
 
 pub(crate) use ceilings::{
-    MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS,
+    MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS, MAX_VIEWS,
 };
 pub(crate) use successor::Successor;

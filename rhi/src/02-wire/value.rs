@@ -38,7 +38,6 @@ pub(crate) struct Reader<'a> {
     pub bytes: &'a [u8],
     pub table: &'a Table,
     /// Of the capture format, in which the bytes were written.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no declaration has a `since` yet"))]
     pub version: u32,
 }
 

@@ -9,8 +9,8 @@ use super::{
 use crate::{Error, ErrorKind, Result};
 use parking_lot::{Mutex, MutexGuard};
 use rhi_abi::{
-    CommandSet, CreateChildFn, CreateObjectFn, DeviceTable, ErrorSink, Growable, Handle, Instance, InterfaceId,
-    MappedRangeFn, ObjectKind, PresentDesc, Status,
+    CLOCK, ClockTable, CommandSet, CreateChildFn, CreateObjectFn, DeviceTable, ErrorSink, Growable, Handle, Instance,
+    InterfaceId, MappedRangeFn, ObjectKind, PresentDesc, Status,
     command::{ListDesc, ObjectRef, opcode_name},
 };
 use std::{
@@ -357,6 +357,17 @@ impl Driver {
     pub fn timestamp_period(&self) -> f32 {
         // SAFETY: the device is live.
         self.table.timestamp_period.map_or(1.0, |period| self.checked(unsafe { period(self.device) }))
+    }
+
+    /// `Unsupported` unless the backend can read the GPU's clock directly.
+    pub fn read_clock(&self) -> Result<u64> {
+        let (extension, mut ticks) = (self.query(CLOCK).ok_or_else(|| self.lacks("reading the clock"))?, 0);
+        // SAFETY: the extension's id says what its table is, and its object is live.
+        unsafe {
+            let function = ClockTable::read_from(extension.table.cast()).read_clock;
+            self.call(function, |read, error| read(extension.object, &mut ticks, error))?;
+        }
+        Ok(ticks)
     }
 
     pub fn reserved_memory(&self) -> u64 {

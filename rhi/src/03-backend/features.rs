@@ -78,6 +78,12 @@ impl Enabled {
         self.0
     }
 
+    /// With what it takes to do all that the adapter can do with each format, if that is asked for.
+    pub(super) fn for_backend(self) -> Features {
+        let of_formats = Features::FLOAT32_FILTER | Features::FLOAT32_BLEND | Features::RG11B10_TARGET;
+        if self.0.contains(Features::ADAPTER_FORMATS) { self.0 | of_formats } else { self.0 }
+    }
+
     /// The name of the first of these opt-in features that is off.
     pub fn lacking(self, features: Features) -> Option<&'static str> {
         debug_assert!(Features::OPT_IN.contains(features), "{features:?} are the adapter's to offer");

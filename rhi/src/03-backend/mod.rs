@@ -1,6 +1,7 @@
 //! The host's side of a plugin's tables. Every call into a render system is made in this module.
 
 mod adapter;
+mod aliasing;
 mod budget;
 mod cache;
 mod call;

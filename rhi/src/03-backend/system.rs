@@ -93,7 +93,7 @@ impl System {
         let cache = table.as_ref().map_or(ptr::null(), ptr::from_ref);
         let desc = DeviceDesc {
             adapter: adapter.index,
-            features: enabled.all() & adapter.offer.of_plugin(),
+            features: enabled.for_backend() & adapter.offer.of_plugin(),
             cache,
             ..DeviceDesc::default()
         };

@@ -102,8 +102,9 @@ impl Native {
 }
 
 impl Stage {
-    /// Refuses native code that is another backend's.
+    /// Refuses native code that is another backend's, and features that the adapter lacks.
     pub(crate) fn check_on(&self, adapter: &Adapter) -> Result<()> {
+        adapter.require(self.features)?;
         self.shader.0.native.as_ref().map_or(Ok(()), |native| native.check_on(adapter, self.shader.label()))
     }
 }

@@ -36,6 +36,8 @@ kinds! {
     ComputePipelineObject behind ComputePipeline, "compute pipeline" as ComputePipeline:
         19 create_compute_pipeline(desc: Arg<'a, ComputePipelineDesc>) => maker.create_compute_pipeline(&desc);
     SurfaceObject, "surface" as Surface;
+    // A capture has its textures as ordinary ones, which a replay can look at.
+    SharedMemoryObject, "shared memory" as SharedMemory;
 
     // A shader belongs to no device. A replay makes it by itself, since the user says what native code may do.
     + 15 create_shader(label: &'a str, code: ShaderCode<'a>);

@@ -59,7 +59,9 @@ list_calls! {
     53 debug_group(name: &'a str) in List | Render | Compute => on.debug_group(name, |inner| player.play(inner.into()))?;
     54 debug_marker(name: &'a str) in List | Render | Compute => on.debug_marker(name);
     55 push_uniform(data: Bytes<'a>) in List | Render | Compute => Outcome::Offset(on.push_uniform_bytes(data.0));
-    56 write_timestamp(set: &'a QuerySet, query: u32) in List => on.write_timestamp(set, query);
+    56 write_timestamp(set: &'a QuerySet, query: u32) in List | Render | Compute => on.write_timestamp(set, query);
+    57 statistics_query(set: &'a QuerySet, query: u32)
+        in Render | Compute => on.statistics_query(set, query, |pass| player.play(pass.into()))?;
 
     60 clear_buffer(slice: BufferSlice<'a>) as Copy in List => on.clear_buffer(slice);
     61 copy_buffer(source: BufferSlice<'a>, destination: &'a Buffer, offset: u64) as Copy
@@ -111,6 +113,7 @@ impl ListCall<'_> {
                 | Self::compute {}
                 | Self::debug_group { .. }
                 | Self::occlusion_query { .. }
+                | Self::statistics_query { .. }
                 | Self::run_bundle { .. }
         )
     }

@@ -3,6 +3,7 @@
 use super::{
     CommandList,
     binder::Binder,
+    query::Counting,
     scope::{Lent, Scope},
 };
 use crate::{
@@ -27,6 +28,7 @@ pub struct ComputePass<'a> {
     pipeline: ObjectId,
     /// The pipeline of the backend's pass, if one is open. That is begun at a dispatch, and is ended early for copies.
     open_with: Option<ObjectId>,
+    pub(super) counting: Counting,
     lent: Lent<'a>,
 }
 
@@ -49,6 +51,7 @@ impl CommandList {
             groups: [None; _],
             pipeline: ObjectId::NONE,
             open_with: None,
+            counting: Counting::Never,
             lent: PhantomData,
         }
     }
@@ -60,6 +63,9 @@ impl ComputePass<'_> {
     pub fn end(mut self) -> CommandList {
         self.suspend();
         self.list.attempt("ending a compute pass", |list| list.end_scope(Scope::Pass));
+        if self.counting != Counting::Never {
+            self.list.attempt("statistics_query", CommandList::resolve_queries);
+        }
         self.list
     }
 
@@ -70,7 +76,7 @@ impl ComputePass<'_> {
         note!(self.list, set_compute_pipeline { pipeline });
         let result = pipeline.0.slot.check_owner(&self.list.recording.registry);
         let result = result.map(|()| self.pipeline = self.list.recording.retain(&pipeline.0));
-        self.binder.eager = self.open_with == Some(self.pipeline);
+        self.binder.eager = result.is_ok() && self.open_with == Some(self.pipeline);
         self.list.check("set_pipeline", result);
     }
 
@@ -138,16 +144,15 @@ impl ComputePass<'_> {
 
     /// Checks and sends all that a dispatch needs.
     fn flush(&mut self) -> Result<()> {
+        self.resume();
+        self.begin_due_query();
         let (recording, id) = (&mut *self.list.recording, self.pipeline);
         let pipeline = recording
             .object::<ComputePipelineObject>(id)
             .ok_or_else(|| invalid!(MissingState, "no pipeline is set"))?;
         if self.open_with != Some(id) {
             self.binder.set_pipeline(&pipeline.bindings);
-            if self.open_with.replace(id).is_none() {
-                recording.stream.push(abi::BeginComputePass {});
-                self.binder.invalidate();
-            }
+            self.open_with = Some(id);
             recording.stream.push(abi::SetComputePipeline { pipeline: id });
             self.binder.eager = true;
         }
@@ -156,7 +161,19 @@ impl ComputePass<'_> {
         })
     }
 
+    pub(super) fn resume(&mut self) {
+        if self.open_with.is_none() {
+            self.open_with = Some(ObjectId::NONE);
+            self.list.recording.stream.push(abi::BeginComputePass {});
+            self.binder.invalidate();
+        }
+    }
+
+    /// Ends the backend's pass, unless that has a query open.
     pub(super) fn suspend(&mut self) {
+        if matches!(self.counting, Counting::Open(_)) {
+            return;
+        }
         self.binder.eager = false;
         if self.open_with.take().is_some() {
             self.list.recording.stream.push(abi::EndComputePass {});
@@ -165,6 +182,7 @@ impl ComputePass<'_> {
 
     /// As [`CommandList::begin_debug_group`].
     pub fn begin_debug_group(&mut self, name: &str) {
+        self.begin_due_query();
         self.suspend();
         self.list.begin_debug_group(name);
     }

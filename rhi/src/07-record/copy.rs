@@ -63,9 +63,19 @@ impl CommandList {
     ) {
         let (source, destination) = (source.into(), destination.into());
         note!(self, copy_buffer_to_texture { source, rows, destination });
-        self.copy("copy_buffer_to_texture", |recording| {
-            let part = destination.resolve(&recording.registry)?;
-            recording.copy_buffer_to_texture(recording.rows(&source, rows, &part, true)?, &part)
+        self.copy_or_draw("copy_buffer_to_texture", |list| {
+            let part = destination.resolve(&list.recording.registry)?;
+            let rows = list.recording.rows(&source, rows, &part, true)?;
+            if !part.is_drawn() {
+                return list.recording.copy_buffer_to_texture(rows, &part);
+            }
+            list.for_host("copy_buffer_to_texture", |list, maker| {
+                let stand_in = part.stand_in(maker)?;
+                let plain = stand_in.mip(0).resolve(maker.registry())?;
+                list.recording.copy_buffer_to_texture(rows, &plain)?;
+                list.draw_part(maker, &plain, &part)
+            });
+            Ok(())
         });
     }
 
@@ -79,9 +89,19 @@ impl CommandList {
     ) {
         let (source, destination) = (source.into(), destination.into());
         note!(self, copy_texture_to_buffer { source, destination, rows });
-        self.copy("copy_texture_to_buffer", |recording| {
-            let part = source.resolve(&recording.registry)?;
-            recording.copy_texture_to_buffer(&part, recording.rows(&destination, rows, &part, false)?)
+        self.copy_or_draw("copy_texture_to_buffer", |list| {
+            let part = source.resolve(&list.recording.registry)?;
+            let rows = list.recording.rows(&destination, rows, &part, false)?;
+            if !part.is_drawn() {
+                return list.recording.copy_texture_to_buffer(&part, rows);
+            }
+            list.for_host("copy_texture_to_buffer", |list, maker| {
+                let stand_in = part.stand_in(maker)?;
+                let plain = stand_in.mip(0).resolve(maker.registry())?;
+                list.draw_part(maker, &part, &plain)?;
+                list.recording.copy_texture_to_buffer(&plain, rows)
+            });
+            Ok(())
         });
     }
 
@@ -94,8 +114,9 @@ impl CommandList {
     ) {
         let (source, destination) = (source.into(), destination.into());
         note!(self, copy_texture { source, destination });
-        self.copy("copy_texture", |recording| {
-            let (from, to) = (source.resolve(&recording.registry)?, destination.resolve(&recording.registry)?);
+        self.copy_or_draw("copy_texture", |list| {
+            let registry = &list.recording.registry;
+            let (from, to) = (source.resolve(registry)?, destination.resolve(registry)?);
             let (a, b) = (&**from.texture, &**to.texture);
             ensure!(
                 a.format.linear() == b.format.linear(),
@@ -134,12 +155,20 @@ impl CommandList {
                 to.extent,
                 b.slot
             );
-            recording.copy_texture(&from, &to)
+            if !from.is_drawn() && !to.is_drawn() {
+                return list.recording.copy_texture(&from, &to);
+            }
+            list.for_host("copy_texture", |list, maker| list.draw_part(maker, &from, &to));
+            Ok(())
         });
     }
 
     fn copy(&mut self, call: &'static str, record: impl FnOnce(&mut Recording) -> Result<()>) {
-        self.attempt(call, |list| list.resolve_queries().and_then(|()| record(&mut list.recording)));
+        self.copy_or_draw(call, |list| record(&mut list.recording));
+    }
+
+    fn copy_or_draw(&mut self, call: &'static str, record: impl FnOnce(&mut Self) -> Result<()>) {
+        self.attempt(call, |list| list.resolve_queries().and_then(|()| record(list)));
     }
 }
 
@@ -231,7 +260,7 @@ impl Recording {
         Ok(())
     }
 
-    fn copy_texture(&mut self, from: &Part, to: &Part) -> Result<()> {
+    pub(super) fn copy_texture(&mut self, from: &Part, to: &Part) -> Result<()> {
         if !from.is_empty() {
             let (source, destination) = self.use_for_copy(Some(Side::Texture(from)), Side::Texture(to))?;
             self.stream.push(abi::CopyTexture {
@@ -251,6 +280,8 @@ impl Recording {
                 if writes { Use::CopyDestination } else { Use::Read },
                 Some(bytes),
             ),
+            // It may take its memory from a texture of the copies before.
+            Side::Texture(part) if part.texture.memory.is_some() => true,
             Side::Texture(part) => self.clashes(&part.texture.slot, part.subresources(), texture_use(writes), None),
         };
         let clashes = source.as_ref().is_some_and(|source| clashes(source, false)) || clashes(&destination, true);

@@ -19,10 +19,7 @@ impl CommandList {
     /// Give it `RENDER_TARGET` too if this is done every frame, which saves a temporary texture and a copy.
     pub fn generate_mips(&mut self, texture: &Texture) {
         note!(self, generate_mips { texture });
-        // The draws are the host's, not the program's.
-        let (journal, owner) = (self.recording.journal.take(), self.owner.clone());
-        self.attempt("generate_mips", |list| owner.hold(&mut |maker| list.draw_mips(maker, texture)));
-        self.recording.journal = journal;
+        self.for_host("generate_mips", |list, maker| list.draw_mips(maker, texture));
     }
 
     fn draw_mips(&mut self, maker: &Maker, texture: &Texture) -> Result<()> {

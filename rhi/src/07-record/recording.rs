@@ -3,6 +3,8 @@
 use super::{
     FrameStatistics, Journal,
     bundle::Bundled,
+    drawn,
+    ending::Ending,
     indirect::{Batch, Scratch, Scratches},
     mips,
     ring::{Place, Ring},
@@ -15,7 +17,7 @@ use crate::{
 };
 use parking_lot::Mutex;
 use rhi_abi::{
-    Array, CommandSet, Handle,
+    Array, CommandSet, Features, Handle,
     command::{
         BundleRef, CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef, RunBundle,
         Stream,
@@ -45,6 +47,9 @@ pub(crate) struct Recording {
     pub(super) scratches: Vec<Arc<Scratch>>,
     /// The indirect calls of the open pass.
     pub(super) batch: Batch,
+    pub(super) ending: Ending,
+    /// What its commands need of an adapter, beyond what their objects do.
+    pub(super) needs: Features,
     pub(super) tracker: Tracker,
     /// Each object's slot, and a share of it unless one of `bundles` has that. Its id is its place plus one.
     objects: Vec<(u32, Option<Arc<dyn Object>>)>,
@@ -54,8 +59,8 @@ pub(crate) struct Recording {
     table: Vec<ObjectRef>,
     /// The words of `bundles`.
     bundle_table: Vec<BundleRef<'static>>,
-    /// The stream for a backend that runs no bundles.
-    expanded: Stream,
+    /// The stream for a backend that runs no bundles. Until the list ends, it is free for other uses.
+    pub(super) expanded: Stream,
 }
 
 /// What a list knows of one object. All zeroes is an object that it has not met.
@@ -178,6 +183,7 @@ impl Recording {
     }
 
     fn resolve(&mut self, driver: &Driver) -> Result<()> {
+        driver.adapter.require(self.needs)?;
         self.table.clear();
         self.table.push(ObjectRef::default());
         driver.resolve(&self.registry, &self.objects, &mut self.table)
@@ -197,6 +203,8 @@ impl Recording {
         self.objects.clear();
         self.bundles.clear();
         self.batch.clear();
+        self.ending.clear();
+        self.needs = Features::empty();
         self.label.clear();
         self.stream.clear();
         self.transient.clear();
@@ -215,6 +223,7 @@ pub(crate) struct Pool {
     pub(super) scratches: Scratches,
     /// Each is made on first use.
     pub(super) mip_pipelines: Mutex<mips::Pipelines>,
+    pub(super) drawing_pipelines: Mutex<drawn::Pipelines>,
 }
 
 impl Pool {
@@ -227,6 +236,7 @@ impl Pool {
             ring: Ring::new(store),
             scratches: Scratches::default(),
             mip_pipelines: Mutex::default(),
+            drawing_pipelines: Mutex::default(),
         }
     }
 
@@ -245,6 +255,8 @@ impl Pool {
                 transient_place: Place::default(),
                 scratches: Vec::new(),
                 batch: Batch::default(),
+                ending: Ending::default(),
+                needs: Features::empty(),
                 tracker: Tracker::default(),
                 objects: Vec::new(),
                 bundles: Vec::new(),

@@ -4,13 +4,14 @@ use super::{
     Color, CommandList, Target,
     binder::Binder,
     bundle::Draft,
+    query::Counting,
     scope::{Lent, Scope},
     target::Attachments,
     vertices::Vertices,
 };
 use crate::{
     Result,
-    object::{BindGroup, RenderPipeline, RenderPipelineObject, Signature},
+    object::{Aspects, BindGroup, RenderPipeline, RenderPipelineObject, Signature},
     wire::Bytes,
 };
 use bytemuck::NoUninit;
@@ -37,6 +38,7 @@ pub struct RenderPass<'a> {
     pub(super) queries: ObjectId,
     /// The occlusion query that is open.
     pub(super) query: Option<u32>,
+    pub(super) counting: Counting,
     /// Only while a bundle is recorded.
     pub(super) draft: Option<Box<Draft>>,
     lent: Lent<'a>,
@@ -53,6 +55,7 @@ pub(super) struct Start {
     barriers: usize,
     position: usize,
     begin: abi::BeginRenderPass,
+    read_only: Aspects,
 }
 
 impl CommandList {
@@ -61,6 +64,9 @@ impl CommandList {
     pub fn begin_render(self, targets: &[Target]) -> RenderPass<'static> {
         let mut list = self;
         note!(list, render { targets: targets.into() });
+        if let Some(view) = targets.iter().find_map(Target::partly_read_only) {
+            list.prepare_twin(view);
+        }
         list.open.push(Scope::Pass);
         list.recording.statistics.passes += 1;
         list.recording.settle();
@@ -69,7 +75,11 @@ impl CommandList {
         list.attempt("render", |list| attachments.add_all(&mut list.recording, targets, &*list.owner));
         let (position, begin) = (list.recording.stream.words().len(), attachments.begin);
         list.recording.stream.push_with(begin, attachments.colors());
-        RenderPass::new(list, Start { barriers, position, begin }, attachments.signature)
+        RenderPass::new(
+            list,
+            Start { barriers, position, begin, read_only: attachments.read_only },
+            attachments.signature,
+        )
     }
 }
 
@@ -87,6 +97,7 @@ impl<'a> RenderPass<'a> {
             signature,
             queries: ObjectId::NONE,
             query: None,
+            counting: Counting::Never,
             draft: None,
             lent: PhantomData,
         }
@@ -102,18 +113,24 @@ impl<'a> RenderPass<'a> {
     #[must_use = "the list is still to be finished"]
     pub fn end(mut self) -> CommandList {
         self.list.attempt("ending a render pass", |list| list.end_scope(Scope::Pass));
-        let (recording, Start { barriers, position, begin }) = (&mut self.list.recording, self.start);
+        let (recording, Start { barriers, position, begin, .. }) = (&mut self.list.recording, self.start);
         recording.stream.push(abi::EndRenderPass {});
-        recording.fill_barriers(barriers);
+        let (barriers, end) = (recording.fill_barriers(barriers), recording.stream.words().len());
         recording.stream.replace(position, abi::BeginRenderPass { occlusion_queries: self.queries, ..begin });
         if !recording.batch.is_empty() {
             // The pass's barriers have made the arguments readable, so the check goes between them and the pass.
-            let end = recording.stream.words().len();
             self.list.attempt("draw_indirect", |list| list.check_indirect().map(drop));
             self.list.recording.stream.hoist(position, end);
         }
-        if self.queries != ObjectId::NONE {
-            self.list.attempt("occlusion_query", CommandList::resolve_queries);
+        if self.signature.views > 1 {
+            let check = self.list.recording.stream.words().len() - end;
+            self.list.recording.repeat_for_views(position + check..end + check, barriers, self.signature.views);
+        }
+        if self.queries != ObjectId::NONE || self.counting != Counting::Never {
+            self.list.attempt("ending a render pass", CommandList::resolve_queries);
+        }
+        if !self.list.recording.ending.is_empty() {
+            self.list.complete_targets();
         }
         self.list
     }
@@ -139,7 +156,7 @@ impl<'a> RenderPass<'a> {
         let handle @ RenderPipeline(pipeline) = successor.as_ref().unwrap_or(named);
         note!(self.list, set_render_pipeline { pipeline: handle });
         pipeline.slot.check_owner(&self.list.recording.registry)?;
-        self.check_targets(&pipeline.slot, &pipeline.signature, pipeline.writes_depth_stencil)?;
+        self.check_targets(&pipeline.slot, &pipeline.signature, pipeline.writes)?;
         let recording = &mut self.list.recording;
         (self.pipeline, self.pipeline_id) = (Some(NonNull::from(&**pipeline)), recording.retain(pipeline));
         if let Some(draft) = &mut self.draft {
@@ -153,14 +170,19 @@ impl<'a> RenderPass<'a> {
 
     /// Checks that a pipeline or a bundle can draw here.
     #[inline(always)]
-    pub(super) fn check_targets(&mut self, what: &dyn fmt::Display, signature: &Signature, writes: bool) -> Result<()> {
+    pub(super) fn check_targets(
+        &mut self,
+        what: &dyn fmt::Display,
+        signature: &Signature,
+        writes: Aspects,
+    ) -> Result<()> {
         if self.draft.is_some() && self.signature == Signature::default() {
             self.signature = *signature;
         }
         let (own, noun) = (&self.signature, if self.draft.is_some() { "bundle" } else { "pass" });
         ensure!(signature == own, Target, "{what} draws to {signature}, and the {noun} has {own}");
-        let is_read_only = self.start.begin.depth.read_only != 0;
-        ensure!(!(is_read_only && writes), Target, "{what} writes to a read-only depth-stencil target");
+        let is_allowed = !writes.intersects(self.start.read_only);
+        ensure!(is_allowed, Target, "{what} writes to a read-only depth-stencil target");
         Ok(())
     }
 

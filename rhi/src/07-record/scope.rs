@@ -17,6 +17,7 @@ pub(super) enum Scope {
     /// With the place of the command that holds its name.
     Group(usize),
     Query,
+    Statistics,
 }
 
 /// The innermost is last.
@@ -32,6 +33,7 @@ impl fmt::Display for Scope {
             Self::Bundle => "a bundle",
             Self::Group(_) => "a debug group",
             Self::Query => "an occlusion query",
+            Self::Statistics => "a statistics query",
         })
     }
 }
@@ -131,6 +133,22 @@ macro_rules! debug_group {
 }
 
 debug_group!(CommandList, RenderPass<'_>, ComputePass<'_>);
+
+macro_rules! statistics_query {
+    ($($pass:ty),*) => {$(
+        impl $pass {
+            /// Runs [a statistics query](Self::begin_statistics_query) around what `record` records.
+            pub fn statistics_query<R>(&mut self, set: &QuerySet, query: u32, record: impl FnOnce(&mut Self) -> R) -> R {
+                self.begin_statistics_query(set, query);
+                let result = record(self);
+                self.end_statistics_query();
+                result
+            }
+        }
+    )*};
+}
+
+statistics_query!(RenderPass<'_>, ComputePass<'_>);
 
 impl RenderPass<'_> {
     /// Runs [an occlusion query](Self::begin_occlusion_query) around what `record` draws.

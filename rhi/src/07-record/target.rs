@@ -1,16 +1,15 @@
 //! What a render pass draws into.
 
-use super::{Owner, Recording};
+use super::{Owner, Recording, ending::Resolve};
 use crate::{
     Result,
-    base::MAX_COLOR_TARGETS,
-    object::{Signature, Use, View, ViewObject},
+    base::{MAX_COLOR_TARGETS, MAX_VIEWS},
+    object::{Aspects, Signature, Use, View, ViewObject},
 };
 use rhi_abi::{
-    Encoding, Format, FormatSupport, TextureKind, TextureUsage,
+    Aspect, Encoding, Format, FormatSupport, TextureKind, TextureUsage,
     command::{BeginRenderPass, ColorAttachment, DepthAttachment, EndRenderPass, LoadOp, StoreOp},
 };
-use std::sync::Arc;
 
 /// A colour with linear channels, even for an sRGB target. For an integer target, the integers themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -75,8 +74,26 @@ impl<T: Into<f64>> From<[T; 4]> for Color {
     }
 }
 
+/// Which of its samples gives a texel its depth, as a depth target is [resolved](Target::resolve).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DepthResolve {
+    /// Sample 0.
+    #[default]
+    First,
+    /// The least.
+    Min,
+    /// The greatest.
+    Max,
+}
+
+wire_enum!(DepthResolve { 0 First, 1 Min, 2 Max });
+
 /// A texture or view that a pass draws into. Colour targets take the `@location`s in their order, and a pass may have
 /// one depth-stencil target anywhere among them.
+///
+/// Targets with 2 to 16 layers get every draw in each layer, from pipelines with as many
+/// [`views`](crate::RenderPipelineDesc::views).
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
     view: Option<&'a View>,
@@ -87,9 +104,12 @@ pub struct Target<'a> {
     slice: u32,
     discard: bool,
     read_only: bool,
+    read_only_aspect: Aspect,
+    depth_resolve: DepthResolve,
 }
 
-wire!(Target<'a> { view, resolve, color, depth, stencil, slice, discard, read_only });
+wire!(Target<'a> { view, resolve, color, depth, stencil, slice, discard, read_only,
+    read_only_aspect [since 2: Aspect::All], depth_resolve [since 2: DepthResolve::First] });
 
 impl<'a> Target<'a> {
     /// Leaves a `@location` without a target.
@@ -102,6 +122,8 @@ impl<'a> Target<'a> {
         slice: 0,
         discard: false,
         read_only: false,
+        read_only_aspect: Aspect::All,
+        depth_resolve: DepthResolve::First,
     };
 
     /// A target of any kind that starts with what it holds.
@@ -124,6 +146,23 @@ impl<'a> Target<'a> {
         Self { read_only: true, ..Self::load(view) }
     }
 
+    /// A depth-stencil target whose depth is only tested against and may be sampled, while its stencil is written. It
+    /// costs two copies of the target, and the memory of one.
+    pub fn read_only_depth(view: &'a impl AsRef<View>) -> Self {
+        Self { read_only_aspect: Aspect::Depth, ..Self::read_only(view) }
+    }
+
+    /// As [`Self::read_only_depth`], with the aspects the other way round.
+    pub fn read_only_stencil(view: &'a impl AsRef<View>) -> Self {
+        Self { read_only_aspect: Aspect::Stencil, ..Self::read_only(view) }
+    }
+
+    /// Starts the depth at one value.
+    #[must_use]
+    pub fn with_depth(self, depth: f32) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
     /// Starts the stencil at one value.
     #[must_use]
     pub fn clear_stencil(self, stencil: u8) -> Self {
@@ -136,7 +175,8 @@ impl<'a> Target<'a> {
         Self { stencil: None, ..self }
     }
 
-    /// Averages the samples into `view` as the pass ends.
+    /// Averages the samples into `view` as the pass ends. For a depth target, `view` gets
+    /// [one of the depths](Self::depth_resolve) and, if it has a stencil, zeroes there.
     #[must_use]
     pub fn resolve(self, view: &'a impl AsRef<View>) -> Self {
         Self { resolve: Some(view.as_ref()), ..self }
@@ -151,6 +191,15 @@ impl<'a> Target<'a> {
     setters! {
         /// Chooses the slice of a 3D texture.
         slice: u32,
+        /// Chooses which depth is resolved.
+        depth_resolve: DepthResolve,
+    }
+
+    /// Its view, if one aspect of that is read-only and the other is not.
+    #[inline]
+    pub(super) fn partly_read_only(&self) -> Option<&'a View> {
+        let has_both = |view: &&View| view.format().has_depth() && view.format().has_stencil();
+        self.view.filter(|_| self.read_only && self.read_only_aspect != Aspect::All).filter(has_both)
     }
 
     pub(crate) fn kept(self) -> Self {
@@ -167,6 +216,7 @@ impl<'a> Target<'a> {
 pub(super) struct Attachments {
     pub begin: BeginRenderPass,
     pub signature: Signature,
+    pub read_only: Aspects,
     colors: [ColorAttachment; MAX_COLOR_TARGETS],
 }
 
@@ -198,13 +248,17 @@ impl Attachments {
         let Some(view) = target.view else { return Ok(()) };
         let ViewObject { slot, texture, format, range, kind, .. } = &*view.0;
         slot.check_owner(&recording.registry)?;
-        view.0.check_usage(TextureUsage::RENDER_TARGET)?;
+        let image = if range.layers > 1 { first_layer(recording, view)? } else { view };
+        image.0.check_usage(TextureUsage::RENDER_TARGET)?;
         if self.signature.samples == 0 {
+            self.signature.views = range.layers;
             (self.begin.size, self.begin.samples, self.signature.samples) =
                 (view.size(), texture.samples, texture.samples);
         }
         let (own, first) = ((view.size(), texture.samples), (self.begin.size, self.begin.samples));
         ensure!(own == first, Target, "{slot} has the size and samples {own:?}, and the first target {first:?}");
+        let (layers, views) = (range.layers, self.signature.views);
+        ensure!(layers == views, Target, "{slot} has {layers} layers, and the first target {views}");
         let slices = if *kind == TextureKind::D3 { texture.mip_size(range.first_mip)[2] } else { 1 };
         ensure!(target.slice < slices, Range, "{slot} has no slice {}, only {slices}", target.slice);
         ensure!(slices == 1 || !target.discard, Target, "one slice of {slot} cannot be discarded");
@@ -214,13 +268,13 @@ impl Attachments {
         ensure!(clears_what_it_has, Target, "{slot} is {format:?}; use `clear` for colour and `clear_depth` for depth");
 
         if format.is_depth_stencil() {
-            self.add_depth(recording, target, &view.0)?;
+            self.add_depth(recording, target, view, image)?;
         } else {
             ensure!(!target.read_only, Target, "{slot} is a colour target, which cannot be read-only");
             recording.use_texture(texture, *range, Use::ColorTarget, target.color.is_some() && slices == 1)?;
             self.signature.colors[location] = *format;
             self.colors[location] = ColorAttachment {
-                view: recording.retain(&view.0),
+                view: recording.retain(&image.0),
                 slice: target.slice,
                 resolve: target.resolve.map(|into| add_resolve(recording, view, into)).transpose()?.unwrap_or_default(),
                 load: load(target.color),
@@ -228,37 +282,49 @@ impl Attachments {
                 clear: target.color.map_or([0; 4], |color| color.bits(*format)),
             };
         }
-        if target.discard {
+        // The samples of depth are read after the pass.
+        if target.discard && !(format.is_depth_stencil() && target.resolve.is_some()) {
             recording.discard(texture, *range);
         }
         Ok(())
     }
 
-    fn add_depth(&mut self, recording: &mut Recording, target: &Target, view: &Arc<ViewObject>) -> Result<()> {
-        let (Target { depth, stencil, read_only, .. }, ViewObject { slot, format, .. }) = (*target, &**view);
+    /// `image` is the first layer of `view`.
+    fn add_depth(&mut self, recording: &mut Recording, target: &Target, view: &View, image: &View) -> Result<()> {
+        let (Target { depth, stencil, .. }, ViewObject { slot, format, .. }) = (*target, &*view.0);
         ensure!(self.signature.depth == Format::None, Target, "{slot} is a second depth-stencil target");
-        ensure!(target.resolve.is_none(), Target, "{slot} is depth-stencil, which cannot be resolved");
         ensure!(
             depth.is_none_or(|depth| (0.0..=1.0).contains(&depth)),
             Range,
             "the depth of {slot} must be cleared to 0 to 1"
         );
-        ensure!(
-            !read_only || depth.is_none() && stencil.is_none() && !target.discard,
-            Target,
-            "{slot} is read-only, so it is not cleared or discarded"
-        );
+        self.read_only = match target.read_only_aspect {
+            _ if !target.read_only => Aspects::empty(),
+            Aspect::Depth if format.has_depth() => Aspects::DEPTH,
+            Aspect::Stencil if format.has_stencil() => Aspects::STENCIL,
+            Aspect::All => Aspects::all(),
+            other => return Err(invalid!(Format, "{slot} is {format:?}, which has no {other:?} aspect")),
+        };
+        let mut cleared = if target.discard { Aspects::all() } else { Aspects::empty() };
+        cleared.extend(depth.map(|_| Aspects::DEPTH).into_iter().chain(stencil.map(|_| Aspects::STENCIL)));
+        ensure!(!cleared.intersects(self.read_only), Target, "{slot} is read-only, so it is not cleared or discarded");
+        if let Some(into) = target.resolve {
+            check_resolve(recording, view, into)?;
+            let fits = view.size() == into.size() && format.has_depth() && into.format().has_depth();
+            ensure!(fits, Target, "{view:?} and {into:?} must have depth, and the same size");
+            let (from, into, mode) = (view.clone(), into.clone(), target.depth_resolve);
+            recording.ending.resolve = Some(Resolve { from, into, mode, discards: target.discard });
+        }
+        let twin = recording.ending.twin.as_ref().map(|[_, twin]| twin.clone());
+        let (view, image) = twin.as_ref().map_or((view, image), |twin| (twin, twin));
+        let read_only = target.read_only && twin.is_none();
         let overwrites = (depth.is_some(), stencil.is_some()) == (format.has_depth(), format.has_stencil());
-        recording.use_texture(
-            &view.texture,
-            view.range,
-            if read_only { Use::Sampled } else { Use::DepthTarget },
-            overwrites,
-        )?;
-        let store = |has_aspect| if has_aspect { target.store() } else { StoreOp::Store };
+        let usage = if read_only { Use::Sampled } else { Use::DepthTarget };
+        recording.use_texture(&view.0.texture, view.0.range, usage, overwrites)?;
+        let store = |has_aspect| if has_aspect && target.resolve.is_none() { target.store() } else { StoreOp::Store };
         self.signature.depth = *format;
         self.begin.depth = DepthAttachment {
-            view: recording.retain(view),
+            view: recording.retain(&image.0),
             read_only: read_only.into(),
             depth_load: load(depth),
             depth_store: store(format.has_depth()),
@@ -271,7 +337,17 @@ impl Attachments {
     }
 }
 
-fn add_resolve(recording: &mut Recording, from: &View, into: &View) -> Result<rhi_abi::command::ObjectId> {
+#[cold]
+fn first_layer<'a>(recording: &mut Recording, view: &'a View) -> Result<&'a View> {
+    let count = view.0.range.layers;
+    ensure!(count <= MAX_VIEWS, Limit, "{view:?} has {count} layers, and a pass at most {MAX_VIEWS}; view fewer");
+    let first = &view.0.layers()?[0];
+    let id = recording.retain(&first.0);
+    recording.ending.layered.push((id, view.clone()));
+    Ok(first)
+}
+
+fn check_resolve(recording: &Recording, from: &View, into: &View) -> Result<()> {
     into.0.slot.check_owner(&recording.registry)?;
     into.0.check_usage(TextureUsage::RENDER_TARGET)?;
     ensure!(
@@ -279,6 +355,11 @@ fn add_resolve(recording: &mut Recording, from: &View, into: &View) -> Result<rh
         Target,
         "to be resolved, {from:?} must have several samples and {into:?} one"
     );
+    Ok(())
+}
+
+fn add_resolve(recording: &mut Recording, from: &View, into: &View) -> Result<rhi_abi::command::ObjectId> {
+    check_resolve(recording, from, into)?;
     let fits = (from.size(), from.format()) == (into.size(), into.format()) && into.0.kind != TextureKind::D3;
     ensure!(fits, Target, "{into:?} must be 2D, with the size and format of {from:?}");
     recording.use_texture(&into.0.texture, into.0.range, Use::ResolveTarget, true)?;

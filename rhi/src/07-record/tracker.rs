@@ -99,6 +99,10 @@ pub(super) struct Tracker {
     first_barrier: usize,
     /// Where the `Barriers` of the scope stands, if it is one that later copies may join.
     open_copies: Option<usize>,
+    /// By the slot of each shared memory, the track of the texture that has it.
+    occupants: Vec<(u32, usize)>,
+    /// Who has shared memory is known only where a bundle runs.
+    pub is_of_bundle: bool,
 }
 
 impl Tracker {
@@ -107,6 +111,8 @@ impl Tracker {
         self.tracks.clear();
         self.cells.clear();
         self.unsettled.clear();
+        self.occupants.clear();
+        self.is_of_bundle = false;
         (self.scope, self.first_barrier, self.open_copies) = (0, 0, None);
     }
 
@@ -275,7 +281,46 @@ impl Recording {
         overwrites: bool,
     ) -> Result<ObjectId> {
         let track = self.track_texture(texture);
-        self.tracker.apply(track, &texture.slot, range, usage, overwrites)
+        let takes_memory = match &texture.memory {
+            Some(memory) if !self.tracker.is_of_bundle => {
+                self.occupy(memory.slot.index, track, &texture.slot, overwrites)?
+            }
+            _ => false,
+        };
+        let id = self.tracker.apply(track, &texture.slot, range, usage, overwrites)?;
+        if takes_memory && let Some(own) = self.tracker.barriers.last_mut() {
+            own.takes_memory = true;
+        }
+        Ok(id)
+    }
+
+    /// Gives shared memory to a track, and tells whether it did not have it.
+    #[cold]
+    fn occupy(&mut self, memory: u32, track: usize, slot: &Slot, overwrites: bool) -> Result<bool> {
+        let place = self.tracker.occupants.iter().position(|(slot, _)| *slot == memory);
+        let before = place.map(|place| self.tracker.occupants[place].1);
+        if before == Some(track) {
+            return Ok(false);
+        }
+        if let Some(&Track { id, first_cell, resting, whole, kind, .. }) = before.map(|it| &self.tracker.tracks[it]) {
+            let other = self.object::<TextureObject>(id).map_or(slot, |texture| &texture.slot);
+            let is_apart = self.tracker.cells[first_cell].scope != self.tracker.scope;
+            ensure!(is_apart, Hazard, "{slot} and {other} share their memory, and are used at once");
+            ensure!(overwrites, Discarded, "{other} has taken the memory that it shares with {slot}; clear that first");
+            let before = std::mem::replace(&mut self.tracker.cells[first_cell].state, resting);
+            let barrier = Barrier { kind, object: id, before, after: resting, range: whole, ..Barrier::default() };
+            self.tracker.barriers.push(Barrier { yields_memory: true, ..barrier });
+        }
+        ensure!(
+            overwrites,
+            Discarded,
+            "{slot} shares its memory, so it holds nothing as a list begins; clear it first"
+        );
+        match place {
+            Some(place) => self.tracker.occupants[place].1 = track,
+            None => self.tracker.occupants.push((memory, track)),
+        }
+        Ok(true)
     }
 
     /// The id of a group that is this device's, is retained, and needs nothing more in this scope.
@@ -368,8 +413,10 @@ impl Recording {
         position
     }
 
-    pub(super) fn fill_barriers(&mut self, position: usize) {
-        self.stream.replace(position, self.tracker.scope_barriers());
+    pub(super) fn fill_barriers(&mut self, position: usize) -> Barriers {
+        let barriers = self.tracker.scope_barriers();
+        self.stream.replace(position, barriers);
+        barriers
     }
 
     /// Says that no incomplete work uses the bytes that the list copies into a buffer.

@@ -31,6 +31,7 @@ calls! {
     44 with_native(textures: Vec<&'a Texture>);
     45 wrap_texture(desc: Arg<'a, TextureDesc>);
     46 create_bundle(label: &'a str);
+    47 create_aliased_targets(count: u64);
 }
 
 /// Format 1 may have more bytes than tightly packed rows take, and those are left out.

@@ -38,6 +38,20 @@ impl Device {
         )
     }
 
+    /// Makes render targets that take turns in the same memory, each 2D with one mip. Together they cost what the
+    /// largest does where [`Features::ALIASING`](crate::Features::ALIASING) is native.
+    ///
+    /// One holds its contents from where a list overwrites it, by a clear, a resolve or a copy, until that list ends or
+    /// overwrites another of them. Any other use of it is an error.
+    pub fn create_aliased_targets(&self, descs: &[TextureDesc]) -> Result<Vec<Texture>> {
+        let targets = self.with_maker(|maker| maker.create_aliased_targets(descs));
+        let targets = self.logged(|| DeviceCall::create_aliased_targets { count: descs.len() as u64 }, targets)?;
+        let logged = |(desc, target): (&TextureDesc, _)| {
+            self.created(|| Creation::create_texture { desc: desc.into() }, Ok(target))
+        };
+        descs.iter().zip(targets).map(logged).collect()
+    }
+
     /// Makes a view of part of a texture.
     pub fn create_view(&self, texture: &Texture, desc: &ViewDesc) -> Result<View> {
         self.created(
@@ -54,7 +68,7 @@ impl Device {
         )
     }
 
-    /// Makes a set of 1 to 4096 queries. Timestamps need [`Features::TIMESTAMPS`](crate::Features::TIMESTAMPS).
+    /// Makes a set of 1 to 4096 queries. Each kind but `Occlusion` needs [a feature](QueryKind::required_features).
     pub fn create_query_set(&self, label: &str, kind: QueryKind, count: u32) -> Result<QuerySet> {
         self.created(
             || Creation::create_query_set { label, kind, count, results: None },

@@ -3,6 +3,7 @@
 mod active;
 mod calls;
 mod capture;
+mod clocks;
 mod create;
 pub mod interop;
 mod opaque;
@@ -14,6 +15,7 @@ mod transfer;
 mod visited;
 
 pub use capture::{CaptureDesc, Captured};
+pub use clocks::Clocks;
 pub use statistics::MemoryStatistics;
 pub use surface::{DisplayInfo, Frame, Shown, Surface};
 
@@ -30,7 +32,6 @@ use crate::{
     record::{CommandList, FinishedList, FrameStatistics, Pool},
     root::Root,
 };
-use opaque::Movers;
 use parking_lot::{Mutex, RwLock};
 use rhi_abi::{Features, Format, FormatSupport, Limits};
 use smallvec::SmallVec;
@@ -53,7 +54,6 @@ pub(crate) struct Core {
     pub store: Arc<Store>,
     pub pool: Arc<Pool>,
     pub desc: DeviceDesc,
-    movers: Mutex<Movers>,
     surfaces: Mutex<Vec<Weak<SurfaceObject>>>,
     frame: Mutex<FrameStatistics>,
     tracer: Tracer,
@@ -73,7 +73,6 @@ impl Device {
             store,
             pool,
             desc: desc.clone(),
-            movers: Mutex::default(),
             surfaces: Mutex::default(),
             frame: Mutex::default(),
             tracer: Tracer::default(),

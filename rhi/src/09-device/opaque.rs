@@ -3,16 +3,15 @@
 use super::{Device, piece::PIECE_BYTES};
 use crate::{
     Result,
-    object::{
-        BindGroupDesc, RenderPipeline, RenderPipelineDesc, Texture, TextureDesc, TextureObject, View, ViewDesc,
-        ViewObject,
-    },
+    object::{Maker, Part, Texture, TextureDesc, TextureObject, View},
     queue::Readback,
-    record::{Color, Target},
-    shader::ShaderDesc,
+    record::{Color, CommandList, Drawing, Target},
 };
-use rhi_abi::{Aspect, Compare, Encoding, Format, StencilFace, StencilOp, TextureUsage};
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use rhi_abi::{Aspect, Format, TextureUsage};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// Rows of one sample of one aspect of one image.
 pub(crate) struct Band {
@@ -31,20 +30,6 @@ pub(crate) struct BandPlace {
 }
 
 wire!(BandPlace { mip, layer, sample, aspect, rows });
-
-/// What one pipeline draws from and to.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Route {
-    plain_format: Format,
-    from_multisampled: bool,
-    to_format: Format,
-    to_samples: u32,
-    to_sample: u32,
-    to_aspect: Aspect,
-    stencil_bit: u8,
-}
-
-pub(super) type Movers = HashMap<Route, RenderPipeline>;
 
 /// The colour format that holds an aspect's values.
 fn plain_format(format: Format, aspect: Aspect) -> Format {
@@ -101,26 +86,14 @@ impl Band {
 
     pub fn read(&self, device: &Device) -> Result<Readback> {
         let plain = self.plain_texture(device, TextureUsage::RENDER_TARGET)?;
-        let pipeline = device.mover(Route {
-            plain_format: plain.format(),
-            from_multisampled: self.texture.samples > 1,
-            to_format: plain.format(),
-            to_samples: 1,
-            to_sample: 0,
-            to_aspect: Aspect::All,
-            stencil_bit: 0,
-        })?;
-        let source = self.view(device, self.place.aspect, TextureUsage::SAMPLED)?;
-        let group =
-            device.create_bind_group(&BindGroupDesc::new(&pipeline.bind_group_layout(0)?).texture(0, &source))?;
-        let mut list = device.record("reading a texture by drawing");
-        list.render(&[Target::clear(&plain, Color::TRANSPARENT)], |pass| {
-            pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.set_immediates(&[self.place.rows.start, self.place.sample, 0]);
-            pass.draw(0..3, 0..1);
-        });
-        device.submit([list.finish()?])?;
+        let source = self.view(self.place.aspect, TextureUsage::SAMPLED)?;
+        let drawing = Drawing {
+            from_origin: [0, self.place.rows.start],
+            from_sample: self.place.sample,
+            ..Drawing::new(&source, &plain.0, Aspect::All)
+        };
+        let target = Target::clear(&plain, Color::TRANSPARENT);
+        device.draw_now(|list, maker| list.draw_texels(maker, target, &drawing, &OnceLock::new()))?;
         device.read_texture(&plain)
     }
 
@@ -132,41 +105,16 @@ impl Band {
         }
         let plain = self.plain_texture(device, TextureUsage::SAMPLED)?;
         device.write_texture(&plain, bytes)?;
-        let stencil_bits = match self.place.aspect {
-            Aspect::Stencil => (0..8).map(|bit| 1 << bit).filter(|bit| bits_set & bit != 0).collect(),
-            _ => vec![0],
+        let stencil_bits: Vec<u8> = (0..8).map(|bit| 1 << bit).filter(|bit| bits_set & bit != 0).collect();
+        let target = self.view(Aspect::All, TextureUsage::RENDER_TARGET)?;
+        let drawing = Drawing {
+            to_origin: [0, self.place.rows.start],
+            to_sample: self.place.sample,
+            size: plain.size(),
+            stencil_bits: &stencil_bits,
+            ..Drawing::new(&plain.0, &target, self.place.aspect)
         };
-        let mut draws = Vec::new();
-        for stencil_bit in stencil_bits {
-            let pipeline = device.mover(Route {
-                plain_format: plain.format(),
-                from_multisampled: false,
-                to_format: self.texture.format,
-                to_samples: self.texture.samples,
-                to_sample: self.place.sample,
-                to_aspect: self.place.aspect,
-                stencil_bit,
-            })?;
-            let layout = pipeline.bind_group_layout(0)?;
-            draws.push((
-                pipeline,
-                device.create_bind_group(&BindGroupDesc::new(&layout).texture(0, &plain))?,
-                stencil_bit,
-            ));
-        }
-        let target = self.view(device, Aspect::All, TextureUsage::RENDER_TARGET)?;
-        let mut list = device.record("writing a texture by drawing");
-        list.render(&[Target::load(&target)], |pass| {
-            pass.set_scissor([0, self.place.rows.start], plain.size());
-            pass.set_stencil_reference(u8::MAX);
-            for (pipeline, group, stencil_bit) in &draws {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, group, &[]);
-                pass.set_immediates(&[self.place.rows.start.wrapping_neg(), 0, u32::from(*stencil_bit)]);
-                pass.draw(0..3, 0..1);
-            }
-        });
-        device.submit([list.finish()?])
+        device.draw_now(|list, maker| list.draw_texels(maker, Target::load(&target), &drawing, &OnceLock::new()))
     }
 
     fn plain_texture(&self, device: &Device, usage: TextureUsage) -> Result<Texture> {
@@ -174,39 +122,35 @@ impl Band {
         device.create_texture(&TextureDesc::d2(size, self.plain_format()).usage(usage))
     }
 
-    /// Such a texture can always be sampled and drawn into, whatever usage the program gave it.
-    fn view(&self, device: &Device, aspect: Aspect, usage: TextureUsage) -> Result<View> {
-        let desc = ViewDesc::new().mip(self.place.mip).layer(self.place.layer).aspect(aspect);
-        ViewObject::new(device.registry(), &self.texture, &desc, usage).map(View)
+    fn view(&self, aspect: Aspect, usage: TextureUsage) -> Result<View> {
+        View::of_image(&self.texture, [self.place.mip, self.place.layer], aspect, usage)
     }
 }
 
 impl Device {
-    fn mover(&self, route: Route) -> Result<RenderPipeline> {
-        let _backend = self.gpu();
-        let mut movers = self.0.movers.lock();
-        if let Some(pipeline) = movers.get(&route) {
-            return Ok(pipeline.clone());
-        }
-        let scalar = match route.plain_format.encoding() {
-            Encoding::Uint => "u32",
-            Encoding::Sint => "i32",
-            _ => "f32",
-        };
-        let image = if route.from_multisampled { "texture_multisampled_2d" } else { "texture_2d" };
-        let code = format!("alias Scalar = {scalar}; alias Image = {image}<Scalar>;\n{}", include_str!("opaque.wgsl"));
-        let shader = self.create_shader(ShaderDesc::wgsl(code).label("moving a texture"))?;
-        let desc = RenderPipelineDesc::new(&shader).samples(route.to_samples).sample_mask(1 << route.to_sample);
-        let pipeline = self.create_render_pipeline(&match route.to_aspect {
-            Aspect::Depth => desc.fragment_entry("depth").depth(route.to_format, Compare::Always),
-            Aspect::Stencil => desc
-                .fragment_entry("stencil")
-                .depth(route.to_format, Compare::Always)
-                .depth_write(false)
-                .stencil(StencilFace { pass: StencilOp::Replace, ..StencilFace::default() })
-                .stencil_write_mask(route.stencil_bit),
-            _ => desc.fragment_entry("color").color(route.to_format),
-        })?;
-        Ok(movers.entry(route).or_insert(pipeline).clone())
+    /// Starts to read a rectangle of depth or stencil.
+    pub(super) fn read_drawn(&self, part: &Part) -> Result<Readback> {
+        let gpu = self.gpu();
+        let device = self.pinned(&gpu);
+        let stand_in = device.with_maker(|maker| part.stand_in(maker))?;
+        let plain = stand_in.mip(0).resolve(self.registry())?;
+        device.draw_now(|list, maker| list.draw_part(maker, part, &plain))?;
+        device.read_texture(&stand_in)
+    }
+
+    /// Writes such a rectangle. `fill` writes to the texture that stands in for it.
+    pub(super) fn write_drawn(&self, part: &Part, fill: impl FnOnce(&Part) -> Result<()>) -> Result<()> {
+        let gpu = self.gpu();
+        let device = self.pinned(&gpu);
+        let stand_in = device.with_maker(|maker| part.stand_in(maker))?;
+        let plain = stand_in.mip(0).resolve(self.registry())?;
+        fill(&plain)?;
+        device.draw_now(|list, maker| list.draw_part(maker, &plain, part))
+    }
+
+    fn draw_now(&self, record: impl FnMut(&mut CommandList, &Maker) -> Result<()>) -> Result<()> {
+        let mut list = self.record("moving texels by drawing");
+        list.for_host("a copy", record);
+        self.submit([list.finish()?])
     }
 }

@@ -4,10 +4,10 @@ use super::Device;
 use crate::{
     Result,
     backend::{Heaps, downcast},
-    object::{BufferObject, TextureObject},
+    object::{BufferObject, SharedMemoryObject, TextureObject},
     record::FrameStatistics,
 };
-use rhi_abi::Memory;
+use rhi_abi::{Features, Memory};
 
 /// What a device holds now. Objects count until the GPU has finished with them, and the host's own count too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,10 +40,15 @@ impl Device {
     /// Adds up the live objects, in time that grows with their number.
     pub fn memory_statistics(&self) -> MemoryStatistics {
         let mut memory = MemoryStatistics { reserved_bytes: self.gpu().driver.reserved_memory(), ..Default::default() };
+        let adapter = &self.gpu().driver.adapter;
+        let shares = adapter.offer.of_plugin().contains(Features::ALIASING);
         for object in self.registry().live() {
             memory.objects += 1;
-            if let Some(texture) = downcast::<TextureObject>(&object) {
+            if let Some(texture) = downcast::<TextureObject>(&object).filter(|it| it.memory.is_none() || !shares) {
                 memory.texture_bytes += texture.bytes();
+            }
+            if shares && downcast::<SharedMemoryObject>(&object).is_some() {
+                memory.texture_bytes += object.native_bytes(adapter).unwrap_or(0);
             }
             match downcast::<BufferObject>(&object) {
                 Some(buffer) if buffer.memory == Memory::Device => memory.buffer_bytes += buffer.size,

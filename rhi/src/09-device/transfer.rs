@@ -4,7 +4,7 @@ use super::{Device, DeviceCall};
 use crate::{
     Error, Result,
     backend::Object,
-    object::{Buffer, BufferSlice, Contents, Rows, Stored, TextureRegion},
+    object::{Buffer, BufferSlice, Contents, Part, Rows, Stored, TextureRegion},
     queue::Readback,
     wire::Bytes,
 };
@@ -68,6 +68,7 @@ impl Device {
         let region = region.into();
         let check = || {
             let part = region.resolve(self.registry())?;
+            part.texture.check_lasting()?;
             let footprint = part.footprint(true)?;
             let (needed, given, texture) = (footprint.bytes(), bytes.len() as u64, part.texture);
             ensure!(
@@ -84,7 +85,8 @@ impl Device {
         self.traced(call, |gpu| {
             let (part, footprint, rows) = check().map_err(|error: Error| error.during("write_texture"))?;
             self.count_upload(footprint.bytes() as usize);
-            let write = || gpu.write_texture(&part, &footprint, bytes, rows);
+            let copy_to = |part: &Part| gpu.write_texture(part, &footprint, bytes, rows);
+            let write = || if part.is_drawn() { self.write_drawn(&part, copy_to) } else { copy_to(&part) };
             part.texture.stored.write(write, |shadow| part.mirror(&footprint, bytes, rows, shadow))
         })
     }
@@ -102,7 +104,8 @@ impl Device {
         let (size, staging) = (footprint.bytes() as usize, self.gpu().clone());
         let staged = staging.stage(size, fill)?;
         let gpu = self.gpu();
-        if part.texture.stored.policy == Contents::Shadow || self.is_traced() {
+        let is_special = part.is_drawn() || part.texture.memory.is_some();
+        if is_special || part.texture.stored.policy == Contents::Shadow || self.is_traced() {
             return self.write_texture(region, &staged.to_vec()?[..size]);
         }
         self.count_upload(size);
@@ -139,7 +142,11 @@ impl Device {
 
     fn start_texture_read(&self, region: TextureRegion) -> Result<Readback> {
         let part = region.resolve(self.registry()).map_err(|error| error.during("read_texture"))?;
-        let footprint = part.footprint(false).map_err(|error| error.during("read_texture"))?;
+        let footprint = part.texture.check_lasting().and_then(|()| part.footprint(false));
+        let footprint = footprint.map_err(|error| error.during("read_texture"))?;
+        if part.is_drawn() {
+            return self.read_drawn(&part);
+        }
         let gpu = self.gpu();
         let pending = gpu.read_texture(&part, &footprint)?;
         gpu.flush()?;

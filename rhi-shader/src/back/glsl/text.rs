@@ -81,6 +81,7 @@ pub(super) fn finish(target: &Target, stage: ShaderStage, written: &str, verbati
     let mut head = vec![format!("#version {} core", target.version)];
     let mut main = vec![String::from("_group_main();")];
 
+    head.extend(written.lines().filter(|line| line.starts_with("#extension GL_KHR_shader_subgroup")).map(String::from));
     if target.shadow_lod {
         head.push("#extension GL_EXT_texture_shadow_lod : enable".into());
     }

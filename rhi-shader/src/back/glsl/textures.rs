@@ -196,7 +196,7 @@ impl Rewrite for Textures<'_, '_> {
     }
 
     fn statement(&mut self, b: &mut Builder, mut statement: Statement) -> Result<Option<Expr>> {
-        if let Statement::ImageStore { image, .. } = &mut statement {
+        if let Statement::ImageStore { image, .. } | Statement::ImageAtomic { image, .. } = &mut statement {
             *image = self.paired(b, Texture::of(b, *image)?, None, false)?;
         }
         Ok(b.perform(statement))

@@ -57,7 +57,9 @@ impl Rewrite for Layers {
     }
 
     fn statement(&mut self, b: &mut Builder, mut statement: Statement) -> Result<Option<Expr>> {
-        if let Statement::ImageStore { image, array_index, .. } = &mut statement {
+        if let Statement::ImageStore { image, array_index, .. } | Statement::ImageAtomic { image, array_index, .. } =
+            &mut statement
+        {
             add_layer(b, *image, array_index);
         }
         Ok(b.perform(statement))

@@ -27,6 +27,25 @@ const CAPABILITIES: [Capability; 10] = [
     Capability::SampleRateShading,
 ];
 
+/// What a stage has only with a feature, and only if it uses it.
+const OPTIONAL: [Capability; 15] = [
+    Capability::Float16,
+    Capability::StorageBuffer16BitAccess,
+    Capability::UniformAndStorageBuffer16BitAccess,
+    Capability::GroupNonUniform,
+    Capability::GroupNonUniformArithmetic,
+    Capability::GroupNonUniformBallot,
+    Capability::GroupNonUniformQuad,
+    Capability::GroupNonUniformShuffle,
+    Capability::GroupNonUniformShuffleRelative,
+    Capability::GroupNonUniformVote,
+    Capability::Int64,
+    Capability::Int64Atomics,
+    Capability::AtomicFloat32AddEXT,
+    Capability::Geometry,
+    Capability::ClipDistance,
+];
+
 const LOOP_COUNTERS: Remedy = (pass::loop_counters::are_needed, pass::loop_counters::add);
 /// wgpu zeroes workgroup memory itself, and is given WGSL whose vectors are flat.
 const FOR_OURS: [Remedy; 2] = [
@@ -44,7 +63,7 @@ impl Stage {
             let (module, checks) = (&self.ir.module, (!self.is_trusted).then_some(&LOOP_COUNTERS));
             let remedies = FOR_NAGA.iter().chain(checks).chain(&FOR_OURS);
             let remedies: Vec<_> = remedies.filter(|(is_needed, _)| is_needed(module)).collect();
-            if remedies.is_empty() && !pass::discard::needs_helper(module, self.index) {
+            if remedies.is_empty() && self.ir.is_portable && !pass::discard::needs_helper(module, self.index) {
                 return write(module, &self.ir.info, self.index, self.is_trusted);
             }
             let mut module = self.program()?.module;
@@ -59,7 +78,9 @@ fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool) -> 
     let options = spv::Options {
         lang_version: (1, 3),
         flags: WriterFlags::FORCE_POINT_SIZE | WriterFlags::CLAMP_FRAG_DEPTH | WriterFlags::LABEL_VARYINGS,
-        capabilities: Some(CAPABILITIES.into_iter().collect()),
+        capabilities: Some(CAPABILITIES.into_iter().chain(OPTIONAL).collect()),
+        // NVIDIA lacks it, so such inputs and outputs are converted.
+        use_storage_input_output_16: false,
         bounds_check_policies: BoundsCheckPolicies {
             index: policy,
             buffer: policy,

@@ -267,7 +267,9 @@ impl Reader<'_> {
             let is_open = |access| offered.map_or(is_both, |entry| [access, Access::ReadWrite].contains(&entry.access));
             let reads = self.uses.has(id, Use::Read) || is_open(Access::Read);
             let writes = self.uses.has(id, Use::Write) || is_open(Access::Write);
+            let is_atomic = self.uses.has(id, Use::Atomic) || offered.is_some_and(|it| it.access == Access::Atomic);
             let access = match (reads, writes) {
+                _ if is_atomic => StorageAccess::LOAD | StorageAccess::STORE | StorageAccess::ATOMIC,
                 (true, true) => StorageAccess::LOAD | StorageAccess::STORE,
                 (false, false) if !self.spirv.has((id, None), Decoration::NonWritable) => StorageAccess::STORE,
                 (false, true) => StorageAccess::STORE,

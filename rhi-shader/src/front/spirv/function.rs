@@ -48,6 +48,10 @@ enum Value {
     /// In this variable.
     Held(Expr),
     Reference(Reference),
+    /// A pointer to a texel, as its image and its coordinates.
+    Texel([Id; 2]),
+    /// WGSL has nothing that gives it.
+    OldTexel,
 }
 
 /// A function, and each of its parameters that refers to a global variable. It is read once for each such set.
@@ -216,6 +220,8 @@ impl Body<'_, '_> {
             }
             Some(&Value::Held(variable)) => Ok(self.b.load(variable)),
             Some(Value::Reference(_)) => Err(Error::not_portable("a choice between textures, samplers or pointers")),
+            Some(Value::Texel(_)) => Err(malformed("a pointer to a texel is used as a value")),
+            Some(Value::OldTexel) => Err(Error::not_portable("the result of an atomic operation on an image")),
             None => self.reader.constant(&mut self.b, id),
         }
     }
@@ -248,8 +254,15 @@ impl Body<'_, '_> {
                     .get(&it.at(2)?)
                     .is_some_and(|set| set.starts_with("NonSemantic.") || set.contains("DebugInfo")) => {}
             Op::FunctionCall => self.call(it)?,
+            Op::ImageTexelPointer => _ = self.values.insert(it.at(1)?, Value::Texel([it.at(2)?, it.at(3)?])),
+            _ if (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(it.op as u32))
+                && let Some(&Value::Texel(texel)) = self.values.get(&it.at(2)?) =>
+            {
+                self.texel_atomic(it, texel)?;
+                self.values.insert(it.at(1)?, Value::OldTexel);
+            }
             Op::CopyObject if let Some(reference) = self.reference(it.at(2)?) => self.refer(it.at(1)?, reference),
-            _ if self.memory(it)? || self.image(it)? => {}
+            _ if self.memory(it)? || self.image(it)? || self.subgroup(it)? => {}
             _ => {
                 let value = self.arithmetic(it)?.ok_or_else(|| refusal(it.op))?;
                 self.define(it.at(1)?, value);
@@ -271,11 +284,10 @@ impl Body<'_, '_> {
 fn refusal(op: Op) -> Error {
     let name = format!("{op:?}");
     let kinds = [
-        ("Group", "a subgroup or wave operation"),
-        ("Subgroup", "a subgroup or wave operation"),
+        ("Group", "this subgroup or wave operation"),
+        ("Subgroup", "this subgroup or wave operation"),
         ("ImageSparse", "a sparse texture"),
         ("ImageQueryLod", "`textureQueryLod` or `CalculateLevelOfDetail`"),
-        ("ImageTexelPointer", "an atomic operation on an image"),
         ("RayQuery", "a ray query"),
         ("AtomicF", "an atomic operation on a float"),
         ("IsHelperInvocation", "`helperInvocationEXT` or `IsHelperLane`"),

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{Error, Result, ir::Expr};
 use naga::{
-    BinaryOperator as B, Expression, ImageClass, ImageDimension, ImageQuery, Literal, MathFunction, SampleLevel,
-    Scalar, Statement, SwitchCase, SwitchValue, SwizzleComponent, TypeInner,
+    AtomicFunction, BinaryOperator as B, Expression, ImageClass, ImageDimension, ImageQuery, Literal, MathFunction,
+    SampleLevel, Scalar, Statement, SwitchCase, SwitchValue, SwizzleComponent, TypeInner,
 };
 use spirv::{Dim, ImageOperands as Operands, Op};
 
@@ -273,6 +273,25 @@ impl Body<'_, '_> {
         let value = self.b.signed_as(value, Some(texture.declared.scalar));
         self.b.push(Statement::ImageStore { image: texture.value, coordinate, array_index, value });
         Ok(())
+    }
+
+    pub fn texel_atomic(&mut self, it: Instruction, [image, coordinates]: [Id; 2]) -> Result<()> {
+        let fun = match it.op {
+            Op::AtomicIAdd => AtomicFunction::Add,
+            Op::AtomicSMin | Op::AtomicUMin => AtomicFunction::Min,
+            Op::AtomicSMax | Op::AtomicUMax => AtomicFunction::Max,
+            Op::AtomicAnd => AtomicFunction::And,
+            Op::AtomicOr => AtomicFunction::InclusiveOr,
+            Op::AtomicXor => AtomicFunction::ExclusiveOr,
+            other => return Err(Error::not_portable(format_args!("Op{other:?} on an image"))),
+        };
+        let mut change = |this: &mut Self, texture: Texture| {
+            let ((coordinate, array_index), value) = (this.texel(coordinates, texture)?, this.operand(it, 5)?);
+            let value = this.b.signed_as(value, Some(texture.declared.scalar));
+            this.b.push(Statement::ImageAtomic { image: texture.value, coordinate, array_index, fun, value });
+            Ok(None)
+        };
+        self.with_texture(&self.pointer(image)?, &mut change).map(drop)
     }
 
     fn measure(&mut self, it: Instruction, texture: Texture) -> Result<Expr> {

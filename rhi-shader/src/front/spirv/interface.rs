@@ -13,6 +13,8 @@ use rhi_abi::{Access, BindingKind, Stages};
 use spirv::{BuiltIn as B, Decoration, ExecutionMode, StorageClass};
 
 const MAX_LOCATIONS: usize = 128;
+/// Room for any output, of which 8 clip distances are the largest.
+const MEMBER_BYTES: u32 = 32;
 /// Stands for the position where the module does not declare it. No id is 0.
 const POSITION: (Id, u32, bool) = (0, 0, false);
 
@@ -64,6 +66,7 @@ type Part = (Id, Vec<u32>);
 struct Slot {
     varying: Varying,
     parts: Vec<(Part, u32, u32)>,
+    is_second_source: bool,
 }
 
 #[derive(Default)]
@@ -119,7 +122,9 @@ impl Reader<'_> {
 
     /// Early tests can be told from late ones only by a shader that discards or writes to memory.
     fn check_modes(&self, module: &Module) -> Result<()> {
-        let mut has_effects = |it: &Statement| matches!(it, Statement::Kill | Statement::ImageStore { .. });
+        let mut has_effects = |it: &Statement| {
+            matches!(it, Statement::Kill | Statement::ImageStore { .. } | Statement::ImageAtomic { .. })
+        };
         let writes = |(&id, it): (&Id, &super::declarations::Variable)| {
             matches!(it.class, StorageClass::Uniform | StorageClass::StorageBuffer) && self.uses.has(id, Use::Write)
         };
@@ -254,11 +259,7 @@ impl Reader<'_> {
         if outer.targets.len() > path.len() {
             *next = outer.targets.last().and_then(|&target| spirv.decoration(target, Decoration::Location)).or(*next);
         }
-        ensure!(
-            find(Decoration::Index).unwrap_or(0) == 0,
-            Unsupported,
-            "dual-source blending cannot run on every backend"
-        );
+        let is_second_source = find(Decoration::Index).unwrap_or(0) != 0;
         ensure!(
             find(Decoration::PerVertexKHR).is_none(),
             Unsupported,
@@ -279,7 +280,7 @@ impl Reader<'_> {
             let first = find(Decoration::Component).unwrap_or(0).min(4 - count);
             let (name, location, components) = (outer.name.clone(), next.unwrap_or(0), first + count);
             let varying = Varying { name, location, is_unnumbered: next.is_none(), scalar, components, interpolation };
-            side.slots.push(Slot { varying, parts: vec![(outer.part.clone(), first, count)] });
+            side.slots.push(Slot { varying, parts: vec![(outer.part.clone(), first, count)], is_second_source });
             *next = next.map(|location| location.saturating_add(1));
             Ok(())
         };
@@ -302,7 +303,7 @@ impl Reader<'_> {
     }
 
     fn take_inputs(&mut self, b: &mut Builder, inputs: Side) -> Result<()> {
-        for Slot { varying, parts } in inputs.slots {
+        for Slot { varying, parts, .. } in inputs.slots {
             let (ty, binding) = declare(b, &varying);
             let argument = b.argument(&varying.name, ty, Some(binding));
             let all = b.resize(argument, parts.iter().map(|(_, first, count)| first + count).max().unwrap_or(1));
@@ -332,6 +333,12 @@ impl Reader<'_> {
                 B::GlobalInvocationId => b.built_in(BuiltIn::GlobalInvocationId, triple),
                 B::WorkgroupId => b.built_in(BuiltIn::WorkGroupId, triple),
                 B::NumWorkgroups => b.built_in(BuiltIn::NumWorkGroups, triple),
+                B::PrimitiveId => b.built_in(BuiltIn::PrimitiveIndex, uint),
+                B::ViewIndex => b.built_in(BuiltIn::ViewIndex, uint),
+                B::SubgroupSize => b.built_in(BuiltIn::SubgroupSize, uint),
+                B::SubgroupLocalInvocationId => b.built_in(BuiltIn::SubgroupInvocationId, uint),
+                B::SubgroupId => b.built_in(BuiltIn::SubgroupId, uint),
+                B::NumSubgroups => b.built_in(BuiltIn::NumSubgroups, uint),
                 // A point is one pixel.
                 B::PointCoord => b.literal(Some(VectorSize::Bi), Literal::F32(0.5)),
                 // HLSL's compilers may subtract these from the indices, which here include them in every language.
@@ -361,17 +368,20 @@ impl Reader<'_> {
                 B::Position => ("position", BuiltIn::Position { invariant }),
                 B::FragDepth => ("depth", BuiltIn::FragDepth),
                 B::SampleMask => ("mask", BuiltIn::SampleMask),
+                B::ClipDistance => ("distances", BuiltIn::ClipDistances),
                 B::PointSize => continue,
                 other => return Err(refusal(other)),
             };
             let value = self.built_in_pointer(b, &part, built_in).map(|pointer| b.load(pointer))?;
-            members.push((name.to_owned(), Binding::BuiltIn(ours), b.signed_as(value, Some(Scalar::U32))));
+            let value = if built_in == B::SampleMask { b.signed_as(value, Some(Scalar::U32)) } else { value };
+            members.push((name.to_owned(), Binding::BuiltIn(ours), value));
         }
-        if self.entry.stage == Stages::VERTEX && members.is_empty() {
+        if self.entry.stage == Stages::VERTEX && members.iter().all(|(name, ..)| name != "position") {
             let nowhere = b.literal(Some(VectorSize::Quad), Literal::F32(0.0));
             members.push(("position".into(), Binding::BuiltIn(BuiltIn::Position { invariant: false }), nowhere));
         }
-        for Slot { varying, mut parts } in outputs.slots {
+        let has_two_sources = outputs.slots.iter().any(|slot| slot.is_second_source);
+        for Slot { varying, mut parts, is_second_source } in outputs.slots {
             let mut components = Vec::new();
             parts.sort_by_key(|(_, first, _)| *first);
             for (part, first, _) in parts {
@@ -381,18 +391,22 @@ impl Reader<'_> {
                 components.extend(b.components(value));
             }
             let value = b.vector(components);
-            members.push((varying.name.clone(), declare(b, &varying).1, b.resize(value, varying.components)));
+            let mut binding = declare(b, &varying).1;
+            if let Binding::Location { blend_src, .. } = &mut binding {
+                *blend_src = has_two_sources.then_some(is_second_source.into());
+            }
+            members.push((varying.name.clone(), binding, b.resize(value, varying.components)));
         }
         if members.is_empty() {
             b.return_zero();
             return Ok(());
         }
-        let (values, span) = (members.iter().map(|member| member.2).collect(), 16 * members.len() as u32);
+        let (values, span) = (members.iter().map(|member| member.2).collect(), MEMBER_BYTES * members.len() as u32);
         let members = (0..).zip(members).map(|(index, (name, binding, value))| StructMember {
             name: Some(name),
             ty: b.type_handle(value),
             binding: Some(binding),
-            offset: 16 * index,
+            offset: MEMBER_BYTES * index,
         });
         let inner = TypeInner::Struct { members: members.collect(), span };
         let ty = b.module.types.insert(naga::Type { name: Some("Outputs".into()), inner }, Span::UNDEFINED);
@@ -405,7 +419,8 @@ impl Reader<'_> {
 
 impl Side {
     fn add(&mut self, slot: Slot) {
-        match self.slots.iter_mut().find(|it| it.varying.location == slot.varying.location) {
+        let place = |it: &Slot| (it.varying.location, it.is_second_source);
+        match self.slots.iter_mut().find(|it| place(it) == place(&slot)) {
             Some(shared) => {
                 shared.varying.components = shared.varying.components.max(slot.varying.components);
                 shared.parts.extend(slot.parts);
@@ -430,13 +445,11 @@ fn declare(b: &mut Builder, varying: &Varying) -> (ir::Ty, Binding) {
 
 fn refusal(built_in: B) -> Error {
     let hlsl = match built_in {
-        B::ClipDistance => "SV_ClipDistance",
+        B::ClipDistance => return Error::not_portable("reading `gl_ClipDistance` or `SV_ClipDistance`"),
         B::CullDistance => "SV_CullDistance",
-        B::PrimitiveId => return Error::not_portable("`gl_PrimitiveID` or `SV_PrimitiveID`"),
         B::DrawIndex => return Error::not_portable("`gl_DrawID` or `SV_DrawIndex`"),
         B::Layer => "SV_RenderTargetArrayIndex",
         B::ViewportIndex => "SV_ViewportArrayIndex",
-        B::ViewIndex => "SV_ViewID",
         B::BaseVertex => "SV_StartVertexLocation",
         B::BaseInstance => "SV_StartInstanceLocation",
         _ => return Error::not_portable(format_args!("`gl_{built_in:?}`")),

@@ -212,8 +212,9 @@ impl Body<'_, '_> {
         if self.reader.entry.stage != Stages::COMPUTE {
             return Err(Error::not_portable("a barrier outside a compute shader"));
         }
-        if waits && spirv.number(it.at(0)?)? != Scope::Workgroup as u32 {
-            return Err(Error::not_portable("a subgroup barrier"));
+        if waits && spirv.number(it.at(0)?)? == Scope::Subgroup as u32 {
+            self.b.push(Statement::ControlBarrier(Barrier::SUB_GROUP));
+            return Ok(());
         }
         let semantics = MemorySemantics::from_bits_retain(spirv.number(it.at(if waits { 2 } else { 1 })?)?);
         let mut scope = self.flow.barrier.take().unwrap_or(Barrier::WORK_GROUP);

@@ -17,6 +17,7 @@ mod function;
 mod image;
 mod interface;
 mod memory;
+mod subgroup;
 mod types;
 mod uses;
 

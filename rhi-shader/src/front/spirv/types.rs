@@ -68,6 +68,9 @@ impl Scalar {
             Self::Uint => naga::Scalar::U32,
             Self::Sint => naga::Scalar::I32,
             Self::Bool => naga::Scalar::BOOL,
+            Self::Half => naga::Scalar::F16,
+            Self::Uint64 => naga::Scalar::U64,
+            Self::Sint64 => naga::Scalar::I64,
         }
     }
 }
@@ -85,8 +88,8 @@ impl Type {
     /// With this layout for the matrices that it is made of, if they have another.
     fn with_matrices(&self, stride: u32, row_major: bool) -> Option<Self> {
         match *self {
-            Self::Matrix { columns, rows, .. } => {
-                Some(Self::Matrix { columns, rows, stride, row_major }).filter(|new| new != self)
+            Self::Matrix { scalar, columns, rows, .. } => {
+                Some(Self::Matrix { scalar, columns, rows, stride, row_major }).filter(|new| new != self)
             }
             Self::Array { ref element, count, stride: apart } => {
                 Some(Self::Array { element: element.with_matrices(stride, row_major)?.into(), count, stride: apart })
@@ -179,7 +182,10 @@ impl Declarations<'_> {
                 }
                 (Op::TypeMatrix, &Type::Vector { scalar: Scalar::Float, size: rows }, columns) => {
                     let stride = 4 * rows.next_power_of_two();
-                    Data::leaf(Type::Matrix { columns, rows, stride, row_major: false }, stride)
+                    Data::leaf(
+                        Type::Matrix { scalar: crate::Scalar::Float, columns, rows, stride, row_major: false },
+                        stride,
+                    )
                 }
                 _ => return Err(malformed("a vector or matrix has the wrong components")),
             },

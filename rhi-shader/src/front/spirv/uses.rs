@@ -39,7 +39,12 @@ impl Uses {
                         loads.push(it.at(1)?);
                         note(2, &[]);
                     }
-                    Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::Image | Op::SampledImage => {
+                    Op::AccessChain
+                    | Op::InBoundsAccessChain
+                    | Op::CopyObject
+                    | Op::Image
+                    | Op::SampledImage
+                    | Op::ImageTexelPointer => {
                         let count = if it.op == Op::SampledImage { 2 } else { 1 };
                         origins.entry(it.at(1)?).or_default().extend(it.from(2).iter().take(count));
                     }

@@ -8,11 +8,11 @@ mod long_functions;
 mod nested_alignment;
 pub(crate) mod overrides;
 
-use super::{Ir, PORTABLE, message};
+use super::{Ir, features, message};
 use crate::{
     Result, Source, limits, pass,
     source::{
-        Files, Text,
+        Edit, Files, Text,
         scan::{self, Dialect, Token},
     },
 };
@@ -28,7 +28,9 @@ pub(crate) fn expand(code: &str, source: &Source, files: &mut Files) -> Result<T
 }
 
 pub(crate) fn read(text: &Text) -> Result<Ir> {
-    let edits = constant::fold(&checked_tokens(text)?).map_err(|error| text.explain(error))?;
+    let tokens = checked_tokens(text)?;
+    let mut edits = without_enabling_subgroups(&tokens);
+    edits.extend(constant::fold(&tokens).map_err(|error| text.explain(error))?);
     let folded = (!edits.is_empty()).then(|| text.edited(edits));
     let text = folded.as_ref().unwrap_or(text);
     let (mut module, mut in_pieces) = parse(text)?;
@@ -54,10 +56,24 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
     })
 }
 
+/// naga has subgroups without the directive, and refuses it.
+fn without_enabling_subgroups(tokens: &[Token]) -> Vec<Edit> {
+    let is_directive = |it: &&[Token]| matches!(it[0].text, "enable" | "requires" | "diagnostic");
+    let directives = tokens.split_inclusive(|token| token.text == ";").take_while(is_directive);
+    let edit = |directive: &[Token]| {
+        let names = directive[1..].iter().map(|token| token.text).filter(|text| !matches!(*text, "," | ";"));
+        let (subgroups, others): (Vec<_>, Vec<_>) = names.partition(|name| *name == "subgroups");
+        let rest = if others.is_empty() { String::new() } else { format!("enable {};", others.join(", ")) };
+        (!subgroups.is_empty()).then(|| (declarations::bytes(directive, 0..directive.len()), rest))
+    };
+    directives.filter(|directive| directive[0].text == "enable").filter_map(edit).collect()
+}
+
 /// What naga makes of plain WGSL, and the text that its spans point into if that is another.
 pub(crate) fn parse(text: &Text) -> Result<(naga::Module, Option<Text>)> {
-    let parse =
-        |text: &str| Frontend::new_with_options(Options { capabilities: PORTABLE, ..Options::new() }).parse(text);
+    let parse = |text: &str| {
+        Frontend::new_with_options(Options { capabilities: features::accepted(), ..Options::new() }).parse(text)
+    };
     if text.string.len() > long_functions::LONG {
         let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
         if let Some((module, in_pieces)) = long_functions::parse(text, &tokens, &|text| parse(text).ok()) {

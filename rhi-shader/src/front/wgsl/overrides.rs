@@ -87,7 +87,9 @@ fn literal(scalar: Scalar, bits: u32) -> String {
     match scalar {
         Scalar::Bool => (bits != 0).to_string(),
         Scalar::Uint => format!("{bits}u"),
-        Scalar::Sint => format!("i32({})", bits as i32),
+        Scalar::Sint | Scalar::Sint64 => format!("{scalar}({})", bits as i32),
+        Scalar::Uint64 => format!("u64({bits})"),
+        Scalar::Half => format!("f16({:e})", f32::from_bits(bits)),
         Scalar::Float => format!("{:e}f", f32::from_bits(bits)),
     }
 }

@@ -7,8 +7,8 @@ use crate::{
     wire::{Reader, Wire, Writer},
 };
 use rhi_abi::{
-    self as abi, Access, Array, BindingKind, Format, FormatSupport, Handle, LayoutEntry, SampleType, SamplerKind,
-    Stages, TextureKind,
+    self as abi, Access, Array, BindingKind, Features, Format, FormatSupport, Handle, LayoutEntry, SampleType,
+    SamplerKind, Stages, TextureKind,
 };
 use std::{fmt, sync::Arc};
 
@@ -175,13 +175,22 @@ impl Maker<'_> {
                 ensure_limit!(self.limits(), max_uniform_binding_size, entry.min_size, "its size");
             }
             BindingKind::StorageBuffer => {
-                ensure!(access != Access::Write, Descriptor, "a storage buffer is `Read` or `ReadWrite`");
+                ensure!(
+                    matches!(access, Access::Read | Access::ReadWrite),
+                    Descriptor,
+                    "a storage buffer is `Read` or `ReadWrite`"
+                );
                 ensure_limit!(self.limits(), max_storage_binding_size, entry.min_size, "its size");
             }
             BindingKind::StorageTexture => {
                 let is_cube = matches!(view_kind, TextureKind::Cube | TextureKind::CubeArray);
                 ensure!(!is_cube, Descriptor, "a storage texture cannot be a cube; view it as an array");
                 self.require_format(entry.format, storage_support(access))?;
+                if access == Access::Atomic {
+                    let is_word = matches!(entry.format, Format::R32Uint | Format::R32Sint);
+                    ensure!(is_word, Format, "an atomic texture is R32Uint or R32Sint, not {:?}", entry.format);
+                    self.require(Features::TEXTURE_ATOMICS, "an atomic texture")?;
+                }
             }
             _ => {}
         }
@@ -245,7 +254,14 @@ impl BindGroupLayoutObject {
 impl Object for BindGroupLayoutObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
         let mut stored = self.entries.iter().filter(|entry| entry.kind == BindingKind::StorageTexture);
-        stored.try_for_each(|entry| adapter.require_format(entry.format, storage_support(entry.access)))
+        stored.try_for_each(|entry| {
+            adapter.require(if entry.access == Access::Atomic {
+                Features::TEXTURE_ATOMICS
+            } else {
+                Features::empty()
+            })?;
+            adapter.require_format(entry.format, storage_support(entry.access))
+        })
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {

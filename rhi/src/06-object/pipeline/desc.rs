@@ -52,6 +52,8 @@ pub struct RenderPipelineDesc {
     pub alpha_to_coverage: bool,
     /// Whether only the edges of triangles are drawn.
     pub wireframe: bool,
+    /// The layers of the targets, from 1 to 16. Each is drawn with its own `view_index`.
+    pub views: u32,
     pub(super) vertex: (Shader, Option<String>),
     pub(super) fragment: Option<(Shader, Option<String>)>,
     pub(super) options: ShaderOptions,
@@ -80,7 +82,8 @@ wire!(RenderPipelineDesc {
     samples,
     sample_mask,
     alpha_to_coverage,
-    wireframe
+    wireframe,
+    views [since 2: 1]
 });
 
 impl RenderPipelineDesc {
@@ -107,6 +110,7 @@ impl RenderPipelineDesc {
             sample_mask: u32::MAX,
             alpha_to_coverage: false,
             wireframe: false,
+            views: 1,
             vertex: (shader.clone(), None),
             fragment: shader.has_stage(Stages::FRAGMENT).then(|| (shader.clone(), None)),
             options: ShaderOptions::default(),
@@ -199,6 +203,8 @@ impl RenderPipelineDesc {
         alpha_to_coverage: bool,
         /// Draws only the edges of triangles; needs `Features::WIREFRAME`.
         wireframe: bool,
+        /// Sets the layers of the targets.
+        views: u32,
     }
 
     shader_setters!();

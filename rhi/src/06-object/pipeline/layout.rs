@@ -37,6 +37,7 @@ impl ShaderOptions {
         StageOptions {
             constants: given.map(|(key, value, _)| (key.clone(), *value)).collect(),
             layout: layouts.flat_map(|(group, layout)| layout.0.entries.iter().map(|entry| (*group, *entry))).collect(),
+            view: 0,
         }
     }
 
@@ -110,6 +111,7 @@ impl Bindings {
     pub(super) fn new(maker: &Maker, stages: &[&Stage], options: &ShaderOptions) -> Result<Self> {
         let mut used = Vec::new();
         for stage in stages {
+            maker.require(stage.features, stage)?;
             used.extend(stage.resources.iter().map(|resource| (*stage, resource.group, resource.entry)));
         }
         let numbers = used.iter().map(|(_, group, _)| *group).chain(options.layouts.iter().map(|(group, _)| *group));

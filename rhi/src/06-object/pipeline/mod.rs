@@ -18,5 +18,5 @@ pub use vertex::VertexLayout;
 
 pub(crate) use compute::ComputePipelineObject;
 pub(crate) use layout::{Bindings, PipelineLayoutObject};
-pub(crate) use output::Signature;
+pub(crate) use output::{Aspects, Signature};
 pub(crate) use render::RenderPipelineObject;

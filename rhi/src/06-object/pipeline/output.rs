@@ -92,7 +92,7 @@ impl ColorOutput {
             );
             return Ok(ColorTarget { format, ..ColorTarget::default() });
         };
-        let fits = scalar == Scalar::from(format.encoding()) && components >= format.channels();
+        let fits = scalar.widened() == Scalar::from(format.encoding()) && components >= format.channels();
         ensure!(fits, Interface, "the fragment stage gives {components} of {scalar:?}, which do not fill {format:?}");
         let Some(Blend { color, alpha }) = blend else {
             return Ok(ColorTarget { format, writes, ..ColorTarget::default() });
@@ -108,6 +108,7 @@ impl ColorOutput {
         }
         let reads_alpha = [color.src, color.dst].iter().any(|factor| {
             matches!(*factor, BlendFactor::SrcAlpha | BlendFactor::OneMinusSrcAlpha | BlendFactor::SrcAlphaSaturated)
+                || matches!(*factor, BlendFactor::Src1Alpha | BlendFactor::OneMinusSrc1Alpha)
         });
         ensure!(
             components == 4 || !reads_alpha,
@@ -118,12 +119,22 @@ impl ColorOutput {
     }
 }
 
-/// The formats and sample count on which a pass and its pipelines must agree.
+bitflags::bitflags! {
+    /// The parts of a depth-stencil target.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Aspects: u8 {
+        const DEPTH = 1;
+        const STENCIL = 2;
+    }
+}
+
+/// The formats, sample count and layers on which a pass and its pipelines must agree.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Signature {
     pub colors: [Format; MAX_COLOR_TARGETS],
     pub depth: Format,
     pub samples: u32,
+    pub views: u32,
 }
 
 impl Signature {
@@ -141,6 +152,7 @@ impl fmt::Display for Signature {
             &self.colors[..self.color_count()],
             self.depth,
             self.samples
-        )
+        )?;
+        if self.views > 1 { write!(f, ", in {} views", self.views) } else { Ok(()) }
     }
 }

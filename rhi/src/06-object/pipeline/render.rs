@@ -1,10 +1,10 @@
 //! Render pipelines.
 
-use super::{Bindings, RenderPipelineDesc, Signature, check::locations, vertex::VertexInput};
+use super::{Aspects, Bindings, RenderPipelineDesc, Signature, check::locations, vertex::VertexInput};
 use crate::{
     Result,
     backend::{Adapter, Declared, Driver, Object, Slot},
-    base::Successor,
+    base::{MAX_VIEWS, Successor},
     object::{BindGroupLayout, Creation, Maker},
     shader::{Reflection, Shader, Stage, on_deep_stack},
 };
@@ -12,6 +12,7 @@ use rhi_abi::{
     self as abi, Array, ColorTarget, Compare, DepthBias, Features, Format, FormatSupport, Handle, IndexFormat, Stages,
     StencilFace, StencilOp, Topology,
 };
+use rhi_shader::StageOptions;
 use std::sync::Arc;
 
 /// Shaders and fixed state, ready to draw with.
@@ -23,7 +24,9 @@ pub(crate) struct RenderPipelineObject {
     pub bindings: Bindings,
     pub signature: Signature,
     pub input: VertexInput,
-    pub writes_depth_stencil: bool,
+    pub writes: Aspects,
+    /// For the views after the first, if a stage tells them apart.
+    pub other_views: Vec<RenderPipeline>,
     /// The only format of indices that it takes, if it draws strips.
     pub strip_indices: Option<IndexFormat>,
     pub successor: Successor<RenderPipeline>,
@@ -48,17 +51,28 @@ impl Maker<'_> {
         desc: &RenderPipelineDesc,
         origin: Option<RenderPipelineDesc>,
     ) -> Result<RenderPipeline> {
-        let make = self
-            .resolve_render_pipeline(desc)
-            .map_err(|error| error.during(RenderPipelineObject::named(&desc.label)))?;
-        self.create(&desc.label, |slot| RenderPipelineObject { origin, ..make(slot) }).map(RenderPipeline)
+        let resolve = |view| {
+            self.resolve_render_pipeline(desc, view)
+                .map_err(|error| error.during(RenderPipelineObject::named(&desc.label)))
+        };
+        let (make, reads_view) = resolve(0)?;
+        let other_views = (1..desc.views).filter(|_| reads_view);
+        let other_views = other_views.map(|view| self.create(&desc.label, resolve(view)?.0).map(RenderPipeline));
+        let other_views = other_views.collect::<Result<_>>()?;
+        self.create(&desc.label, |slot| RenderPipelineObject { origin, other_views, ..make(slot) }).map(RenderPipeline)
     }
 
-    fn resolve_render_pipeline(&self, desc: &RenderPipelineDesc) -> Result<impl FnOnce(Slot) -> RenderPipelineObject> {
-        let RenderPipelineDesc { options, samples, .. } = desc;
+    /// It also tells whether a stage reads the index of the view.
+    fn resolve_render_pipeline(
+        &self,
+        desc: &RenderPipelineDesc,
+        view: u32,
+    ) -> Result<(impl FnOnce(Slot) -> RenderPipelineObject, bool)> {
+        let RenderPipelineDesc { options, samples, views, .. } = desc;
+        ensure!((1..=MAX_VIEWS).contains(views), Limit, "it must have 1 to {MAX_VIEWS} views, not {views}");
         options.check_constants(&desc.shaders().collect::<Vec<_>>())?;
         let stage = |(shader, entry): &(_, Option<String>), stage| {
-            Stage::new(shader, stage, entry.as_deref(), options.of(stage))
+            Stage::new(shader, stage, entry.as_deref(), StageOptions { view, ..options.of(stage) })
         };
         let vertex = stage(&desc.vertex, Stages::VERTEX)?;
         let (vertex, fragment) = match &desc.fragment {
@@ -83,7 +97,8 @@ impl Maker<'_> {
             locations(outputs).max(desc.colors.len() as u64),
             "the number of colour outputs"
         );
-        let mut signature = Signature { depth: desc.depth_format, samples: *samples, ..Signature::default() };
+        let mut signature =
+            Signature { depth: desc.depth_format, samples: *samples, views: *views, ..Signature::default() };
         let mut colors = Vec::new();
         for (location, color) in (0..).zip(&desc.colors) {
             let checked = color.check(self, *samples, output_at(location));
@@ -101,6 +116,7 @@ impl Maker<'_> {
             Interface,
             "the fragment stage writes depth, and there is none"
         );
+        check_second_source(&colors, fragment.as_ref())?;
         if desc.alpha_to_coverage {
             let has_alpha =
                 signature.colors[0].channels() == 4 && !signature.colors[0].is_integer() && output_at(0).is_some();
@@ -112,18 +128,22 @@ impl Maker<'_> {
             );
         }
 
-        let fixed = self.fixed_state(desc)?;
+        let fixed = abi::RenderPipelineDesc { clip_distances: vertex.clip_distances, ..self.fixed_state(desc)? };
         let changes = |face: StencilFace| [face.fail, face.depth_fail, face.pass] != [StencilOp::Keep; 3];
-        let writes_stencil =
-            fixed.stencil_write_mask != 0 && (changes(fixed.stencil_front) || changes(fixed.stencil_back));
+        let mut writes = Aspects::empty();
+        writes.set(Aspects::DEPTH, fixed.depth_write);
+        let changes_stencil = changes(fixed.stencil_front) || changes(fixed.stencil_back);
+        writes.set(Aspects::STENCIL, fixed.stencil_write_mask != 0 && changes_stencil);
         let stages: Vec<_> = [Some(&vertex), fragment.as_ref()].into_iter().flatten().collect();
         let bindings = Bindings::new(self, &stages, options)?;
-        Ok(move |slot| RenderPipelineObject {
+        let reads_view = stages.iter().any(|stage| stage.reads_view);
+        let make = move |slot| RenderPipelineObject {
             slot,
             bindings,
             signature,
             input,
-            writes_depth_stencil: fixed.depth_write || writes_stencil,
+            writes,
+            other_views: Vec::new(),
             strip_indices: fixed.topology.is_strip().then_some(fixed.strip_index_format),
             successor: Successor::default(),
             origin: None,
@@ -132,14 +152,15 @@ impl Maker<'_> {
             fragment,
             colors,
             fixed,
-        })
+        };
+        Ok((make, reads_view))
     }
 
     fn check_varyings(&self, vertex: &Stage, fragment: Option<&Stage>) -> Result<()> {
         ensure_limit!(
             self.limits(),
             max_inter_stage_variables,
-            locations(&vertex.outputs),
+            locations(&vertex.outputs) + u64::from(vertex.clip_distances.div_ceil(4)),
             "the number of vertex outputs"
         );
         let Some(fragment) = fragment else { return Ok(()) };
@@ -206,6 +227,17 @@ impl Maker<'_> {
             ..Default::default()
         })
     }
+}
+
+fn check_second_source(colors: &[ColorTarget], fragment: Option<&Stage>) -> Result<()> {
+    let has_one = fragment.is_some_and(|stage| stage.has_second_source);
+    ensure!(
+        has_one || !colors.iter().any(ColorTarget::reads_second_source),
+        Interface,
+        "blending reads a second source, and the fragment stage has no `@blend_src(1)`"
+    );
+    ensure!(!has_one || colors.len() == 1, Interface, "with a second source, there is exactly one colour target");
+    Ok(())
 }
 
 impl RenderPipeline {

@@ -109,7 +109,7 @@ impl VertexInput {
         for &Varying { location, scalar, .. } in &stage.inputs {
             let missing = || invalid!(Interface, "{stage} takes @location({location}), which no vertex layout has");
             let format = input.attribute(location).ok_or_else(missing)?.format;
-            let fits = Scalar::from(format.encoding()) == scalar;
+            let fits = Scalar::from(format.encoding()) == scalar.widened();
             ensure!(
                 fits,
                 Interface,

@@ -1,5 +1,6 @@
 //! Buffers, textures, samplers and query sets.
 
+mod aliased;
 mod buffer;
 mod contents;
 mod query;
@@ -16,6 +17,7 @@ pub use sampler::{Sampler, SamplerDesc};
 pub use texture::{Texture, TextureDesc};
 pub use view::{View, ViewDesc};
 
+pub(crate) use aliased::SharedMemoryObject;
 pub(crate) use buffer::BufferObject;
 pub(crate) use contents::Stored;
 pub(crate) use query::QuerySetObject;

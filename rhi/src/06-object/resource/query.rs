@@ -6,12 +6,12 @@ use crate::{
     backend::{Adapter, Declared, Driver, Object, Slot},
     object::{Creation, Maker},
 };
-use rhi_abi::{self as abi, BufferUsage, Features, Handle, Memory, QueryKind};
+use rhi_abi::{self as abi, BufferUsage, Handle, Memory, QueryKind};
 use std::sync::Arc;
 
 const MAX_QUERIES: u32 = 4096;
 
-/// Occlusion or timestamp queries.
+/// Queries of one [`QueryKind`].
 #[derive(Clone)]
 pub struct QuerySet(pub(crate) Arc<QuerySetObject>);
 
@@ -33,10 +33,8 @@ impl Maker<'_> {
     ) -> Result<QuerySet> {
         let name = QuerySetObject::named(label);
         ensure!((1..=MAX_QUERIES).contains(&count), Limit, "{name} must have 1 to {MAX_QUERIES} queries, not {count}");
-        if kind == QueryKind::Timestamp {
-            self.require(Features::TIMESTAMPS, &name)?;
-        }
-        let (size, usage) = (u64::from(count) * 8, BufferUsage::empty());
+        self.require(kind.required_features(), &name)?;
+        let (size, usage) = (u64::from(count) * kind.result_bytes(), BufferUsage::empty());
         let make = |slot| BufferObject {
             slot,
             size,
@@ -57,7 +55,7 @@ impl QuerySet {
         self.0.count
     }
 
-    /// A `u64` for each query: its latest result, or zero if it has none. Read it back, or copy from it in a list.
+    /// Each query's latest result, or zeroes if it has none. Read it back, or copy from it in a list.
     pub fn results(&self) -> &Buffer {
         &self.0.results
     }
@@ -79,7 +77,7 @@ impl QuerySetObject {
 
 impl Object for QuerySetObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
-        adapter.require(if self.kind == QueryKind::Timestamp { Features::TIMESTAMPS } else { Features::empty() })
+        adapter.require(self.kind.required_features())
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {

@@ -71,8 +71,8 @@ impl<'a> TextureRegion<'a> {
         });
         ensure!(on_blocks, Alignment, "{extent:?} texels at {origin:?} of {slot} split its blocks of {block:?}");
         let part = Part { texture, mip, origin, extent, aspect: check_aspect(*format, self.aspect)? };
-        let whole = !texture.is_opaque() || part.is_empty() || part.covers_subresources();
-        ensure!(whole, Range, "{slot} is depth-stencil or multisampled, so it is copied in whole images");
+        let whole = texture.samples == 1 || part.is_empty() || part.covers_subresources();
+        ensure!(whole, Range, "{slot} is multisampled, so it is copied in whole images");
         Ok(part)
     }
 }
@@ -101,6 +101,11 @@ impl Part<'_> {
     fn covers_subresources(&self) -> bool {
         let axes = if self.texture.kind == TextureKind::D3 { 3 } else { 2 };
         self.extent[..axes] == self.texture.mip_size(self.mip)[..axes]
+    }
+
+    /// Whether it is a rectangle of depth or stencil, which only drawing reaches.
+    pub fn is_drawn(&self) -> bool {
+        self.texture.is_opaque() && !self.is_empty() && !self.covers_subresources()
     }
 
     /// Whether writing it leaves nothing of what its subresources held.

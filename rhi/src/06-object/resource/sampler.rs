@@ -2,10 +2,10 @@
 
 use crate::{
     Result,
-    backend::{Declared, Driver, Object, Slot},
+    backend::{Adapter, Declared, Driver, Object, Slot},
     object::{Creation, Maker},
 };
-use rhi_abi::{self as abi, Compare, Filter, Handle, SamplerKind, Wrap};
+use rhi_abi::{self as abi, BorderColor, Compare, Features, Filter, Handle, SamplerKind, Wrap};
 use std::sync::Arc;
 
 /// How to make a [`Sampler`].
@@ -28,9 +28,14 @@ pub struct SamplerDesc {
     pub compare: Option<Compare>,
     /// From 1 to 16. Above 1, every filter must be linear.
     pub anisotropy: u32,
+    /// For the axes that wrap as [`Wrap::Border`], which needs `Features::BORDER_COLORS`.
+    pub border_color: BorderColor,
+    /// What is added to the level of detail, from -15 to 15. Any but 0 needs `Features::LOD_BIAS`.
+    pub lod_bias: f32,
 }
 
-wire!(SamplerDesc { label, mag_filter, min_filter, mip_filter, wrap_axes, lod, compare, anisotropy });
+wire!(SamplerDesc { label, mag_filter, min_filter, mip_filter, wrap_axes, lod, compare, anisotropy,
+    border_color [since 2: BorderColor::Transparent], lod_bias [since 2: 0.0] });
 
 impl SamplerDesc {
     /// Takes the closest texel, and clamps to the edge.
@@ -53,6 +58,8 @@ impl SamplerDesc {
             lod: [0.0, 32.0],
             compare: None,
             anisotropy: 1,
+            border_color: BorderColor::Transparent,
+            lod_bias: 0.0,
         }
     }
 
@@ -73,12 +80,27 @@ impl SamplerDesc {
         compare: Compare,
         /// Sets the anisotropy.
         anisotropy: u32,
+        /// Sets what is added to the level of detail.
+        lod_bias: f32,
     }
 
     /// Sets the wrapping of every axis.
     #[must_use]
     pub fn wrap(self, wrap: Wrap) -> Self {
         self.wrap_axes([wrap; 3])
+    }
+
+    /// Gives a colour outside the texture, on every axis.
+    #[must_use]
+    pub fn border(self, border_color: BorderColor) -> Self {
+        Self { border_color, ..self.wrap(Wrap::Border) }
+    }
+
+    fn features(&self) -> Features {
+        let mut features = Features::empty();
+        features.set(Features::BORDER_COLORS, self.wrap_axes.contains(&Wrap::Border));
+        features.set(Features::LOD_BIAS, self.lod_bias != 0.0);
+        features
     }
 
     fn filters(&self) -> [Filter; 3] {
@@ -110,6 +132,9 @@ impl Maker<'_> {
         );
         let linear = desc.filters() == [Filter::Linear; 3];
         ensure!(anisotropy == 1 || linear, Descriptor, "{name} is anisotropic, so every filter must be linear");
+        let bias = desc.lod_bias;
+        ensure!((-15.0..=15.0).contains(&bias), Descriptor, "the bias of {name} must be -15 to 15, not {bias}");
+        self.require(desc.features(), &name)?;
         self.create(&desc.label, |slot| SamplerObject { slot, desc: desc.clone() }).map(Sampler)
     }
 }
@@ -128,6 +153,10 @@ impl SamplerObject {
 }
 
 impl Object for SamplerObject {
+    fn check_on(&self, adapter: &Adapter) -> Result<()> {
+        adapter.require(self.desc.features())
+    }
+
     fn build(&self, driver: &Driver) -> Result<Handle> {
         let SamplerDesc { mag_filter, min_filter, mip_filter, wrap_axes, lod, compare, anisotropy, .. } = self.desc;
         let desc = abi::SamplerDesc {
@@ -140,6 +169,8 @@ impl Object for SamplerObject {
             lod: lod.map(|level| level.min(32.0)),
             compare: compare.unwrap_or_default(),
             compares: compare.is_some(),
+            border: self.desc.border_color,
+            lod_bias: self.desc.lod_bias,
             ..Default::default()
         };
         // SAFETY: `create_sampler` checked these fields.

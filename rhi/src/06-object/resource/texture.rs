@@ -1,6 +1,6 @@
 //! Textures.
 
-use super::{TextureRegion, View, ViewDesc, ViewObject};
+use super::{SharedMemoryObject, TextureRegion, View, ViewDesc, ViewObject};
 use crate::{
     Result,
     backend::{Adapter, Blank, Declared, Driver, Object, Registry, Slot},
@@ -8,7 +8,8 @@ use crate::{
     wire::{Mention, Shared},
 };
 use rhi_abi::{
-    self as abi, Format, FormatSupport, Handle, Limits, Subresources, TextureKind, TextureUsage, command::State,
+    self as abi, Features, Format, FormatSupport, Handle, Limits, Subresources, TextureKind, TextureUsage,
+    command::State,
 };
 use smallvec::smallvec;
 use std::{any::Any, sync::Arc};
@@ -97,7 +98,18 @@ impl TextureDesc {
         let Self { kind, size, format, mips, samples, usage, .. } = *self;
         let bytes = self.checked_bytes(maker)?;
         let stored = maker.patiently(|| Stored::new(self.contents, bytes))?;
-        Ok(move |slot| TextureObject { slot, kind, size, format, mips, samples, usage, stored, is_wrapped: false })
+        Ok(move |slot| TextureObject {
+            slot,
+            kind,
+            size,
+            format,
+            mips,
+            samples,
+            usage,
+            stored,
+            is_wrapped: false,
+            memory: None,
+        })
     }
 
     fn check(&self, maker: &Maker) -> Result<()> {
@@ -212,6 +224,8 @@ pub(crate) struct TextureObject {
     pub stored: Stored,
     /// Whether it began as the program's own, whose state between lists the manual fixes.
     pub is_wrapped: bool,
+    /// What it shares with other targets.
+    pub memory: Option<Arc<SharedMemoryObject>>,
 }
 
 impl Maker<'_> {
@@ -320,7 +334,8 @@ impl TextureObject {
     /// The state that it is in between lists. A GPU may have to decompress a depth or multisampled target for sampling,
     /// so only a list that samples one takes it there.
     pub fn resting_state(&self) -> State {
-        let is_sampled = self.usage.contains(TextureUsage::SAMPLED) && (self.is_wrapped || !self.is_opaque());
+        let rests_as_target = !self.is_wrapped && self.is_opaque() || self.memory.is_some();
+        let is_sampled = self.usage.contains(TextureUsage::SAMPLED) && !rests_as_target;
         if is_sampled || !self.is_writable_in_passes() {
             State::Sampled
         } else if self.usage.contains(TextureUsage::RENDER_TARGET) {
@@ -328,6 +343,21 @@ impl TextureObject {
         } else {
             State::Storage
         }
+    }
+
+    fn memory_on(&self, adapter: &Adapter) -> Option<&SharedMemoryObject> {
+        self.memory.as_deref().filter(|_| adapter.offer.of_plugin().contains(Features::ALIASING))
+    }
+
+    /// For the calls that reach a texture between lists.
+    pub fn check_lasting(&self) -> Result<()> {
+        let slot = &self.slot;
+        ensure!(
+            self.memory.is_none(),
+            Usage,
+            "{slot} shares its memory, and holds nothing between lists; copy it in one"
+        );
+        Ok(())
     }
 
     pub fn native_desc(&self, adapter: &Adapter) -> abi::TextureDesc<'_> {
@@ -369,15 +399,22 @@ impl Object for TextureObject {
 
     fn native_bytes(&self, adapter: &Adapter) -> Option<u64> {
         let Self { kind, size, format, mips, samples, .. } = *self;
-        Some(bytes(kind, size, self.native_format(adapter, format), mips) * u64::from(samples))
+        let own = bytes(kind, size, self.native_format(adapter, format), mips) * u64::from(samples);
+        Some(if self.memory_on(adapter).is_some() { 0 } else { own })
     }
 
     fn blank(&self) -> Blank {
-        Blank { undefined: true, parts: smallvec![true; self.subresource_count()] }
+        Blank { undefined: true, parts: smallvec![self.memory.is_none(); self.subresource_count()] }
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        // SAFETY: `TextureDesc::check` accepted these fields.
-        unsafe { driver.create(driver.table.create_texture, &self.native_desc(&driver.adapter)) }
+        let desc = self.native_desc(&driver.adapter);
+        // SAFETY: `TextureDesc::check` accepted these fields, and the texture owns the memory that was described with them.
+        unsafe {
+            match self.memory_on(&driver.adapter) {
+                Some(memory) => driver.create_texture_in(memory, &desc),
+                None => driver.create(driver.table.create_texture, &desc),
+            }
+        }
     }
 }

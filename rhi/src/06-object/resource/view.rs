@@ -4,11 +4,14 @@ use super::{Texture, TextureObject, texture::check_shape};
 use crate::{
     Result,
     backend::{Driver, Object, Registry, Slot},
-    object::{Creation, Maker},
+    object::{BindGroup, Creation, Maker},
     wire::{Mention, Shared},
 };
 use rhi_abi::{self as abi, Aspect, Format, Handle, Subresources, TextureKind, TextureUsage};
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// How to make a [`View`]. The default is all of the texture, as it was declared.
 #[derive(Clone, Debug, Default)]
@@ -85,6 +88,17 @@ pub(crate) struct ViewObject {
     pub range: Subresources,
     /// Those of the texture's uses that this view can serve.
     usage: TextureUsage,
+    pub helpers: Helpers,
+}
+
+/// What the host makes on first use, to do more with a target than backends do.
+#[derive(Default)]
+pub(crate) struct Helpers {
+    pub layers: OnceLock<Vec<View>>,
+    /// Of a texture like this image.
+    pub twin: OnceLock<View>,
+    pub depth: OnceLock<View>,
+    pub depth_group: OnceLock<BindGroup>,
 }
 
 impl Maker<'_> {
@@ -164,7 +178,29 @@ impl ViewObject {
         let range = Subresources { first_mip, mips, first_layer, layers };
         let label = if desc.label.is_empty() { texture.slot.label() } else { &desc.label };
         let texture = texture.clone();
-        Ok(registry.add(label, |slot| Self { slot, texture, kind, format, aspect, range, usage }))
+        Ok(registry.add(label, |slot| Self {
+            slot,
+            texture,
+            kind,
+            format,
+            aspect,
+            range,
+            usage,
+            helpers: Helpers::default(),
+        }))
+    }
+
+    /// A view of each of its layers, to draw into.
+    pub fn layers(&self) -> Result<&[View]> {
+        if let Some(layers) = self.helpers.layers.get() {
+            return Ok(layers);
+        }
+        let Subresources { first_mip, mips, first_layer, layers } = self.range;
+        let desc = ViewDesc::new().label(self.slot.label()).format(self.format).aspect(self.aspect);
+        let (desc, usage) = (desc.mips(first_mip..first_mip + mips), self.texture.usage & TextureUsage::RENDER_TARGET);
+        let view = |layer| Self::new(&self.slot.registry, &self.texture, &desc.clone().layer(layer), usage).map(View);
+        let made = (first_layer..first_layer + layers).map(view).collect::<Result<_>>()?;
+        Ok(self.helpers.layers.get_or_init(|| made))
     }
 
     pub fn check_usage(&self, usage: TextureUsage) -> Result<()> {
@@ -179,7 +215,8 @@ impl ViewObject {
         );
         let needs = match usage {
             TextureUsage::STORAGE => "one mip, and neither sRGB nor a cube",
-            _ => "one mip, one layer and every aspect",
+            _ if self.range.layers > 1 => "one mip, one layer and every aspect",
+            _ => "one mip and every aspect",
         };
         Err(invalid!(Usage, "for {usage:?}, make a view of {texture} with {needs}"))
     }

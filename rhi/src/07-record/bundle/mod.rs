@@ -10,7 +10,7 @@ use super::{CommandList, Owner, Recording, RenderPass, indirect::Call, scope::Sc
 use crate::{
     Result,
     backend::{Object, Registry},
-    object::{BindGroupObject, RenderPipeline, RenderPipelineObject, Signature},
+    object::{Aspects, BindGroupObject, RenderPipeline, RenderPipelineObject, Signature},
 };
 use rhi_abi::command::{Command, Commands, ObjectId, Stream};
 use std::{fmt, ptr, sync::Arc};
@@ -25,7 +25,7 @@ pub(super) struct Bundled {
     registry: Arc<Registry>,
     /// That of its pipelines, if it has any.
     signature: Option<Signature>,
-    writes_depth_stencil: bool,
+    writes: Aspects,
     stream: Stream,
     /// Each with its slot; its id is its place plus one.
     objects: Vec<(u32, Arc<dyn Object>)>,
@@ -69,6 +69,7 @@ impl Bundle {
         list.noun = "bundle";
         list.open.push(Scope::Bundle);
         list.recording.begin_scope();
+        list.recording.tracker.is_of_bundle = true;
         let mut pass = RenderPass::new(list, Default::default(), Signature::default());
         pass.draft = Some(Box::default());
         record(&mut pass);
@@ -93,14 +94,13 @@ impl Bundle {
 impl Bundled {
     /// It copies what it needs, since a recording's memory is sized for whole lists.
     fn take(recording: &mut Recording, signature: Signature, draft: Draft) -> Self {
-        let writes = |(id, _): &(ObjectId, _)| {
-            recording.object::<RenderPipelineObject>(*id).is_some_and(|pipeline| pipeline.writes_depth_stencil)
-        };
+        let pipelines = draft.pipelines.iter().filter_map(|(id, _)| recording.object::<RenderPipelineObject>(*id));
+        let writes = pipelines.map(|pipeline| pipeline.writes).collect();
         Self {
             label: recording.label.as_str().into(),
             registry: recording.registry.clone(),
             signature: (!draft.pipelines.is_empty()).then_some(signature),
-            writes_depth_stencil: draft.pipelines.iter().any(writes),
+            writes,
             stream: recording.stream.clone(),
             uses: recording.uses(),
             transient: recording.transient.clone(),

@@ -19,7 +19,8 @@ impl RenderPass<'_> {
     /// buffer or immediates of the pass, and after it none of those is set.
     pub fn run_bundle(&mut self, bundle: &Bundle) {
         let result = self.admit(&bundle.0).and_then(|()| {
-            if self.list.recording.journal.is_some() || self.draft.is_some() || !bundle.0.can_be_appended() {
+            let is_copied_again = self.draft.is_some() || self.signature.views > 1;
+            if self.list.recording.journal.is_some() || is_copied_again || !bundle.0.can_be_appended() {
                 self.as_bundle(bundle.label(), |pass| bundle.0.replay(pass));
                 return Ok(());
             }
@@ -44,7 +45,7 @@ impl RenderPass<'_> {
         let is_own = Arc::ptr_eq(&bundle.registry, &self.list.recording.registry);
         ensure!(is_own, ForeignObject, "it belongs to another device");
         if let Some(signature) = &bundle.signature {
-            self.check_targets(&"it", signature, bundle.writes_depth_stencil)?;
+            self.check_targets(&"it", signature, bundle.writes)?;
         }
         bundle.uses.iter().try_for_each(|usage| self.list.recording.use_again(usage))
     }

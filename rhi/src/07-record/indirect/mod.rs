@@ -9,7 +9,7 @@ mod scratch;
 pub(super) use batch::{Batch, Call, Kind};
 pub(super) use scratch::{Scratch, Scratches};
 
-use super::{ComputePass, Recording, RenderPass};
+use super::{ComputePass, Recording, RenderPass, query::Counting};
 use crate::{Result, object::Buffer};
 use batch::Reach;
 use rhi_abi::{
@@ -160,6 +160,8 @@ impl ComputePass<'_> {
     pub fn dispatch_indirect(&mut self, buffer: &Buffer, offset: u64) {
         note!(self.list, dispatch_indirect { buffer, offset });
         let mut dispatch = || {
+            let is_late = matches!(self.counting, Counting::Open(_));
+            ensure!(!is_late, Query, "in a statistics query, an indirect dispatch comes first; give it one of its own");
             self.suspend();
             let elements = self.list.limits().max_workgroups.try_into().unwrap_or(u32::MAX);
             let (recording, reach) = (&mut *self.list.recording, Reach { elements, ..Reach::default() });

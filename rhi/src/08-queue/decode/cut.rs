@@ -33,8 +33,10 @@ impl Gpu {
                 copy.run(self)?;
                 continue;
             }
-            // Barriers alone start no run: the next one's first barriers cover them.
-            if run.is_some() || !matches!(command, Command::Barriers(_)) {
+            // Barriers alone start no run: the next one's first barriers cover them, but for a change of memory.
+            let is_covered =
+                matches!(command, Command::Barriers(it) if !barriers(list, it).iter().any(|it| it.takes_memory));
+            if run.is_some() || !is_covered {
                 command.encode(&mut run.get_or_insert_with(|| progress.open(self.pool.take_like(list))).stream);
             }
             progress.follow(command, list);
@@ -44,24 +46,30 @@ impl Gpu {
     }
 }
 
+fn barriers<'a>(list: &'a Recording, command: &Barriers) -> &'a [Barrier] {
+    &list.barriers()[command.first as usize..][..command.count as usize]
+}
+
 impl<'a> Progress<'a> {
     fn follow(&mut self, command: Command<'a>, list: &Recording) {
         match command {
             Command::PushDebugGroup(..) => self.groups.push(command),
             Command::PopDebugGroup(_) => _ = self.groups.pop(),
-            Command::Barriers(&Barriers { first, count }) => {
-                list.barriers()[first as usize..][..count as usize].iter().for_each(|barrier| self.add(barrier));
-            }
+            Command::Barriers(command) => barriers(list, command).iter().for_each(|barrier| self.add(barrier)),
             _ => {}
         }
     }
 
     fn add(&mut self, barrier: &Barrier) {
+        if barrier.yields_memory {
+            self.moves.remove(&(barrier.object.0, 0, 0));
+            return;
+        }
         let Subresources { first_mip, mips, first_layer, layers } = barrier.range;
         for mip in first_mip..first_mip + mips {
             for layer in first_layer..first_layer + layers {
                 let range = Subresources { first_mip: mip, mips: 1, first_layer: layer, layers: 1 };
-                let first = Barrier { range, ..*barrier };
+                let first = Barrier { range, takes_memory: false, ..*barrier };
                 self.moves.entry((barrier.object.0, mip, layer)).or_insert(first).after = barrier.after;
             }
         }

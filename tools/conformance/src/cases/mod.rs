@@ -12,11 +12,13 @@ mod transfer {
 }
 
 mod render {
+    pub mod aliasing;
     pub mod blend;
     pub mod bundles;
     pub mod coordinates;
     pub mod depth;
     pub mod draws;
+    pub mod layers;
     pub mod multisample;
     pub mod primitives;
     pub mod queries;
@@ -29,6 +31,7 @@ mod texture {
     mod blocks;
     pub mod compressed;
     pub mod depth;
+    pub mod depth_parts;
     pub mod formats;
     pub mod mips;
     pub mod samplers;
@@ -41,6 +44,7 @@ mod shader {
     pub mod bindings;
     pub mod bounds;
     pub mod compute;
+    pub mod features;
     pub mod glsl;
     pub mod idioms;
     pub mod languages;
@@ -84,6 +88,7 @@ pub fn all() -> Vec<Case> {
     cases.group("views", draw, texture::views::add);
     cases.group("samplers", draw, texture::samplers::add);
     cases.group("depth-textures", draw, texture::depth::add);
+    cases.group("depth-parts", draw, texture::depth_parts::add);
     cases.group("compressed", draw, texture::compressed::add);
     cases.group("mips", draw, texture::mips::add);
     cases.group("arithmetic", draw, shader::arithmetic::add);
@@ -93,6 +98,9 @@ pub fn all() -> Vec<Case> {
     cases.group("bounds", compute, shader::bounds::add);
     cases.group("draws", draw, render::draws::add);
     cases.group("bundles", draw, render::bundles::add);
+    cases.group("layers", draw, render::layers::add);
+    cases.group("aliasing", draw, render::aliasing::add);
+    cases.group("shader-features", any, shader::features::add);
     cases.group("idioms", any, shader::idioms::add);
     cases.group("languages", any, shader::languages::add);
     cases.group("wgsl", any, shader::wgsl::add);

@@ -10,8 +10,9 @@ pub fn add(cases: &mut Cases) {
     };
     let (rgba, none) = (ColorOutput::new(Format::Rgba8Unorm), Features::empty());
     // Over the turns, every factor takes each of the four places.
-    for (turn, name) in BlendFactor::ALL.iter().enumerate() {
-        let [a, b, c, d] = [0, 5, 3, 10].map(|place| BlendFactor::ALL[(turn + place) % BlendFactor::ALL.len()]);
+    let factors: Vec<_> = BlendFactor::ALL.iter().copied().filter(|factor| !factor.reads_second_source()).collect();
+    for (turn, name) in factors.iter().enumerate() {
+        let [a, b, c, d] = [0, 5, 3, 10].map(|place| factors[(turn + place) % factors.len()]);
         let blend = Blend::new(equation(a, b, BlendOp::Add), equation(c, d, BlendOp::Add));
         add(format!("factor/{name:?}"), rgba.blend(blend), none);
     }

@@ -20,6 +20,11 @@ const DETAILS: [Detail; 9] = [
 ];
 
 pub fn add(cases: &mut Cases) {
+    for &color in BorderColor::ALL {
+        cases.add(format!("border/{color:?}"), move |gpu| border(gpu, color)).needs(Features::BORDER_COLORS);
+    }
+    cases.add("border/shadow", shadow_border).needs(Features::BORDER_COLORS);
+    cases.add("lod-bias", lod_bias).needs(Features::LOD_BIAS);
     // Each axis meets each mode, and never the same one as another axis.
     for turn in 0..3 {
         let modes = [0, 1, 2].map(|axis| Wrap::ALL[(axis + turn) % 3]);
@@ -177,4 +182,41 @@ fn in_vertex_stage(gpu: &Gpu) -> Outcome {
         pass.draw(0..16, 0..1);
     })?;
     picture.expect(STEP / 2.0, |x, y| if x < 4 && y < 4 { image.texel(0, [x, y, 0]) } else { NOTHING })
+}
+
+/// A quarter of the way out on each side, and halfway between the edge texel and the border.
+fn border(gpu: &Gpu, color: BorderColor) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var image: texture_2d<f32>; @group(0) @binding(1) var how: sampler;
+        @fragment fn main(in: Cover) -> @location(0) vec4f {
+            let places = array(vec2f(0.5), vec2f(-0.75, 0.5), vec2f(0.5, 1.75), vec2f(1, 0.5));
+            return textureSampleLevel(image, how, places[u32(in.position.x)], 0);
+        }";
+    let image = gpu.texture(&TextureDesc::d2([2, 2], Format::Rgba8Unorm))?;
+    gpu.write_texture(&image, &[[255u8, 0, 0, 255]; 4])?;
+    let (sampler, outside) =
+        (gpu.create_sampler(&SamplerDesc::linear().border(color))?, color.channels().map(f64::from));
+    let picture = gpu.shade([4, 1], Format::Rgba8Unorm, wgsl, &[&image, &sampler])?;
+    gpu.expect(&picture, FILTERED, |x, _| mix(RED, outside, [0.0, 1.0, 1.0, 0.5][x as usize]))
+}
+
+/// What lies outside a shadow map is lit.
+fn shadow_border(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var image: texture_depth_2d; @group(0) @binding(1) var how: sampler_comparison;
+        @fragment fn main(in: Cover) -> @location(0) f32 { return textureSampleCompareLevel(image, how, in.uv * 3 - 1, 0.5); }";
+    let sampler = gpu.create_sampler(&SamplerDesc::nearest().compare(Compare::Less).border(BorderColor::White))?;
+    let picture = gpu.shade([3, 3], Format::R32Float, wgsl, &[&gpu.target([4, 4], Format::Depth32Float)?, &sampler])?;
+    gpu.expect(&picture, EXACT, |x, y| red(u8::from((x, y) != (1, 1))))
+}
+
+/// The level that the slopes give is 2, and each mip holds its number.
+fn lod_bias(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var image: texture_2d<f32>; @group(0) @binding(1) var how: sampler;
+        @fragment fn main(in: Cover) -> @location(0) f32 { return round(textureSample(image, how, in.uv).r * 255); }";
+    let image = gpu.texture(&TextureDesc::d2([32, 32], Format::R8Unorm).all_mips())?;
+    (0..6).try_for_each(|mip| gpu.write_texture(image.mip(mip), &vec![mip as u8; 1024 >> (2 * mip)]))?;
+    for (bias, highest, expected) in [(-1.0, 32.0, 1), (2.0, 32.0, 4), (-15.0, 32.0, 0), (15.0, 3.0, 3)] {
+        let sampler = gpu.create_sampler(&SamplerDesc::nearest().lod([0.0, highest]).lod_bias(bias))?;
+        gpu.expect(&gpu.shade([8, 8], Format::R32Float, wgsl, &[&image, &sampler])?, EXACT, |_, _| red(expected))?;
+    }
+    Ok(())
 }

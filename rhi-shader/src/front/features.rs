@@ -1,0 +1,65 @@
+//! What lies beyond core WGSL, and the feature that a device needs for each part of it.
+
+use crate::ir;
+use naga::{
+    Module,
+    valid::{Capabilities as C, ValidationFlags, Validator},
+};
+use rhi_abi::Features;
+
+/// Core WGSL, and immediates.
+pub(super) const PORTABLE: C = C::IMMEDIATES
+    .union(C::MULTISAMPLED_SHADING)
+    .union(C::CUBE_ARRAY_TEXTURES)
+    .union(C::LINEAR_INTERPOLATION)
+    .union(C::STORAGE_TEXTURE_16BIT_NORM_FORMATS);
+
+const OPTIONAL: [(Features, C); 9] = [
+    (Features::F16, C::SHADER_FLOAT16),
+    (Features::SUBGROUPS, C::SUBGROUP.union(C::SUBGROUP_BARRIER)),
+    (Features::INT64, C::SHADER_INT64),
+    (Features::INT64_ATOMICS, C::SHADER_INT64_ATOMIC_ALL_OPS.union(C::SHADER_INT64_ATOMIC_MIN_MAX)),
+    (Features::TEXTURE_ATOMICS, C::TEXTURE_ATOMIC),
+    (Features::FLOAT_ATOMICS, C::SHADER_FLOAT32_ATOMIC),
+    (Features::PRIMITIVE_INDEX, C::PRIMITIVE_INDEX),
+    (Features::CLIP_DISTANCES, C::CLIP_DISTANCES),
+    (Features::DUAL_SOURCE_BLENDING, C::DUAL_SOURCE_BLENDING),
+];
+
+/// All that a module may use. The index of the view becomes a constant, so it needs no feature.
+pub(super) fn accepted() -> C {
+    OPTIONAL.iter().fold(PORTABLE | C::MULTIVIEW, |all, (_, more)| all | *more)
+}
+
+/// What the entry points of a valid module use: each feature without which they would not be valid.
+pub(super) fn needed(module: &Module) -> Features {
+    let mut used = module.clone();
+    ir::compact(&mut used);
+    let is_needed = |part: C| Validator::new(ValidationFlags::all(), accepted() - part).validate(&used).is_err();
+    OPTIONAL.iter().filter(|(_, part)| is_needed(*part)).map(|(feature, _)| *feature).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Module, Source, Stages};
+    use rhi_abi::Features;
+
+    #[test]
+    fn an_entry_point_needs_only_what_it_uses() {
+        let text = "enable f16, subgroups;
+            @group(0) @binding(0) var<storage, read_write> half: f16;
+            @group(0) @binding(1) var<storage, read_write> wide: atomic<u64>;
+            @group(0) @binding(2) var<storage, read_write> plain: u32;
+            @compute @workgroup_size(1) fn halves() { half *= 2; }
+            @compute @workgroup_size(1) fn counts() { atomicAdd(&wide, u64(subgroupAdd(1u))); }
+            @compute @workgroup_size(1) fn neither() { plain = 1; }";
+        let module = Module::new(&Source::wgsl(text)).unwrap();
+        let stage = |name| module.stage_alone(Stages::COMPUTE, name).unwrap();
+        assert_eq!(
+            ["halves", "counts", "neither"].map(|name| stage(name).reflection().features),
+            [Features::F16, Features::SUBGROUPS | Features::INT64 | Features::INT64_ATOMICS, Features::empty()]
+        );
+        let text = stage("neither").wgsl().unwrap().text.into_owned();
+        assert!(!text.contains("f16") && !text.contains("u64"), "{text}");
+    }
+}

@@ -1,0 +1,31 @@
+//! An atomic operation outside its texture does nothing. naga's writers leave it undefined.
+
+use crate::{
+    Result,
+    ir::{self, walk},
+};
+use naga::{BinaryOperator as Op, Expression, ImageQuery, Module, Scalar, Statement};
+
+pub(crate) fn guard(module: &mut Module) -> Result<()> {
+    let mut is_atomic = |statement: &Statement| matches!(statement, Statement::ImageAtomic { .. });
+    if !ir::functions(module).any(|function| walk::any_statement(&function.body, &mut is_atomic)) {
+        return Ok(());
+    }
+    ir::rewrite_statements(module, |b, statement| {
+        let Statement::ImageAtomic { image, coordinate, array_index, .. } = statement else {
+            return Ok(b.perform(statement));
+        };
+        let size = b.add(Expression::ImageQuery { image, query: ImageQuery::Size { level: None } });
+        let mut axes: Vec<_> = b.components(coordinate).into_iter().zip(b.components(size)).collect();
+        axes.extend(
+            array_index.map(|layer| (layer, b.add(Expression::ImageQuery { image, query: ImageQuery::NumLayers }))),
+        );
+        let mut is_inside = None;
+        for (place, count) in axes {
+            let place = b.bitcast(place, Scalar::U32);
+            let fits = b.binary(place, Op::Less, count);
+            is_inside = Some(is_inside.map_or(fits, |so_far| b.binary(so_far, Op::And, fits)));
+        }
+        Ok(is_inside.and_then(|is_inside| b.when(is_inside, |b| b.perform(statement))))
+    })
+}
