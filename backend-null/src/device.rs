@@ -1,6 +1,7 @@
 //! A device whose objects hold nothing and whose work is complete as soon as it is submitted.
 
 use rhi_abi::{
+    command::{BeginStatisticsQuery, EndStatisticsQuery},
     sdk::{self, Binding, List, MappedMemory, Result},
     *,
 };

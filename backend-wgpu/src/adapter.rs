@@ -170,6 +170,10 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
             (downlevel.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING), Features::ANISOTROPY),
             (display.platform != Platform::None, Features::PRESENT),
         ]);
+    // It crashes where a query begins after immediates, which wgpu sets for a compute stage that has no pipeline.
+    if described.driver.starts_with("llvmpipe Mesa 22.") {
+        described.native -= Features::PIPELINE_STATISTICS;
+    }
     described.emulated = Features::PERSISTENT_MAPPING | Features::MULTI_DRAW | Features::ALIASING;
     described.limits = limits(&adapter.limits());
     described

@@ -44,6 +44,10 @@ impl<'a> Wgsl<'a> {
 }
 
 fn write(mut module: Module) -> Result<String> {
+    if pass::texel_atomics::exist(&module) {
+        // Away from Metal, wgpu has robust image access, and its SPIR-V for a storage texture's layers is not valid.
+        pass::texel_atomics::guard(&mut module, cfg!(target_vendor = "apple"))?;
+    }
     pass::held_constants::for_wgsl(&mut module)?;
     pass::long_expressions::split(&mut module);
     module.entry_points[0].name = ENTRY_POINT.into();

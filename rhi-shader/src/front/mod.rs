@@ -43,7 +43,6 @@ impl Ir {
         module.entry_points = vec![module.entry_points.swap_remove(entry)];
         declared.features = features::needed(&module);
         declared.reads_view = pass::fixed_view::fix(&mut module, view)?;
-        pass::texel_atomics::guard(&mut module)?;
         Ok(Self { info: crate::ir::analyse(&module)?, module, declared, wgsl: None, is_portable: false })
     }
 }

@@ -135,10 +135,18 @@ pub(super) fn finish(target: &Target, stage: ShaderStage, written: &str, verbati
         if shares_images && line.starts_with("layout(") && tokens(line).any(is_image_type) {
             text.push_str("coherent ");
         }
+        let widened = widen_atomic_coordinate(line, written);
+        let line = widened.as_deref().unwrap_or(line);
         text.extend(tokens(line).map(|token| replacements.get(token).copied().unwrap_or(token)));
         text.push('\n');
     }
     text + "void main() {\n    " + &main.join("\n    ") + "\n}\n"
+}
+
+/// The writer puts the three coordinates of an atomic operation on a texture array in an `ivec2`.
+fn widen_atomic_coordinate(line: &str, written: &str) -> Option<String> {
+    let (image, _) = line.trim_start().strip_prefix("imageAtomic")?.split_once('(')?.1.split_once(", ivec2(")?;
+    written.contains(&format!("image2DArray {image};")).then(|| line.replacen(", ivec2(", ", ivec3(", 1))
 }
 
 /// What ends a vertex shader.

@@ -48,7 +48,8 @@ const OPTIONAL: [Capability; 15] = [
 
 const LOOP_COUNTERS: Remedy = (pass::loop_counters::are_needed, pass::loop_counters::add);
 /// wgpu zeroes workgroup memory itself, and is given WGSL whose vectors are flat.
-const FOR_OURS: [Remedy; 2] = [
+const FOR_OURS: [Remedy; 3] = [
+    (pass::texel_atomics::exist, |module| pass::texel_atomics::guard(module, true)),
     (pass::zero_workgroup::is_needed, pass::zero_workgroup::add),
     (pass::flat_vectors::is_needed, pass::flat_vectors::flatten),
 ];

@@ -1,13 +1,15 @@
-//! Corrections to the words that naga wrote, in two places where they are not valid:
+//! Corrections to the words that naga wrote, where they are not valid:
 //!
 //! - A sample mask must be an array, and is written as a plain integer, which is only ever loaded and stored whole.
 //! - The vector of ones with which unsigned texel coordinates are kept in range is made of signed ones.
+//! - The layers of a storage texture are asked for with a level.
 
 use super::words::*;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 const BUILT_IN: u32 = 11;
 const SAMPLE_MASK: u32 = 20;
+const NOT_SAMPLED: u32 = 2;
 
 pub(super) fn apply(module: &[u32]) -> Vec<u32> {
     let mask = |instruction: (u32, &[u32])| match instruction {
@@ -17,7 +19,7 @@ pub(super) fn apply(module: &[u32]) -> Vec<u32> {
     let masks: Vec<_> = instructions(module).filter_map(mask).collect();
     let mut out = Rewrite::of(module);
     let [mut pointees, mut components, mut arrays] = [(); 3].map(|()| HashMap::new());
-    let mut constants = HashMap::new();
+    let (mut constants, mut storage_images) = (HashMap::new(), HashSet::new());
     for instruction in instructions(module) {
         match instruction {
             (TYPE_POINTER, operands @ &[pointer, _, pointee]) => {
@@ -60,8 +62,38 @@ pub(super) fn apply(module: &[u32]) -> Vec<u32> {
                 out.write(COMPOSITE_CONSTRUCT, &[arrays[&variable], whole, value]);
                 out.write(STORE, &[variable, whole]);
             }
+            (TYPE_IMAGE, operands @ &[ty, _, _, _, _, _, NOT_SAMPLED, ..]) => {
+                storage_images.insert(ty);
+                out.write(TYPE_IMAGE, operands);
+            }
+            (opcode @ (LOAD | FUNCTION_PARAMETER), operands @ &[ty, image, ..]) if storage_images.contains(&ty) => {
+                storage_images.insert(image);
+                out.write(opcode, operands);
+            }
+            (IMAGE_QUERY_SIZE_LOD, &[ty, size, image, _]) if storage_images.contains(&image) => {
+                out.write(IMAGE_QUERY_SIZE, &[ty, size, image]);
+            }
             (opcode, operands) => out.write(opcode, operands),
         }
     }
     out.words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Module, Source, Stages};
+
+    #[test]
+    fn only_a_sampled_texture_is_measured_at_a_level() {
+        let text = "@group(0) @binding(0) var stored: texture_storage_2d_array<r32uint, write>;
+            @group(0) @binding(1) var sampled: texture_2d_array<f32>;
+            @compute @workgroup_size(1) fn main() {
+                textureStore(stored, vec2u(), textureNumLayers(sampled), vec4u(textureNumLayers(stored)));
+            }";
+        let stage = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::COMPUTE, "main").unwrap();
+        let words = stage.spirv().unwrap();
+        let count = |wanted| instructions(&words).filter(|(opcode, _)| *opcode == wanted).count();
+        assert_eq!([count(IMAGE_QUERY_SIZE_LOD), count(IMAGE_QUERY_SIZE)], [1, 1]);
+    }
 }

@@ -5,6 +5,7 @@ const HEADER_WORDS: usize = 5;
 const BOUND: usize = 3;
 
 pub const TYPE_VECTOR: u32 = 23;
+pub const TYPE_IMAGE: u32 = 25;
 pub const TYPE_ARRAY: u32 = 28;
 pub const TYPE_STRUCT: u32 = 30;
 pub const TYPE_POINTER: u32 = 32;
@@ -22,6 +23,8 @@ pub const ACCESS_CHAIN: u32 = 65;
 pub const DECORATE: u32 = 71;
 pub const COMPOSITE_CONSTRUCT: u32 = 80;
 pub const COMPOSITE_EXTRACT: u32 = 81;
+pub const IMAGE_QUERY_SIZE_LOD: u32 = 103;
+pub const IMAGE_QUERY_SIZE: u32 = 104;
 pub const LABEL: u32 = 248;
 pub const RETURN_VALUE: u32 = 254;
 

@@ -34,7 +34,9 @@ impl Body<'_, '_> {
             Some(GroupOperation::InclusiveScan) if matches!(op, S::Add | S::Mul) => Collective::InclusiveScan,
             Some(GroupOperation::ExclusiveScan) if matches!(op, S::Add | S::Mul) => Collective::ExclusiveScan,
             _ => {
-                return Err(Error::not_portable("a clustered subgroup operation, or a scan that is no sum or product,"));
+                return Err(Error::not_portable(
+                    "a clustered subgroup operation, or a scan that is no sum or product,",
+                ));
             }
         };
         let argument = self.operand(it, 4)?;

@@ -14,7 +14,9 @@ pub(super) fn bitcast(ty: &Type, arguments: &[&Value]) -> Option<Value> {
         let bits = if let Number::Float(value) = item { (value as f32).to_bits() } else { item.int() as u32 };
         if kind == Kind::F32 { Number::Float(f32::from_bits(bits).into()) } else { Number::Int(bits.into()) }
     });
-    let fits = shape == from.shape && !matches!(shape, Shape::Matrix(..)) && ![kind, from.kind].contains(&Kind::Bool);
+    let fits = shape == from.shape
+        && !matches!(shape, Shape::Matrix(..))
+        && [kind, from.kind].iter().all(|kind| matches!(kind, Kind::I32 | Kind::U32 | Kind::F32));
     fits.then(|| Value::Numbers(Numbers::new(kind, shape, items)))
 }
 
@@ -67,7 +69,11 @@ fn mixed(name: &str, arguments: &[&Numbers]) -> Option<Numbers> {
             like(model, |index| Some(choices[condition.at(index).int() as usize].at(index)))
         }
         ("ldexp", [value, exponent]) if value.shape == exponent.shape => {
-            let kind = if exponent.kind == Kind::AbstractInt { Kind::AbstractFloat } else { Kind::F32 };
+            let kind = if exponent.kind == Kind::AbstractInt || value.kind == Kind::F16 {
+                Kind::AbstractFloat
+            } else {
+                Kind::F32
+            };
             let (value, exponent) =
                 (value.converted(Kind::common([value.kind, kind])?)?, exponent.converted(Kind::I32)?);
             like(&value, |index| Some(Number::Float(value.at(index).float() * exponent.at(index).float().exp2())))
@@ -221,7 +227,8 @@ fn geometric(name: &str, arguments: &[Numbers]) -> Option<Numbers> {
 fn split(name: &str, argument: &Numbers) -> Option<Value> {
     let exponent = |x: f64| if x == 0.0 { 0.0 } else { ((x.to_bits() >> 52 & 0x7ff) as f64) - 1022.0 };
     let part = |kind, part: &dyn Fn(f64) -> f64| Value::Numbers(floats(kind, argument.floats().map(part)));
-    let (kind, integer) = (argument.kind, if argument.kind == Kind::F32 { Kind::I32 } else { Kind::AbstractInt });
+    let (kind, integer) =
+        (argument.kind, if argument.kind == Kind::AbstractFloat { Kind::AbstractInt } else { Kind::I32 });
     let (name, names, parts) = match name {
         "modf" => ("modf", ["fract", "whole"], [part(kind, &f64::fract), part(kind, &f64::trunc)]),
         "frexp" => ("frexp", ["fract", "exp"], [part(kind, &|x| x / exponent(x).exp2()), part(integer, &exponent)]),

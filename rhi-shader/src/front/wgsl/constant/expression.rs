@@ -176,13 +176,10 @@ impl<'a> Folder<'a> {
             _ if is_name(word) && !matches!(word, "true" | "false") => return self.named(first),
             _ => {
                 let is_hex = word.starts_with("0x") || word.starts_with("0X");
-                if word.ends_with('h')
-                    || !is_hex && word.ends_with("lf")
-                    || word.ends_with("li")
-                    || word.ends_with("lu")
-                {
-                    return Err(Error::not_portable("a number of 16 or 64 bits").at(self.tokens[first].range()));
+                if !is_hex && word.ends_with("lf") {
+                    return Err(Error::not_portable("a float of 64 bits").at(self.tokens[first].range()));
                 }
+                // Integers of 64 bits are left to naga.
                 Node::of(Numbers::parse(word).map_or(Meaning::Unknown, |value| Meaning::Value(Value::Numbers(value))))
             }
         };
@@ -198,7 +195,7 @@ impl<'a> Folder<'a> {
         let template = if declared.is_none() && has_template && self.take("<") { self.list(">")? } else { Vec::new() };
         template.iter().for_each(|argument| self.settle(argument));
         let is_built_in = declared.is_none();
-        if is_built_in && matches!(name, "f16" | "f64" | "i64" | "u64") {
+        if is_built_in && name == "f64" {
             return Err(Error::not_portable(format_args!("`{name}`")).at(self.tokens[first].range()));
         }
         let node =
@@ -238,6 +235,7 @@ fn predeclared(name: &str, template: &[Node]) -> Option<Type> {
             return Some(Type::Array(Some((Rc::new(element.clone()), template.get(1)?.value()?.index()?))));
         }
         _ if name == "bool" => return Some(Type::Numbers(Some(Kind::Bool), Shape::Scalar)),
+        _ if name == "f16" => return Some(Type::Numbers(Some(Kind::F16), Shape::Scalar)),
         [ref letter @ .., b'3', b'2'] if letter.len() == 1 => (Shape::Scalar, letter),
         [b'v', b'e', b'c', size, ref suffix @ ..] => (Shape::Vector(count(size)?), suffix),
         [b'm', b'a', b't', columns, b'x', rows, ref suffix @ ..] => {
@@ -247,6 +245,7 @@ fn predeclared(name: &str, template: &[Node]) -> Option<Type> {
     };
     let kind = match (suffix, element) {
         (b"f", None) => Some(Kind::F32),
+        (b"h", None) => Some(Kind::F16),
         (b"i", None) => Some(Kind::I32),
         (b"u", None) => Some(Kind::U32),
         (b"", None) => None,

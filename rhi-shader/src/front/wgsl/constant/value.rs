@@ -10,6 +10,7 @@ pub(super) enum Kind {
     I32,
     U32,
     F32,
+    F16,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +72,7 @@ pub(super) struct StructType {
 
 impl Kind {
     pub fn is_float(self) -> bool {
-        matches!(self, Self::AbstractFloat | Self::F32)
+        matches!(self, Self::AbstractFloat | Self::F32 | Self::F16)
     }
 
     pub fn is_integer(self) -> bool {
@@ -90,7 +91,7 @@ impl Kind {
     fn becomes(self, other: Self) -> bool {
         self == other
             || self == Self::AbstractInt && other != Self::Bool
-            || (self, other) == (Self::AbstractFloat, Self::F32)
+            || self == Self::AbstractFloat && other.is_float()
     }
 
     /// The first kind that all of these become.
@@ -109,6 +110,7 @@ impl Kind {
             Self::U32 => Number::Int((number.int() as u32).into()),
             Self::AbstractFloat => Number::Float(number.float()),
             Self::F32 => Number::Float((number.float() as f32).into()),
+            Self::F16 => Number::Float(half::f16::from_f64(number.float()).into()),
         }
     }
 }
@@ -158,13 +160,14 @@ impl Numbers {
             }
             (digits, "i") => (Kind::I32, digits),
             (digits, "u") => (Kind::U32, digits),
+            (digits, "h") => (Kind::F16, digits),
             (digits, "f") if hex.is_none() || digits.contains(['p', 'P']) => (Kind::F32, digits),
             _ => (if is_float { Kind::AbstractFloat } else { Kind::AbstractInt }, digits),
         };
         let number = match (kind, hex) {
             (Kind::F32, None) => Number::Float(digits.parse::<f32>().ok()?.into()),
-            (Kind::AbstractFloat, None) => Number::Float(digits.parse().ok()?),
-            (Kind::F32 | Kind::AbstractFloat, Some(_)) => {
+            (Kind::AbstractFloat | Kind::F16, None) => Number::Float(digits.parse().ok()?),
+            (Kind::F32 | Kind::F16 | Kind::AbstractFloat, Some(_)) => {
                 let (mantissa, exponent) = digits.split_once(['p', 'P']).unwrap_or((digits, "0"));
                 let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
                 let exponent = exponent.parse::<i32>().ok()?.checked_sub(4 * i32::try_from(fraction.len()).ok()?)?;
@@ -191,7 +194,7 @@ impl Numbers {
             (Kind::F32, Kind::I32) => (i32::MIN.into(), (i32::MAX as f32).next_down().into()),
             (Kind::F32, Kind::U32) => (0.0, (u32::MAX as f32).next_down().into()),
             (Kind::AbstractFloat, Kind::I32) => (i32::MIN.into(), i32::MAX.into()),
-            (Kind::AbstractFloat, Kind::U32) => (0.0, u32::MAX.into()),
+            (Kind::AbstractFloat | Kind::F16, Kind::U32) => (0.0, u32::MAX.into()),
             _ => return Some(Self::new(kind, self.shape, self.items.iter().copied())),
         };
         Some(Self::new(kind, self.shape, self.floats().map(|item| Number::Float(item.clamp(least, most)))))
@@ -392,6 +395,7 @@ impl fmt::Display for Numbers {
                 (Kind::U32, value) => format!("{value}u"),
                 (Kind::AbstractFloat, _) => format!("{:e}", item.float()),
                 (Kind::F32, _) => format!("{:e}f", item.float() as f32),
+                (Kind::F16, _) => format!("{:e}h", item.float()),
             };
             if text.starts_with('-') { format!("({text})") } else { text }
         };
@@ -414,7 +418,11 @@ impl fmt::Display for Value {
                 Form::Array => write_call(f, "array", whole.parts.iter().map(Self::to_string)),
                 Form::Struct(ty) => write_call(f, &ty.name, whole.parts.iter().map(Self::to_string)),
                 Form::Result(name, argument, _) => {
-                    write!(f, "{name}({})", Numbers::new(Kind::F32, argument.shape, argument.items.clone()))
+                    write!(
+                        f,
+                        "{name}({})",
+                        Numbers::new(argument.kind.concrete(), argument.shape, argument.items.clone())
+                    )
                 }
             },
         }
