@@ -206,7 +206,9 @@ impl Clock for Device {
         let (mut ticks, mut processor_ticks) = (0, 0);
         // SAFETY: both pointers are to locals.
         let outcome = unsafe { self.queue.raw.GetClockCalibration(&mut ticks, &mut processor_ticks) };
-        // Wine's has only a stub, and a removed device is noticed by the next call.
-        outcome.map(|()| ticks).map_err(sdk::Error::unsupported)
+        // A removed device is noticed by the next call.
+        outcome.map_err(sdk::Error::unsupported)?;
+        // Wine leaves both at zero where Vulkan has no clock for the processor.
+        (processor_ticks != 0).then_some(ticks).ok_or_else(|| sdk::Error::unsupported("reading the GPU's clock"))
     }
 }

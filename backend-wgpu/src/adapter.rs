@@ -171,7 +171,7 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
             (display.platform != Platform::None, Features::PRESENT),
         ]);
     // It crashes where a query begins after immediates, which wgpu sets for a compute stage that has no pipeline.
-    if described.driver.starts_with("llvmpipe Mesa 22.") {
+    if (22..26).any(|major| described.driver.starts_with(&format!("llvmpipe Mesa {major}."))) {
         described.native -= Features::PIPELINE_STATISTICS;
     }
     described.emulated = Features::PERSISTENT_MAPPING | Features::MULTI_DRAW | Features::ALIASING;

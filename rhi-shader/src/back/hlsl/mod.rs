@@ -1,6 +1,7 @@
 //! Writing HLSL for Shader Model 5.1 and Microsoft's `d3dcompiler_47`.
 
 mod base;
+mod clip;
 mod layers;
 mod lengths;
 mod lone;
@@ -106,7 +107,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         if ir::any_expression(module, walk::takes_derivatives) {
             source = source.replace(" while(true) {\n", " [loop] while(true) {\n");
         }
-        Ok(Hlsl { source, entry_point, stage, reads_base })
+        Ok(Hlsl { source: clip::declare_as_vectors(module, source), entry_point, stage, reads_base })
     })
 }
 

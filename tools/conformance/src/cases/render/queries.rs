@@ -13,7 +13,9 @@ pub fn add(cases: &mut Cases) {
     cases.add("clocks", clocks).needs(Features::TIMESTAMPS);
     cases.add("timestamps-in-passes", timestamps_in_passes).needs(Features::TIMESTAMPS | Features::PASS_TIMESTAMPS);
     cases.add("exact-occlusion", exact_occlusion).needs(Features::DRAW | Features::EXACT_OCCLUSION);
-    cases.add("draw-statistics", draw_statistics).needs(Features::DRAW | Features::PIPELINE_STATISTICS);
+    for (name, dispatches) in [("draw-statistics/alone", false), ("draw-statistics/after-dispatch", true)] {
+        cases.add(name, move |gpu| draw_statistics(gpu, dispatches)).needs(Features::PIPELINE_STATISTICS);
+    }
     cases.add("dispatch-statistics", dispatch_statistics).needs(Features::COMPUTE | Features::PIPELINE_STATISTICS);
 }
 
@@ -128,21 +130,38 @@ fn timestamps_in_passes(gpu: &Gpu) -> Outcome {
 }
 
 /// The APIs let a GPU shade a vertex again, and count helpers among the fragments.
-fn draw_statistics(gpu: &Gpu) -> Outcome {
-    let pipeline = gpu.pipeline(&gpu.rects()?.color(Format::Rgba8Unorm))?;
+fn draw_statistics(gpu: &Gpu, dispatches: bool) -> Outcome {
+    let wgsl = "@vertex fn corner(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return clip(vec2f(2 + f32(i / 2) * 8.5, f32(i % 2) * 8), 0);
+        }
+        @fragment fn main() -> @location(0) vec4f { return vec4f(1); }";
+    let pipeline = gpu.pipeline(&gpu.on_canvas(wgsl)?.color(Format::Rgba8Unorm))?;
     let set = gpu.create_query_set("work", QueryKind::Statistics, 3)?;
-    for rects in [3, 1] {
-        gpu.paint(Format::Rgba8Unorm, &pipeline, |pass| {
-            pass.statistics_query(&set, 2, |pass| (0..rects).for_each(|_| Rect::new(4..12, 0..8, RED).draw(pass)));
-            Rect::all(GREEN).draw(pass);
-            pass.statistics_query(&set, 1, |_| {});
+    let (target, kernel) =
+        (gpu.target(CANVAS, Format::Rgba8Unorm)?, gpu.kernel("@compute @workgroup_size(1) fn main() {}")?);
+    for draws in [3, 1] {
+        gpu.run(|list| {
+            if dispatches {
+                list.compute(|pass| {
+                    pass.set_pipeline(&kernel);
+                    pass.dispatch([1; 3]);
+                });
+            }
+            list.render(&[Target::clear(&target, Color::TRANSPARENT)], |pass| {
+                pass.set_pipeline(&pipeline);
+                pass.statistics_query(&set, 2, |pass| (0..draws).for_each(|_| pass.draw(0..3, 0..1)));
+                pass.draw(0..3, 0..7);
+                pass.statistics_query(&set, 1, |_| {});
+            });
         })?;
         let results: Vec<[u64; 5]> = gpu.read(set.results())?;
         same("the queries with no draw", &results[..2], &[[0; 5]; 2])?;
         let [vertices, before, after, fragments, computed] = results[2];
-        let is_near = |count: u64, least: u64| (least * rects..=least * rects * 2).contains(&count);
-        let fits = is_near(vertices, 6) && before == 2 * rects && is_near(after, 2) && is_near(fragments, 64);
-        holds(fits && computed == 0, format_args!("{rects} rectangles of 64 pixels count as {:?}", results[2]))?;
+        let is_near = |count: u64, least: u64| (least * draws..=least * draws * 2).contains(&count);
+        // Helper invocations may count, up to the blocks of 4x4 pixels around the triangle.
+        let shades = (36 * draws..=96 * draws).contains(&fragments);
+        let fits = is_near(vertices, 3) && before == draws && is_near(after, 1) && shades;
+        holds(fits && computed == 0, format_args!("{draws} triangles of 36 pixels count as {:?}", results[2]))?;
     }
     Ok(())
 }
