@@ -14,6 +14,9 @@ macro_rules! wgsl_files {
 }
 
 wgsl_files! {
+    city_cull "city/cull.wgsl",
+    city_post "city/post.wgsl",
+    city_scene "city/scene.wgsl",
     cube "cube.wgsl",
     fullscreen "fullscreen.wgsl",
     gltf "gltf.wgsl",

@@ -3,6 +3,7 @@
 mod common;
 mod harness;
 
+mod city;
 mod cube;
 mod indirect;
 mod instancing;
@@ -21,13 +22,12 @@ mod ui;
 mod viewers;
 
 use harness::Sample;
-use rhi::Features;
 use std::process::ExitCode;
 
 /// The first is the default.
 const SAMPLES: &[Sample] = &[
     Sample::new("showcase", "A small game: roll the ball and gather the crystals", showcase::start)
-        .wants(Features::TIMESTAMPS)
+        .wants(harness::PROFILING)
         .compares_backends(),
     Sample::new("triangle", "One triangle: the least that draws", triangle::start),
     Sample::new("cube", "A textured cube with a depth buffer", cube::start),
@@ -39,6 +39,8 @@ const SAMPLES: &[Sample] = &[
     Sample::new("sprites", "Vertices and indices that last for one frame", sprites::start),
     Sample::new("indirect", "Draws that a compute shader culls and writes", indirect::start),
     Sample::new("threads", "Eight thousand draws, recorded on four threads", threads::start),
+    Sample::new("city", "100,000 objects, culled on the GPU and streamed within a budget", city::start)
+        .wants(city::FEATURES),
     Sample::new("ui", "egui, unmodified, over a scene and showing one of its textures", ui::start),
     Sample::new("two-windows", "One device and one pipeline that draw to two windows", two_windows::start),
     Sample::new("languages", "One scene from WGSL, GLSL, HLSL and SPIR-V, bound by name", languages::start),

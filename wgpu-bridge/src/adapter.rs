@@ -84,11 +84,13 @@ impl AdapterInterface for Adapter {
     }
 
     fn get_texture_format_features(&self, format: wgpu::TextureFormat) -> wgpu::TextureFormatFeatures {
-        capability::format_features(match (convert::format(format), &self.source) {
+        let support = match (convert::format(format), &self.source) {
             (Ok(format), Source::Device(device)) => device.format_support(format),
             (Ok(format), Source::Root { probe, .. }) => probe.adapter().format_support(format),
             (Err(_), _) => rhi::FormatSupport::empty(),
-        })
+        };
+        let has_atomics = self.features().contains(wgpu::Features::TEXTURE_ATOMIC) && capability::takes_atomics(format);
+        capability::format_features(support, has_atomics)
     }
 
     fn downlevel_capabilities(&self) -> wgpu::DownlevelCapabilities {

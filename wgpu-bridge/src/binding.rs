@@ -46,7 +46,7 @@ fn binding(entry: &wgpu::BindGroupLayoutEntry) -> Result<Binding> {
         }
         BindingType::StorageTexture { access, format, view_dimension } => {
             let kind = convert::view_kind(view_dimension);
-            Binding::storage_texture(number, kind, convert::format(format)?, convert::access(access)?)
+            Binding::storage_texture(number, kind, convert::format(format)?, convert::access(access))
         }
         BindingType::AccelerationStructure { .. } | BindingType::ExternalTexture => {
             return Err(outside_core(format_args!("BindingType::{ty:?}")));

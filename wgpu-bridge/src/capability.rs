@@ -5,9 +5,11 @@ use rhi::{Features, FormatSupport};
 use wgpu::{Features as Wgpu, TextureFormatFeatureFlags as Flags, TextureUsages as Usages};
 
 /// Beyond core WebGPU, and yet part of every `rhi` device.
-const ALWAYS: Wgpu = Wgpu::IMMEDIATES.union(Wgpu::INDIRECT_FIRST_INSTANCE).union(Wgpu::MULTI_DRAW_INDIRECT_COUNT);
+const ALWAYS: Wgpu =
+    Wgpu::IMMEDIATES.union(Wgpu::INDIRECT_FIRST_INSTANCE).union(Wgpu::MULTI_DRAW_INDIRECT_COUNT).union(Wgpu::MULTIVIEW);
+const MAX_VIEWS: u32 = 16;
 
-const OPT_IN: [(Features, Wgpu); 12] = [
+const OPT_IN: [(Features, Wgpu); 24] = [
     (Features::BC, Wgpu::TEXTURE_COMPRESSION_BC),
     (Features::ETC2, Wgpu::TEXTURE_COMPRESSION_ETC2),
     (Features::ASTC, Wgpu::TEXTURE_COMPRESSION_ASTC),
@@ -20,6 +22,18 @@ const OPT_IN: [(Features, Wgpu); 12] = [
     (Features::DEPTH_CLAMP, Wgpu::DEPTH_CLIP_CONTROL),
     (Features::WIREFRAME, Wgpu::POLYGON_MODE_LINE),
     (Features::ADAPTER_FORMATS, Wgpu::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES),
+    (Features::PASS_TIMESTAMPS, Wgpu::TIMESTAMP_QUERY_INSIDE_PASSES),
+    (Features::PIPELINE_STATISTICS, Wgpu::PIPELINE_STATISTICS_QUERY),
+    (Features::BORDER_COLORS, Wgpu::ADDRESS_MODE_CLAMP_TO_BORDER.union(Wgpu::ADDRESS_MODE_CLAMP_TO_ZERO)),
+    (Features::F16, Wgpu::SHADER_F16),
+    (Features::SUBGROUPS, Wgpu::SUBGROUP.union(Wgpu::SUBGROUP_BARRIER)),
+    (Features::INT64, Wgpu::SHADER_INT64),
+    (Features::INT64_ATOMICS, Wgpu::SHADER_INT64_ATOMIC_ALL_OPS.union(Wgpu::SHADER_INT64_ATOMIC_MIN_MAX)),
+    (Features::TEXTURE_ATOMICS, Wgpu::TEXTURE_ATOMIC),
+    (Features::FLOAT_ATOMICS, Wgpu::SHADER_FLOAT32_ATOMIC),
+    (Features::PRIMITIVE_INDEX, Wgpu::PRIMITIVE_INDEX),
+    (Features::CLIP_DISTANCES, Wgpu::CLIP_DISTANCES),
+    (Features::DUAL_SOURCE_BLENDING, Wgpu::DUAL_SOURCE_BLENDING),
 ];
 
 pub(crate) fn features(ours: Features) -> Wgpu {
@@ -34,7 +48,7 @@ pub(crate) fn needed_features(theirs: Wgpu) -> Features {
 macro_rules! limits {
     ($($better:ident $ours:ident = $theirs:ident,)*) => {
         pub(crate) fn limits(ours: &rhi::Limits) -> wgpu::Limits {
-            let mut theirs = wgpu::Limits::defaults();
+            let mut theirs = wgpu::Limits { max_multiview_view_count: MAX_VIEWS, ..wgpu::Limits::defaults() };
             $(theirs.$theirs = ours.$ours.try_into().unwrap_or(!0);)*
             theirs.max_bind_groups_plus_vertex_buffers =
                 theirs.max_bind_groups_plus_vertex_buffers.max(theirs.max_bind_groups + theirs.max_vertex_buffers);
@@ -81,12 +95,17 @@ limits! {
     min min_storage_alignment = min_storage_buffer_offset_alignment,
 }
 
-pub(crate) fn format_features(support: FormatSupport) -> wgpu::TextureFormatFeatures {
+pub(crate) fn takes_atomics(format: wgpu::TextureFormat) -> bool {
+    matches!(format, wgpu::TextureFormat::R32Uint | wgpu::TextureFormat::R32Sint)
+}
+
+pub(crate) fn format_features(support: FormatSupport, has_atomics: bool) -> wgpu::TextureFormatFeatures {
     let has = |wanted| support.contains(wanted);
     wgpu::TextureFormatFeatures {
         allowed_usages: convert::flags([
             (has(FormatSupport::SAMPLED), Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST),
             (has(FormatSupport::STORAGE), Usages::STORAGE_BINDING),
+            (has_atomics, Usages::STORAGE_ATOMIC),
             (has(FormatSupport::RENDER_TARGET), Usages::RENDER_ATTACHMENT | Usages::TRANSIENT_ATTACHMENT),
         ]),
         flags: convert::flags([
@@ -95,6 +114,7 @@ pub(crate) fn format_features(support: FormatSupport) -> wgpu::TextureFormatFeat
             (has(FormatSupport::RESOLVE), Flags::MULTISAMPLE_RESOLVE),
             (has(FormatSupport::STORAGE), Flags::STORAGE_READ_ONLY | Flags::STORAGE_WRITE_ONLY),
             (has(FormatSupport::STORAGE_READ_WRITE), Flags::STORAGE_READ_WRITE),
+            (has_atomics, Flags::STORAGE_ATOMIC),
             (has(FormatSupport::SAMPLES_2), Flags::MULTISAMPLE_X2),
             (has(FormatSupport::SAMPLES_4), Flags::MULTISAMPLE_X4),
             (has(FormatSupport::SAMPLES_8), Flags::MULTISAMPLE_X8),

@@ -2,6 +2,7 @@
 
 use crate::failure::{Result, outside_core};
 use rhi::*;
+use std::num::NonZeroU32;
 
 /// A function over one enum. A value with no `=>` has the same name in `rhi`. With `or refuse`, wgpu has more values.
 macro_rules! conversion {
@@ -77,9 +78,8 @@ conversion!(vertex_format: VertexFormat -> VertexFormat {
 } or refuse);
 
 conversion!(aspect: TextureAspect -> Aspect { All, DepthOnly => Depth, StencilOnly => Stencil } or refuse);
-conversion!(wrap: AddressMode -> Wrap { ClampToEdge => Clamp, Repeat, MirrorRepeat => Mirror } or refuse);
-conversion!(query_kind: QueryType -> QueryKind { Occlusion, Timestamp } or refuse);
-conversion!(access: StorageTextureAccess -> Access { ReadOnly => Read, WriteOnly => Write, ReadWrite } or refuse);
+conversion!(wrap: AddressMode -> Wrap { ClampToEdge => Clamp, Repeat, MirrorRepeat => Mirror, ClampToBorder => Border });
+conversion!(access: StorageTextureAccess -> Access { ReadOnly => Read, WriteOnly => Write, ReadWrite, Atomic });
 conversion!(index_format: IndexFormat -> IndexFormat { Uint16, Uint32 });
 conversion!(view_kind: TextureViewDimension -> TextureKind { D1, D2, D2Array, Cube, CubeArray, D3 });
 conversion!(filter: FilterMode -> Filter { Nearest, Linear });
@@ -99,8 +99,12 @@ conversion!(topology: PrimitiveTopology -> Topology {
 
 conversion!(blend_factor: BlendFactor -> BlendFactor {
     Zero, One, Src, OneMinusSrc, SrcAlpha, OneMinusSrcAlpha, Dst, OneMinusDst, DstAlpha, OneMinusDstAlpha,
-    SrcAlphaSaturated, Constant, OneMinusConstant,
-} or refuse);
+    SrcAlphaSaturated, Constant, OneMinusConstant, Src1, OneMinusSrc1, Src1Alpha, OneMinusSrc1Alpha,
+});
+
+conversion!(border_color: SamplerBorderColor -> BorderColor {
+    TransparentBlack => Transparent, Zero => Transparent, OpaqueBlack => Black, OpaqueWhite => White,
+});
 
 conversion!(stencil_op: StencilOperation -> StencilOp {
     Keep, Zero, Replace, Invert, IncrementClamp, DecrementClamp, IncrementWrap, DecrementWrap,
@@ -112,6 +116,13 @@ conversion!(vsync: PresentMode -> Vsync {
 
 pub(crate) fn color(wgpu::Color { r, g, b, a }: wgpu::Color) -> Color {
     Color::new(r, g, b, a)
+}
+
+/// How many views a mask selects.
+pub(crate) fn views(mask: Option<NonZeroU32>) -> Result<u32> {
+    let mask = mask.map_or(1, NonZeroU32::get);
+    let is_whole = mask.trailing_ones() == mask.count_ones();
+    is_whole.then_some(mask.count_ones()).ok_or_else(|| outside_core("Features::SELECTIVE_MULTIVIEW"))
 }
 
 /// The union of the flags whose condition holds.

@@ -165,6 +165,11 @@ impl RenderPass<'_> {
         self.draft.is_none() && self.signature.views <= 1
     }
 
+    /// Whether a statistics query is open.
+    pub fn is_counting(&self) -> bool {
+        matches!(self.counting, Counting::Open(_))
+    }
+
     fn admit_query(&mut self, call: &str) {
         self.refuse_in_bundle(call);
         if !self.takes_queries() {

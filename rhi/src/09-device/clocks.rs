@@ -23,6 +23,8 @@ pub struct Clocks {
     pub uncertainty: Duration,
     /// The nanoseconds in one tick.
     pub period: f32,
+    /// Whether the reading waited for the GPU, as every reading on this backend will.
+    pub has_waited: bool,
     driver: Weak<Driver>,
 }
 
@@ -52,7 +54,7 @@ impl Device {
             let start = Instant::now();
             let (ticks, uncertainty) = (read_ticks()?, start.elapsed() / 2);
             let (instant, period) = (start + uncertainty, driver.timestamp_period());
-            Ok(Clocks { ticks, instant, uncertainty, period, driver: Arc::downgrade(driver) })
+            Ok(Clocks { ticks, instant, uncertainty, period, has_waited: false, driver: Arc::downgrade(driver) })
         };
         let best = |read_ticks: &dyn Fn() -> Result<u64>| {
             (1..READINGS).try_fold(read(read_ticks)?, |best: Clocks, _| {
@@ -71,6 +73,7 @@ impl Device {
             device.submit([list.finish()?])?;
             Ok(device.read_buffer(set.results())?.wait_as()?[0])
         })
+        .map(|clocks| Clocks { has_waited: true, ..clocks })
     }
 }
 

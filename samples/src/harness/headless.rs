@@ -26,8 +26,10 @@ fn render(root: &Root, sample: &Sample, options: &Options) -> Result<(String, Rg
         session.step(TIME_STEP, None)?;
     }
     let (adapter, picture) = (session.device.adapter(), session.picture()?);
+    let status = std::mem::take(&mut session.controls.status);
     session.finish()?;
-    println!("Drew {} on {} ({})", sample.name, adapter.backend, adapter.name);
+    let colon = if status.is_empty() { "" } else { ": " };
+    println!("Drew {} on {} ({}){colon}{status}", sample.name, adapter.backend, adapter.name);
     Ok((format!("{}: {}", adapter.backend, adapter.name), picture))
 }
 

@@ -4,6 +4,7 @@ mod headless;
 mod input;
 mod options;
 mod picture;
+mod profiling;
 mod sample;
 mod screen;
 mod session;
@@ -14,6 +15,7 @@ mod wine;
 
 pub use input::{Input, Key};
 pub use options::{Options, Quality, VSYNC_MODES};
+pub use profiling::{PROFILING, Profiling};
 pub use sample::{Controls, Draw, Frame, Sample, Setup};
 pub use screen::Screen;
 pub use switching::can_draw;

@@ -53,6 +53,10 @@ pub struct Options {
     #[arg(long, value_name = "RANGE", requires = "capture")]
     pub capture_frames: Option<String>,
 
+    /// Write the times of the last 3600 frames' scopes to this file, as a Chrome trace
+    #[arg(long, value_name = "FILE.json")]
+    pub profile: Option<PathBuf>,
+
     /// Draw without a window, at a fixed time step, and write the last frame as a PNG
     #[arg(long)]
     pub headless: bool,
@@ -90,6 +94,10 @@ pub struct Options {
     /// showcase: on or off, for the settings and frame times [default: on in a window]
     #[arg(long, value_name = "STATE", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub panel: Option<bool>,
+
+    /// city: the most memory for streamed textures
+    #[arg(long, value_name = "MIB", default_value_t = 6)]
+    pub budget: u16,
 
     #[command(flatten)]
     pub viewer: crate::viewers::ViewerOptions,

@@ -1,6 +1,6 @@
 //! What a sample is given, and what it gives back.
 
-use super::{Input, Options, Screen};
+use super::{Input, Options, Profiling, Screen};
 use anyhow::Result;
 use rhi::{Device, Features, Format, Root, SwitchDesc, Texture, Vsync};
 use std::path::PathBuf;
@@ -90,6 +90,7 @@ pub struct Frame<'a> {
     /// The pixels in one point of a user interface.
     pub scale_factor: f32,
     pub input: &'a Input,
+    pub profiling: &'a Profiling,
     pub controls: &'a mut Controls,
 }
 
@@ -107,6 +108,8 @@ pub struct Controls {
     /// Added to the window's title.
     pub status: String,
     pub vsync: Vsync,
+    /// Has the profiler run even without `--profile`.
+    pub shows_times: bool,
     /// A backend or adapter to move to.
     pub switch_to: Option<SwitchDesc>,
     /// Captures the next frame, or ends the capture that is under way.

@@ -1,7 +1,7 @@
 //! One run of a sample on one device, with or without a window.
 
 use super::{
-    Controls, Draw, Frame, Input, Key, Options, Sample, Screen, Setup, VSYNC_MODES, switching::Switcher,
+    Controls, Draw, Frame, Input, Key, Options, Profiling, Sample, Screen, Setup, VSYNC_MODES, switching::Switcher,
     tracing::Tracer,
 };
 use anyhow::{Context, Result, ensure};
@@ -24,6 +24,7 @@ pub struct Session<'a> {
     latest: Option<Texture>,
     switcher: Switcher<'a>,
     tracer: Tracer,
+    profiling: Profiling,
     /// The frame after which the device is to be lost.
     planned_loss: Option<u64>,
     /// Losses that nobody asked for.
@@ -63,6 +64,7 @@ impl<'a> Session<'a> {
             latest: None,
             switcher: Switcher::new(root, &device, options),
             tracer,
+            profiling: Profiling::start(&device, options)?,
             planned_loss: options.lose_device,
             accidents: 0,
             device,
@@ -104,9 +106,13 @@ impl<'a> Session<'a> {
         self.tracer.between_frames(&mut self.controls)?;
         self.screen.set_vsync(self.controls.vsync);
 
-        let Self { device, input, controls, draw, time, screen, .. } = self;
+        self.profiling.before_frame(&self.controls);
+        let Self { device, input, profiling, controls, draw, time, screen, .. } = self;
         let (time, scale_factor) = (*time as f32, screen.as_window().map_or(1.0, Window::scale_factor) as f32);
-        let draw = |target: &Texture| draw(&mut Frame { device, target, time, delta, scale_factor, input, controls });
+        let draw = |target: &Texture| {
+            let drawn = draw(&mut Frame { device, target, time, delta, scale_factor, input, profiling, controls });
+            drawn.and(profiling.profiler.end_frame().map_err(Into::into))
+        };
         let Some(texture) = screen.show(draw)? else { return Ok(false) };
         if event_loop.is_none() {
             self.device.end_frame(&texture)?;
@@ -160,9 +166,10 @@ impl<'a> Session<'a> {
     /// Ends the run. Destroying the sample's objects is a chance for a debug layer to complain, so that comes first.
     pub fn finish(mut self) -> Result<()> {
         self.tracer.finish()?;
-        let Self { device, draw, screen, latest, .. } = self;
+        let Self { device, draw, screen, latest, profiling, .. } = self;
         drop((draw, screen, latest));
         device.wait_idle()?;
+        profiling.finish()?;
         check_debug_reports(&device)
     }
 }

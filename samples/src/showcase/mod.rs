@@ -14,7 +14,6 @@ mod scene;
 mod scenery;
 mod sparks;
 mod terrain;
-mod timing;
 
 use crate::{
     common::Ui,
@@ -28,7 +27,6 @@ use panel::Panel;
 use quality::Budget;
 use renderer::Renderer;
 use rhi::AdapterKind;
-use timing::Timing;
 
 pub fn start(setup: &mut Setup) -> Result<Draw> {
     let must_hurry = setup.device.adapter().kind == AdapterKind::Software && !setup.is_headless();
@@ -41,7 +39,7 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
 
     // The panel shows times, so a picture that must be repeatable goes without it.
     let mut ui = setup.options.panel.unwrap_or(!setup.is_headless()).then(|| Ui::new(setup.device));
-    let (root, mut timing) = (setup.root.clone(), Timing::default());
+    let root = setup.root.clone();
 
     Ok(Box::new(move |frame| {
         if frame.input.pressed(Key::KeyR) {
@@ -57,18 +55,27 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
         frame.controls.status = game.score();
 
         renderer.adapt(frame, budget)?;
-        timing.submit(frame.device, ui.is_some(), |list| {
-            renderer.draw(list, frame, (&game, &camera), gathered)?;
-            map.draw(list, frame, &game, camera.heading(), &renderer.world.scenery.obstacles)
-        })?;
+        frame.controls.shows_times = ui.is_some();
+        let (profiler, mut list) = (&frame.profiling.profiler, frame.device.record("frame"));
+        renderer.draw(&mut list, frame, (&game, &camera), gathered)?;
+        let obstacles = &renderer.world.scenery.obstacles;
+        profiler.scope(&mut list, "map", |list| map.draw(list, frame, &game, camera.heading(), obstacles))?;
+        profiler.cpu_scope("submit", || frame.device.submit([list.finish()?]))?;
 
         let Some(ui) = &mut ui else { return Ok(()) };
         let (work, objects) = (frame.device.take_frame_statistics(), renderer.world.scenery.instances(budget.density));
         let summary = format!("{objects} objects in {} draws and {} passes", work.draws, work.passes);
         ui.show(frame, |context, frame| {
             let (device, controls) = (frame.device, &mut *frame.controls);
-            Panel { root: &root, device, timing: &timing, summary: &summary, controls, budget: &mut budget }
-                .show(context);
+            Panel {
+                root: &root,
+                device,
+                frames: &frame.profiling.frames,
+                summary: &summary,
+                controls,
+                budget: &mut budget,
+            }
+            .show(context);
         })
     }))
 }

@@ -1,16 +1,20 @@
 //! The settings, the score and the frame times, in egui.
 
-use super::{
-    quality::Budget,
-    timing::{HISTORY, Timing},
-};
+use super::quality::Budget;
 use crate::harness::{Controls, Quality, VSYNC_MODES, can_draw};
 use clap::ValueEnum;
 use egui::{Align2, Color32, ComboBox, Context, FontId, Grid, RichText, Sense, Shape, Ui, Window, pos2, vec2};
 use rhi::{Device, Root, SwitchDesc};
-use std::collections::VecDeque;
+use rhi_profiler::Frame;
+use std::{
+    collections::VecDeque,
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 const WIDTH: f32 = 230.0;
+/// The frames in a graph.
+const HISTORY: usize = 120;
 const CPU: Color32 = Color32::from_rgb(255, 190, 80);
 const GPU: Color32 = Color32::from_rgb(90, 210, 255);
 const KEYS: &str = "W S roll    A D turn    Space jumps    R restarts    Tab switches backend    F1 hides this";
@@ -19,7 +23,7 @@ const KEYS: &str = "W S roll    A D turn    Space jumps    R restarts    Tab swi
 pub struct Panel<'a> {
     pub root: &'a Root,
     pub device: &'a Device,
-    pub timing: &'a Timing,
+    pub frames: &'a VecDeque<Frame>,
     pub summary: &'a str,
     pub controls: &'a mut Controls,
     pub budget: &'a mut Budget,
@@ -41,8 +45,9 @@ impl Panel<'_> {
                 row(ui, "Capture", |ui| self.controls.capture |= ui.button("next frame").clicked());
             });
             ui.separator();
-            graph(ui, "CPU", &self.timing.cpu, CPU);
-            graph(ui, "GPU", &self.timing.gpu, GPU);
+            graph(ui, "CPU", self.frames.iter().filter_map(Frame::cpu_time), CPU);
+            graph(ui, "GPU", self.frames.iter().filter_map(Frame::gpu_time), GPU);
+            self.frames.back().inspect(|frame| scopes(ui, frame));
             ui.small(self.summary);
             if let Some(path) = &self.controls.captured {
                 ui.small(format!("Captured {}", path.display()));
@@ -102,16 +107,32 @@ fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     ui.end_row();
 }
 
+fn scopes(ui: &mut Ui, frame: &Frame) {
+    let milliseconds = |span: &Range<Instant>| format!("{:.2}", (span.end - span.start).as_secs_f32() * 1e3);
+    Grid::new("scopes").min_row_height(0.0).spacing([8.0, 0.0]).show(ui, |ui| {
+        ["", "CPU ms", "GPU ms", "fragments"].into_iter().for_each(|heading| _ = ui.small(heading));
+        ui.end_row();
+        for scope in &frame.scopes {
+            ui.small("   ".repeat(scope.depth) + &scope.name);
+            ui.small(RichText::new(milliseconds(&scope.cpu)).color(CPU));
+            ui.small(RichText::new(scope.gpu.as_ref().map(milliseconds).unwrap_or_default()).color(GPU));
+            ui.small(scope.statistics.map(|work| work.fragments.to_string()).unwrap_or_default());
+            ui.end_row();
+        }
+    });
+}
+
 /// The newest time is on the right, and the longest reaches the top.
-fn graph(ui: &mut Ui, name: &str, milliseconds: &VecDeque<f32>, color: Color32) {
+fn graph(ui: &mut Ui, name: &str, times: impl DoubleEndedIterator<Item = Duration>, color: Color32) {
+    let milliseconds: Vec<_> = times.rev().take(HISTORY).map(|time| time.as_secs_f32() * 1e3).collect();
     let (response, painter) = ui.allocate_painter(vec2(WIDTH, 36.0), Sense::hover());
     painter.rect_filled(response.rect, 3.0, Color32::from_black_alpha(140));
     let (plot, longest) = (response.rect.shrink(3.0), milliseconds.iter().copied().fold(1e-3, f32::max));
     let point = |(age, time): (usize, &f32)| {
         pos2(plot.right() - plot.width() * age as f32 / HISTORY as f32, plot.bottom() - plot.height() * time / longest)
     };
-    painter.add(Shape::line(milliseconds.iter().rev().enumerate().map(point).collect(), (1.0, color)));
-    let text = match milliseconds.back() {
+    painter.add(Shape::line(milliseconds.iter().enumerate().map(point).collect(), (1.0, color)));
+    let text = match milliseconds.first() {
         Some(latest) => format!("{name} {latest:.1} ms, at most {longest:.1}"),
         None => format!("{name} not measured"),
     };

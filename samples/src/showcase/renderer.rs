@@ -85,10 +85,12 @@ impl Renderer {
             delta: frame.delta,
         };
         let shafts = self.budget.is_fine.then(|| camera.view_projection(frame.aspect()));
-        list.debug_group("sparks", |list| world.sparks.step(list, sources));
-        list.debug_group("shadows", |list| world.light.cast_movers(list, game.ball, |pass| world.movers.draw(pass)));
-        list.debug_group("scene", |list| scene.draw(list, &self.pipelines, world, camera));
-        list.debug_group("post", |list| self.post.draw(list, bloom, shafts, frame.target));
+        let profiler = &frame.profiling.profiler;
+        profiler.scope(list, "sparks", |list| world.sparks.step(list, sources));
+        profiler
+            .scope(list, "shadows", |list| world.light.cast_movers(list, game.ball, |pass| world.movers.draw(pass)));
+        profiler.scope(list, "scene", |list| scene.draw(list, &self.pipelines, world, camera, profiler));
+        profiler.scope(list, "post", |list| self.post.draw(list, bloom, shafts, frame.target));
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ use super::{
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use rhi::*;
+use rhi_profiler::Profiler;
 
 const DEPTH: Format = Format::Depth24Plus;
 
@@ -161,7 +162,14 @@ impl Scene {
         device.write_buffer(&self.shared, 0, &[Shared { shadows, lamps: movers.lamps, ball, sun: SUN, time }])
     }
 
-    pub fn draw(&self, list: &mut CommandList, pipelines: &Pipelines, world: &World, camera: &Camera) {
+    pub fn draw(
+        &self,
+        list: &mut CommandList,
+        pipelines: &Pipelines,
+        world: &World,
+        camera: &Camera,
+        profiler: &Profiler,
+    ) {
         let Budget { density, is_fine, .. } = pipelines.budget;
         let size = |target: &Texture| Vec2::from(target.size().map(|side| side as f32));
         let view = |target: &Texture, flip: Vec3| View {
@@ -187,8 +195,10 @@ impl Scene {
         let [mirror, depth] = &self.mirror;
         list.render(&[Target::clear(mirror, Color::BLACK), Target::clear_depth(depth, 1.0).discard()], |pass| {
             let view = view(mirror, Vec3::new(1.0, -1.0, 1.0));
-            draw_solids(pass, &pipelines.mirrored, &view, if is_fine { Rank::Backdrop } else { Rank::Landmark });
-            draw_sky(pass, &pipelines.mirrored, &view);
+            profiler.counted_scope(pass, "mirror", |pass| {
+                draw_solids(pass, &pipelines.mirrored, &view, if is_fine { Rank::Backdrop } else { Rank::Landmark });
+                draw_sky(pass, &pipelines.mirrored, &view);
+            });
         });
 
         let color = match &self.multisampled {
@@ -197,11 +207,13 @@ impl Scene {
         };
         list.render(&[color, Target::clear_depth(&self.depth, 1.0).discard()], |pass| {
             let view = view(&self.color, Vec3::ONE);
-            draw_solids(pass, &pipelines.seen, &view, Rank::Undergrowth);
-            pass.set_pipeline(&pipelines.water);
-            pass.set_bind_group(1, &self.mirror_group, &[]);
-            world.scenery.lake.draw(pass, 0..1);
-            draw_sky(pass, &pipelines.seen, &view);
+            profiler.counted_scope(pass, "solids", |pass| draw_solids(pass, &pipelines.seen, &view, Rank::Undergrowth));
+            profiler.counted_scope(pass, "water", |pass| {
+                pass.set_pipeline(&pipelines.water);
+                pass.set_bind_group(1, &self.mirror_group, &[]);
+                world.scenery.lake.draw(pass, 0..1);
+            });
+            profiler.counted_scope(pass, "sky", |pass| draw_sky(pass, &pipelines.seen, &view));
         });
     }
 }

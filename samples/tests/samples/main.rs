@@ -3,6 +3,7 @@
 mod expected;
 mod support;
 
+mod city;
 mod command_line;
 mod every_sample;
 mod languages;

@@ -4,6 +4,7 @@ mod state;
 
 use crate::{
     binding::PipelineLayout,
+    convert,
     failure::{Result, outside_core},
     object::{Made, valid},
     record::{Signature, Slots},
@@ -25,10 +26,8 @@ pub(crate) struct ComputePipeline {
 
 impl RenderPipeline {
     pub fn new(device: &rhi::Device, desc: &wgpu::RenderPipelineDescriptor) -> Result<Self> {
-        let wgpu::RenderPipelineDescriptor { vertex, fragment, multiview_mask: None, .. } = desc else {
-            return Err(outside_core("multiview"));
-        };
-        let mut ours = rhi::RenderPipelineDesc::new(Module::shader(vertex.module)?).no_fragment();
+        let (vertex, fragment, views) = (&desc.vertex, &desc.fragment, convert::views(desc.multiview_mask)?);
+        let mut ours = rhi::RenderPipelineDesc::new(Module::shader(vertex.module)?).no_fragment().views(views);
         ours = vertex.entry_point.into_iter().fold(ours, |ours, name| ours.vertex_entry(name));
         for &(name, value) in vertex.compilation_options.constants {
             ours = ours.stage_constant(Stages::VERTEX, name, value);
@@ -50,7 +49,7 @@ impl RenderPipeline {
         for (slot, buffer) in (0..).zip(vertex.buffers) {
             needs.set(Slots::vertex_buffer(slot), buffer.as_ref().is_some_and(|buffer| !buffer.attributes.is_empty()));
         }
-        Ok(Self { raw, needs, signature: Signature::of_pipeline(desc) })
+        Ok(Self { raw, needs, signature: Signature::of_pipeline(desc, views) })
     }
 }
 

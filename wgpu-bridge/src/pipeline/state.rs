@@ -27,15 +27,15 @@ fn vertex_layout(buffer: &Option<wgpu::VertexBufferLayout>) -> Result<rhi::Verte
 
 fn color(target: &Option<wgpu::ColorTargetState>) -> Result<rhi::ColorOutput> {
     let Some(target) = target else { return Ok(rhi::Format::None.into()) };
-    let equation = |component: wgpu::BlendComponent| -> Result<_> {
-        let (src, dst) = (convert::blend_factor(component.src_factor)?, convert::blend_factor(component.dst_factor)?);
-        Ok(rhi::BlendEquation { src, dst, op: convert::blend_op(component.operation) })
+    let equation = |component: wgpu::BlendComponent| {
+        let [src, dst] = [component.src_factor, component.dst_factor].map(convert::blend_factor);
+        rhi::BlendEquation { src, dst, op: convert::blend_op(component.operation) }
     };
     // Both follow WebGPU's numbers for the channels.
     let writes = rhi::ColorWrites::from_bits_retain(target.write_mask.bits());
     let output = rhi::ColorOutput::new(convert::format(target.format)?).writes(writes);
     Ok(match target.blend {
-        Some(blend) => output.blend(rhi::Blend::new(equation(blend.color)?, equation(blend.alpha)?)),
+        Some(blend) => output.blend(rhi::Blend::new(equation(blend.color), equation(blend.alpha))),
         None => output,
     })
 }

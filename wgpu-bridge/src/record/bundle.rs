@@ -9,7 +9,7 @@ use super::{
 use crate::{
     context::Context,
     convert,
-    failure::{Result, outside_core},
+    failure::Result,
     object::{Made, valid},
     resource::Uses,
 };
@@ -33,15 +33,17 @@ impl BundleEncoder {
     pub fn new(context: &Arc<Context>, desc: &wgpu::RenderBundleEncoderDescriptor) -> Self {
         let mut pass = Pass::default();
         pass.script.check("create_render_bundle_encoder", check(desc));
-        let signature = Signature::new(desc.color_formats.iter().copied(), desc.depth_stencil, desc.sample_count);
+        let signature = Signature::new(
+            desc.color_formats.iter().copied(),
+            desc.depth_stencil,
+            desc.sample_count,
+            desc.multiview.map_or(1, u32::from),
+        );
         Self { context: context.clone(), pass, signature }
     }
 }
 
 fn check(desc: &wgpu::RenderBundleEncoderDescriptor) -> Result<()> {
-    if desc.multiview.is_some() {
-        return Err(outside_core("multiview"));
-    }
     let depth_stencil = desc.depth_stencil.map(|it| it.format);
     let mut formats = desc.color_formats.iter().flatten().chain(&depth_stencil).peekable();
     ensure!(formats.peek().is_some(), "a bundle needs a target");

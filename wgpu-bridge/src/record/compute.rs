@@ -6,7 +6,7 @@ use super::{
     pass::Pass,
     script::{Compute, play},
 };
-use crate::{failure::outside_core, object::valid, pipeline::ComputePipeline};
+use crate::{object::valid, pipeline::ComputePipeline};
 use std::fmt;
 use wgpu::{custom::*, wgt};
 
@@ -77,16 +77,16 @@ impl ComputePassInterface for ComputePass {
         self.pass.script.pop_group();
     }
 
-    fn write_timestamp(&mut self, _: &DispatchQuerySet, _: u32) {
-        self.pass.script.check("write_timestamp", Err(outside_core("timestamps inside passes")));
+    fn write_timestamp(&mut self, set: &DispatchQuerySet, query: u32) {
+        self.pass.write_timestamp(set, query);
     }
 
-    fn begin_pipeline_statistics_query(&mut self, _: &DispatchQuerySet, _: u32) {
-        self.pass.script.check("begin_pipeline_statistics_query", Err(outside_core("pipeline statistics")));
+    fn begin_pipeline_statistics_query(&mut self, set: &DispatchQuerySet, query: u32) {
+        self.pass.begin_statistics(set, query);
     }
 
     fn end_pipeline_statistics_query(&mut self) {
-        self.pass.script.check("end_pipeline_statistics_query", Err(outside_core("pipeline statistics")));
+        self.pass.end_statistics();
     }
 
     /// Only a hint, and `rhi` works out every barrier itself.

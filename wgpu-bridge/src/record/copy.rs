@@ -111,7 +111,7 @@ impl Recording {
 
     pub fn write_timestamp(&mut self, set: &Arc<QuerySet>, query: u32) -> Result<()> {
         self.script.uses.add(set);
-        let (set, _) = set.queries(query, 1)?;
+        let set = set.queries(query, 1)?;
         self.script.push(move |list| list.write_timestamp(&set, query));
         Ok(())
     }
@@ -129,10 +129,16 @@ impl Recording {
             "offset {offset} must be a multiple of 256"
         );
         self.script.uses.add(set);
-        let (set, bytes) = set.queries(first, count)?;
-        let (to, _) =
-            words(to, BufferUsages::QUERY_RESOLVE, offset, Some(bytes.end - bytes.start), &mut self.script.uses)?;
-        self.script.push(move |list| list.copy_buffer(set.results().slice(bytes.clone()), &to, offset));
+        let (set, ranges) = (set.queries(first, count)?, set.result_ranges(first, count));
+        let size = ranges.iter().map(|bytes| bytes.end - bytes.start).sum();
+        let (to, _) = words(to, BufferUsages::QUERY_RESOLVE, offset, Some(size), &mut self.script.uses)?;
+        self.script.push(move |list| {
+            let mut at = offset;
+            for bytes in &ranges {
+                list.copy_buffer(set.results().slice(bytes.clone()), &to, at);
+                at += bytes.end - bytes.start;
+            }
+        });
         Ok(())
     }
 }

@@ -1,10 +1,16 @@
 //! What render passes, compute passes and bundles share.
 
-use super::script::{Compute, Render, Script, Stage};
-use crate::{binding::Group, failure::Result, object::valid, resource::Buffer};
+use super::script::{Compute, Render, Script, Stage, Step, play};
+use crate::{
+    binding::Group,
+    failure::Result,
+    object::valid,
+    resource::{Buffer, QuerySet},
+};
+use rhi::QueryKind;
 use smallvec::SmallVec;
 use std::{fmt, mem, sync::Arc};
-use wgpu::custom::{DispatchBindGroup, DispatchBuffer};
+use wgpu::custom::{DispatchBindGroup, DispatchBuffer, DispatchQuerySet};
 
 /// No device has more.
 const MAX_IMMEDIATE_BYTES: usize = 256;
@@ -33,6 +39,8 @@ impl Slots {
 pub(super) trait Binds: Stage {
     fn set_bind_group(target: &mut Self::Target<'_>, index: u32, group: &rhi::BindGroup, offsets: &[u32]);
     fn set_immediates(target: &mut Self::Target<'_>, bytes: &[u8]);
+    fn write_timestamp(target: &mut Self::Target<'_>, set: &rhi::QuerySet, query: u32);
+    fn count(target: &mut Self::Target<'_>, set: &rhi::QuerySet, query: u32, inside: &[Step<Self>]);
 }
 
 macro_rules! binds {
@@ -44,6 +52,14 @@ macro_rules! binds {
 
             fn set_immediates(target: &mut Self::Target<'_>, bytes: &[u8]) {
                 target.set_immediate_bytes(bytes);
+            }
+
+            fn write_timestamp(target: &mut Self::Target<'_>, set: &rhi::QuerySet, query: u32) {
+                target.write_timestamp(set, query);
+            }
+
+            fn count(target: &mut Self::Target<'_>, set: &rhi::QuerySet, query: u32, inside: &[Step<Self>]) {
+                target.statistics_query(set, query, |target| play(target, inside));
             }
         }
     )*};
@@ -108,6 +124,34 @@ impl<S: Binds> Pass<S> {
             pass.script.push(move |target| S::set_immediates(target, &bytes));
             Ok(())
         });
+    }
+
+    pub fn write_timestamp(&mut self, set: &DispatchQuerySet, query: u32) {
+        self.attempt("write_timestamp", |pass| {
+            let set = pass.use_query(set, query)?;
+            pass.script.push(move |target| S::write_timestamp(target, &set, query));
+            Ok(())
+        });
+    }
+
+    pub fn begin_statistics(&mut self, set: &DispatchQuerySet, query: u32) {
+        self.attempt("begin_pipeline_statistics_query", |pass| {
+            let set = pass.use_query(set, query)?;
+            pass.script.begin_query(
+                QueryKind::Statistics,
+                Box::new(move |target, inside| S::count(target, &set, query, inside)),
+            )
+        });
+    }
+
+    pub fn end_statistics(&mut self) {
+        self.attempt("end_pipeline_statistics_query", |pass| pass.script.end_query(QueryKind::Statistics));
+    }
+
+    fn use_query(&mut self, set: &DispatchQuerySet, query: u32) -> Result<rhi::QuerySet> {
+        let set = valid::<Arc<QuerySet>>(set.as_custom())?;
+        self.script.uses.add(set);
+        set.queries(query, 1)
     }
 
     /// Checks that the pipeline's needs, and `also`, are set.

@@ -28,7 +28,7 @@ impl RenderPass {
         let (mut pass, mut targets, mut signature) = <(Pass<Render>, Targets, Signature)>::default();
         let mut occlusion_queries = None;
         pass.attempt("begin_render_pass", |pass| {
-            (targets, signature) = Targets::new(desc, &mut pass.script.uses)?;
+            (targets, signature) = Targets::new(desc)?;
             let Some(set) = desc.occlusion_query_set else { return Ok(()) };
             let set = valid::<Arc<QuerySet>>(set.as_custom())?;
             ensure!(set.kind == rhi::QueryKind::Occlusion, "the `occlusion_query_set` holds other queries");
@@ -57,9 +57,11 @@ impl RenderPass {
 
 impl Drop for RenderPass {
     fn drop(&mut self) {
-        let (script, targets) = (self.pass.take_script(), mem::take(&mut self.targets));
+        let (script, mut targets) = (self.pass.take_script(), mem::take(&mut self.targets));
         self.open.end(|recording| {
-            let (script, drawn) = (script.finish()?, targets.clone());
+            let mut script = script.finish()?;
+            targets.join(&mut script.uses);
+            let drawn = targets.clone();
             recording.discarded.forget_cleared(&targets);
             recording.add(&script.uses, move |list| list.render(&drawn.as_rhi(), |pass| play(pass, &script.steps)));
             recording.discarded.note(targets, &mut recording.script);
@@ -131,15 +133,18 @@ impl RenderPassInterface for RenderPass {
         self.pass.attempt("begin_occlusion_query", |pass| {
             let set =
                 self.occlusion_queries.as_ref().ok_or_else(|| invalid!("the pass has no `occlusion_query_set`"))?;
-            let (set, _) = set.queries(query, 1)?;
-            pass.script.begin_query(Box::new(move |target, inside| {
-                target.occlusion_query(&set, query, |target| play(target, inside));
-            }))
+            let set = set.queries(query, 1)?;
+            pass.script.begin_query(
+                rhi::QueryKind::Occlusion,
+                Box::new(move |target, inside| {
+                    target.occlusion_query(&set, query, |target| play(target, inside));
+                }),
+            )
         });
     }
 
     fn end_occlusion_query(&mut self) {
-        self.pass.attempt("end_occlusion_query", |pass| pass.script.end_query());
+        self.pass.attempt("end_occlusion_query", |pass| pass.script.end_query(rhi::QueryKind::Occlusion));
     }
 
     fn insert_debug_marker(&mut self, name: &str) {
@@ -154,16 +159,16 @@ impl RenderPassInterface for RenderPass {
         self.pass.script.pop_group();
     }
 
-    fn write_timestamp(&mut self, _: &DispatchQuerySet, _: u32) {
-        self.refuse("write_timestamp", "timestamps inside passes");
+    fn write_timestamp(&mut self, set: &DispatchQuerySet, query: u32) {
+        self.pass.write_timestamp(set, query);
     }
 
-    fn begin_pipeline_statistics_query(&mut self, _: &DispatchQuerySet, _: u32) {
-        self.refuse("begin_pipeline_statistics_query", "pipeline statistics");
+    fn begin_pipeline_statistics_query(&mut self, set: &DispatchQuerySet, query: u32) {
+        self.pass.begin_statistics(set, query);
     }
 
     fn end_pipeline_statistics_query(&mut self) {
-        self.refuse("end_pipeline_statistics_query", "pipeline statistics");
+        self.pass.end_statistics();
     }
 
     fn draw_mesh_tasks(&mut self, _: u32, _: u32, _: u32) {

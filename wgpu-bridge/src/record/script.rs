@@ -4,6 +4,7 @@ use crate::{
     failure::{Failure, Result},
     resource::Uses,
 };
+use rhi::QueryKind;
 use std::fmt;
 
 /// Playing recurses for each debug group, so deeper ones are shown empty.
@@ -63,7 +64,7 @@ pub(super) struct Script<S: Stage> {
     failure: Option<(&'static str, Failure)>,
     /// The place of each open debug group, and of the query that was open when it began.
     groups: Vec<(usize, Option<usize>)>,
-    query: Option<usize>,
+    queries: Vec<(usize, QueryKind)>,
 }
 
 /// A script that is complete and valid.
@@ -74,7 +75,7 @@ pub(super) struct Finished<S: Stage> {
 
 impl<S: Stage> Default for Script<S> {
     fn default() -> Self {
-        Self { steps: Vec::new(), uses: Uses::default(), failure: None, groups: Vec::new(), query: None }
+        Self { steps: Vec::new(), uses: Uses::default(), failure: None, groups: Vec::new(), queries: Vec::new() }
     }
 }
 
@@ -104,26 +105,34 @@ impl<S: Stage> Script<S> {
     pub fn push_group(&mut self, name: &str) {
         let name = name.to_owned();
         let place = self.open(Box::new(move |target, inside| S::group(target, &name, inside)));
-        self.groups.push((place, self.query));
+        self.groups.push((place, self.query()));
     }
 
     pub fn pop_group(&mut self) {
         match self.groups.pop() {
             // Closures cannot overlap, so a group that crosses the end of a query is shown empty too.
-            Some((place, query)) if query == self.query && self.groups.len() < MAX_GROUP_DEPTH => self.close(place),
+            Some((place, query)) if query == self.query() && self.groups.len() < MAX_GROUP_DEPTH => self.close(place),
             Some(_) => {}
             None => self.check("pop_debug_group", Err(invalid!("no debug group is open"))),
         }
     }
 
-    pub fn begin_query(&mut self, call: Call<S>) -> Result<()> {
-        ensure!(self.query.is_none(), "another query is still open");
-        self.query = Some(self.open(call));
+    fn query(&self) -> Option<usize> {
+        self.queries.last().map(|(place, _)| *place)
+    }
+
+    pub fn begin_query(&mut self, kind: QueryKind, call: Call<S>) -> Result<()> {
+        ensure!(self.queries.iter().all(|(_, open)| *open != kind), "another query is still open");
+        let place = self.open(call);
+        self.queries.push((place, kind));
         Ok(())
     }
 
-    pub fn end_query(&mut self) -> Result<()> {
-        self.query.take().map(|place| self.close(place)).ok_or_else(|| invalid!("no query is open"))
+    pub fn end_query(&mut self, kind: QueryKind) -> Result<()> {
+        let (place, open) = self.queries.pop().ok_or_else(|| invalid!("no query is open"))?;
+        ensure!(open == kind, "the query that began last is of the kind {open:?}, and must end first");
+        self.close(place);
+        Ok(())
     }
 
     pub fn finish(self) -> Result<Finished<S>> {
@@ -133,7 +142,7 @@ impl<S: Stage> Script<S> {
             None => {}
         }
         ensure!(self.groups.is_empty(), "a debug group is still open");
-        ensure!(self.query.is_none(), "a query is still open");
+        ensure!(self.queries.is_empty(), "a query is still open");
         Ok(Finished { steps: self.steps, uses: self.uses })
     }
 }

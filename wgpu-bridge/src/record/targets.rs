@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     convert,
-    failure::{Result, outside_core},
+    failure::Result,
     object::valid,
     resource::{Uses, View},
 };
@@ -18,11 +18,14 @@ use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
 struct Attachment {
     view: View,
     slice: Option<u32>,
-    resolve: Option<rhi::View>,
+    resolve: Option<View>,
     cleared: Values,
     /// What is discarded, with the zero that it reads as.
     discarded: Values,
-    is_read_only: bool,
+    /// Whether the depth, and the stencil, are left as they are.
+    keeps: [bool; 2],
+    /// Whether the pass's bind groups have its texture too.
+    is_bound: bool,
 }
 
 /// A value for each of some aspects.
@@ -42,31 +45,31 @@ fn discarded_value<T, Zero: Default>(operations: Operations<T>) -> Option<Zero> 
     (operations.store == StoreOp::Discard).then(Zero::default)
 }
 
-fn attachable(view: &wgpu::TextureView, uses: &mut Uses) -> Result<View> {
+fn attachable(view: &wgpu::TextureView) -> Result<View> {
     let view = valid::<View>(view.as_custom())?;
     view.check_usage(TextureUsages::RENDER_ATTACHMENT)?;
-    uses.add(&view.texture);
     Ok(view.clone())
 }
 
 impl Attachment {
-    fn color(color: &wgpu::RenderPassColorAttachment, uses: &mut Uses) -> Result<Self> {
-        let view = attachable(color.view, uses)?;
+    fn color(color: &wgpu::RenderPassColorAttachment) -> Result<Self> {
+        let view = attachable(color.view)?;
         ensure!(!view.raw.format().is_depth_stencil(), "{:?} has no colour", view.raw);
         let is_volume = view.kind == rhi::TextureKind::D3;
         ensure!(color.depth_slice.is_some() == is_volume, "a 3D attachment has a `depth_slice`, and no other does");
         Ok(Self {
             view,
             slice: color.depth_slice,
-            resolve: color.resolve_target.map(|view| attachable(view, uses)).transpose()?.map(|view| view.raw),
+            resolve: color.resolve_target.map(attachable).transpose()?,
             cleared: Values { color: clear_value(color.ops).map(convert::color), ..Values::default() },
             discarded: Values { color: discarded_value(color.ops), ..Values::default() },
-            is_read_only: false,
+            keeps: [false; 2],
+            is_bound: false,
         })
     }
 
-    fn depth_stencil(attachment: &wgpu::RenderPassDepthStencilAttachment, uses: &mut Uses) -> Result<Self> {
-        let (view, depth, stencil) = (attachable(attachment.view, uses)?, attachment.depth_ops, attachment.stencil_ops);
+    fn depth_stencil(attachment: &wgpu::RenderPassDepthStencilAttachment) -> Result<Self> {
+        let (view, depth, stencil) = (attachable(attachment.view)?, attachment.depth_ops, attachment.stencil_ops);
         let format = view.raw.format();
         ensure!(format.is_depth_stencil(), "{:?} has neither depth nor stencil", view.raw);
         ensure!(format.has_depth() || depth.is_none(), "{format:?} has no depth, so it takes no `depth_ops`");
@@ -82,7 +85,8 @@ impl Attachment {
                 depth: depth.and_then(discarded_value),
                 stencil: stencil.and_then(discarded_value),
             },
-            is_read_only: depth.is_none() && stencil.is_none(),
+            keeps: [depth.is_none(), stencil.is_none()],
+            is_bound: false,
         })
     }
 
@@ -95,20 +99,31 @@ impl Attachment {
     fn target(&self) -> Target<'_> {
         let view = &self.view.raw;
         let mut target = match self.cleared {
-            _ if self.is_read_only => Target::read_only(view),
+            _ if self.keeps == [true; 2] => Target::read_only(view),
+            // These cost copies, so an aspect that nothing can sample is only loaded.
+            _ if self.is_bound && self.keeps[0] && view.format().has_depth() => Target::read_only_depth(view),
+            Values { depth, .. } if self.is_bound && self.keeps[1] && view.format().has_stencil() => {
+                depth.into_iter().fold(Target::read_only_stencil(view), Target::with_depth)
+            }
             Values { color: Some(color), .. } => Target::clear(view, color),
             Values { depth: Some(depth), .. } => Target::clear_depth(view, depth).load_stencil(),
             _ => Target::load(view),
         };
         target = self.cleared.stencil.map_or(target, |stencil| target.clear_stencil(stencil));
-        target = self.resolve.as_ref().map_or(target, |view| target.resolve(view));
+        target = self.resolve.as_ref().map_or(target, |view| target.resolve(&view.raw));
         target = target.slice(self.slice.unwrap_or_default());
         if self.is_covered_by(self.discarded) { target.discard() } else { target }
     }
 
     /// Adds a pass that clears what this discards.
     fn zero(&self, script: &mut Script<List>) {
-        let zeroing = Self { resolve: None, cleared: self.discarded, discarded: Values::default(), ..self.clone() };
+        let zeroing = Self {
+            resolve: None,
+            cleared: self.discarded,
+            discarded: Values::default(),
+            is_bound: false,
+            ..self.clone()
+        };
         script.push(move |list| list.render(&[zeroing.target()], |_| {}));
     }
 }
@@ -118,17 +133,14 @@ impl Attachment {
 pub(super) struct Targets(Vec<Option<Attachment>>);
 
 impl Targets {
-    pub fn new(desc: &wgpu::RenderPassDescriptor, uses: &mut Uses) -> Result<(Self, Signature)> {
-        if desc.multiview_mask.is_some() {
-            return Err(outside_core("multiview"));
-        }
-        let color = |color: &Option<_>| color.as_ref().map(|color| Attachment::color(color, uses)).transpose();
+    pub fn new(desc: &wgpu::RenderPassDescriptor) -> Result<(Self, Signature)> {
+        let color = |color: &Option<_>| color.as_ref().map(Attachment::color).transpose();
         let mut all = desc.color_attachments.iter().map(color).collect::<Result<Vec<_>>>()?;
         let colors: SmallVec<[_; 8]> =
             all.iter().map(|it| convert::wgpu_format(it.as_ref()?.view.raw.format())).collect();
         let mut depth_stencil = None;
         if let Some(given) = &desc.depth_stencil_attachment {
-            let attachment = Attachment::depth_stencil(given, uses)?;
+            let attachment = Attachment::depth_stencil(given)?;
             depth_stencil = Some(wgpu::RenderBundleDepthStencil {
                 format: attachment.view.texture.format,
                 depth_read_only: given.depth_ops.is_none(),
@@ -137,7 +149,18 @@ impl Targets {
             all.push(Some(attachment));
         }
         let samples = all.iter().flatten().next().map_or(1, |first| first.view.raw.samples());
-        Ok((Self(all), Signature::new(colors, depth_stencil, samples)))
+        let views = convert::views(desc.multiview_mask)?;
+        for Attachment { view, .. } in all.iter().flatten() {
+            ensure!(view.layers == views, "{:?} has {} layers, and the pass has {views} views", view.raw, view.layers);
+        }
+        Ok((Self(all), Signature::new(colors, depth_stencil, samples, views)))
+    }
+
+    /// Adds its textures to what the pass's commands use.
+    pub fn join(&mut self, uses: &mut Uses) {
+        self.0.iter_mut().flatten().for_each(|it| it.is_bound = uses.contains(&it.view.texture));
+        let views = self.0.iter().flatten().flat_map(|it| it.resolve.iter().chain([&it.view]));
+        views.for_each(|view| uses.add(&view.texture));
     }
 
     pub fn size(&self) -> [u32; 2] {

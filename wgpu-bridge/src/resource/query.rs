@@ -2,7 +2,6 @@
 
 use super::Resource;
 use crate::{
-    convert,
     failure::Result,
     object::{Destroyable, Made},
 };
@@ -14,20 +13,40 @@ pub(crate) struct QuerySet {
     pub kind: rhi::QueryKind,
     /// It may be zero, unlike that of `raw`.
     count: u32,
+    /// A bit for each number of one of `rhi`'s results that is among wgpu's.
+    counters: u8,
 }
 
 impl QuerySet {
     pub fn new(device: &rhi::Device, desc: &wgpu::QuerySetDescriptor) -> Result<Self> {
-        let kind = convert::query_kind(desc.ty)?;
+        let (kind, counters) = match desc.ty {
+            wgpu::QueryType::Occlusion => (rhi::QueryKind::Occlusion, 1),
+            wgpu::QueryType::Timestamp => (rhi::QueryKind::Timestamp, 1),
+            wgpu::QueryType::PipelineStatistics(counters) => (rhi::QueryKind::Statistics, counters.bits()),
+        };
         let raw = device.create_query_set(desc.label.unwrap_or_default(), kind, desc.count.max(1))?;
-        Ok(Self { raw: Destroyable::new(raw), kind, count: desc.count })
+        Ok(Self { raw: Destroyable::new(raw), kind, count: desc.count, counters })
     }
 
-    /// The set, if it has these queries, and where their results are.
-    pub fn queries(&self, first: u32, count: u32) -> Result<(rhi::QuerySet, Range<u64>)> {
-        let (start, end, size) = (u64::from(first), u64::from(first) + u64::from(count), u64::from(wgpu::QUERY_SIZE));
-        ensure!(end <= self.count.into(), "queries {start}..{end} are not among the {} of {}", self.count, self.raw);
-        Ok((self.raw.get()?, start * size..end * size))
+    /// The set, if it has these queries.
+    pub fn queries(&self, first: u32, count: u32) -> Result<rhi::QuerySet> {
+        let end = u64::from(first) + u64::from(count);
+        ensure!(end <= self.count.into(), "queries {first}..{end} are not among the {} of {}", self.count, self.raw);
+        self.raw.get()
+    }
+
+    /// The bytes of `rhi`'s results that make up wgpu's, in order.
+    pub fn result_ranges(&self, first: u32, count: u32) -> Vec<Range<u64>> {
+        let (size, mut ranges) = (u64::from(wgpu::QUERY_SIZE), Vec::<Range<u64>>::new());
+        let each = self.kind.result_bytes() / size;
+        let numbers = u64::from(first) * each..(u64::from(first) + u64::from(count)) * each;
+        for start in numbers.filter(|number| self.counters >> (number % each) & 1 == 1).map(|number| number * size) {
+            match ranges.last_mut().filter(|last| last.end == start) {
+                Some(last) => last.end += size,
+                None => ranges.push(start..start + size),
+            }
+        }
+        ranges
     }
 }
 

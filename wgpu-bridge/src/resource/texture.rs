@@ -2,9 +2,10 @@
 
 use super::Resource;
 use crate::{
+    capability,
     context::Context,
     convert,
-    failure::{Result, outside_core},
+    failure::Result,
     object::{Destroyable, Made},
 };
 use rhi::{TextureKind, TextureUsage};
@@ -28,6 +29,7 @@ pub(crate) struct View {
     pub raw: rhi::View,
     pub texture: Arc<Texture>,
     pub kind: TextureKind,
+    pub layers: u32,
     usage: Usages,
 }
 
@@ -35,9 +37,8 @@ impl Texture {
     pub fn new(device: &rhi::Device, desc: &wgpu::TextureDescriptor) -> Result<Self> {
         let wgpu::TextureDescriptor { size, usage, .. } = *desc;
         ensure!(!usage.is_empty() && Usages::all().contains(usage), "{usage:?} is not a usage");
-        if usage.contains(Usages::STORAGE_ATOMIC) {
-            return Err(outside_core("TextureUsages::STORAGE_ATOMIC"));
-        }
+        let is_atomic = usage.contains(Usages::STORAGE_ATOMIC);
+        ensure!(!is_atomic || capability::takes_atomics(desc.format), "{:?} takes no atomic operations", desc.format);
         let format = convert::format(desc.format)?;
         ensure!(size == size.physical_size(desc.format), "{size:?} is not whole blocks of {format:?}");
         let kind = match desc.dimension {
@@ -47,6 +48,7 @@ impl Texture {
             TextureDimension::D3 => TextureKind::D3,
         };
         let mut bindings: TextureUsage = convert::flags(BINDINGS.map(|(theirs, ours)| (usage.contains(theirs), ours)));
+        bindings |= convert::flags([(is_atomic, TextureUsage::STORAGE)]);
         for &other in desc.view_formats.iter().filter(|&&other| other != desc.format) {
             ensure!(convert::format(other)?.linear() == format.linear(), "{format:?} cannot be seen as {other:?}");
             bindings |= TextureUsage::REINTERPRET_SRGB;
@@ -106,16 +108,23 @@ impl Texture {
             _ => Some(1),
         });
         let span = |first: u32, count: Option<u32>, all| first..count.map_or(all, |count| first.saturating_add(count));
+        let layers = span(desc.base_array_layer, layers, raw.layers());
         let mut ours = rhi::ViewDesc::new()
             .label(desc.label.unwrap_or_default())
             .kind(kind)
             .aspect(convert::aspect(desc.aspect)?)
             .mips(span(desc.base_mip_level, desc.mip_level_count, raw.mips()))
-            .layers(span(desc.base_array_layer, layers, raw.layers()));
+            .layers(layers.clone());
         // wgpu names a view of one aspect by that aspect's own format.
         let own_format = self.format.aspect_specific_format(desc.aspect);
         ours.format = desc.format.filter(|&format| Some(format) != own_format).map(convert::format).transpose()?;
-        Ok(View { raw: device.create_view(&raw, &ours)?, texture: self.clone(), kind, usage })
+        Ok(View {
+            raw: device.create_view(&raw, &ours)?,
+            texture: self.clone(),
+            kind,
+            layers: layers.len() as u32,
+            usage,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod copies;
 mod drawing;
 mod egui_demo;
 mod errors;
+mod features;
 mod interop;
 mod libraries;
 mod mapping;

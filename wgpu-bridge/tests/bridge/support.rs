@@ -33,8 +33,14 @@ impl Gpu {
             | Features::MULTI_DRAW_INDIRECT_COUNT
             | Features::TEXTURE_COMPRESSION_BC
             | Features::TIMESTAMP_QUERY
-            | Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
-        let required_limits = Limits { max_immediate_size: 64, ..Limits::default() };
+            | Features::TIMESTAMP_QUERY_INSIDE_ENCODERS
+            | Features::TIMESTAMP_QUERY_INSIDE_PASSES
+            | Features::PIPELINE_STATISTICS_QUERY
+            | Features::ADDRESS_MODE_CLAMP_TO_BORDER
+            | Features::TEXTURE_ATOMIC
+            | Features::DUAL_SOURCE_BLENDING
+            | Features::MULTIVIEW;
+        let required_limits = Limits { max_immediate_size: 64, max_multiview_view_count: 2, ..Limits::default() };
         let desc = DeviceDescriptor { required_features, required_limits, ..Default::default() };
         let (device, queue) = block_on(adapter.request_device(&desc)).unwrap();
         Some(Self { name, instance, adapter, device, queue })

@@ -27,7 +27,7 @@ fn what_no_backend_can_do_is_named() {
         ),
         (
             Stages::COMPUTE,
-            "layout(r32ui) uniform uimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1u); }",
+            "layout(r32ui) uniform uimage2D i; shared uint s; void main() { s = imageAtomicAdd(i, ivec2(0), 1u); }",
             "on an image",
         ),
         (

@@ -12,6 +12,7 @@ use rhi_abi::{
 };
 use smallvec::SmallVec;
 use std::sync::Arc;
+use tinyvec::TinyVec;
 
 /// How to make a [`BindGroup`]: one resource for each binding of its layout, in any order.
 #[derive(Clone, Debug)]
@@ -20,7 +21,8 @@ pub struct BindGroupDesc<'a> {
     /// A name for errors and debuggers.
     pub label: String,
     layout: &'a BindGroupLayout,
-    resources: SmallVec<[(u32, Resource<'a>); 6]>,
+    /// A `SmallVec`, which implements `Drop`, would keep the resources borrowed to the end of the caller's block.
+    resources: TinyVec<[(u32, Resource<'a>); 6]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,13 +33,19 @@ pub(crate) enum Resource<'a> {
     Sampler(&'a Sampler),
 }
 
+impl Default for Resource<'_> {
+    fn default() -> Self {
+        Self::Transient(0)
+    }
+}
+
 wire_enum!(Resource<'a> { 0 Buffer(slice), 1 Transient(size), 2 View(view), 3 Sampler(sampler) });
 
 impl<'a> BindGroupDesc<'a> {
     /// A group with this layout, and as yet no resources.
     #[inline]
     pub fn new(layout: &'a BindGroupLayout) -> Self {
-        Self { label: String::new(), layout, resources: SmallVec::new() }
+        Self { label: String::new(), layout, resources: TinyVec::new() }
     }
 
     setters! {
