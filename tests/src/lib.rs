@@ -12,6 +12,7 @@ macro_rules! pages {
 pages! {
     Readme "README.md",
     Guide "docs/guide.md",
+    Engines "docs/engines.md",
     Shaders "docs/shaders.md",
     Caching "docs/caching.md",
     Interop "docs/interop.md",

@@ -117,7 +117,8 @@ impl Recorder for FileRecorder {
 
     fn restate_one(&mut self, device: &Device, object: Arc<dyn Object>) -> Result<()> {
         self.write_zero(device, &object)?;
-        if Stored::of(&*object).is_none_or(|stored| stored.version() == 0) {
+        let shares_memory = downcast::<TextureObject>(&object).is_some_and(|texture| texture.memory.is_some());
+        if shares_memory || Stored::of(&*object).is_none_or(|stored| stored.version() == 0) {
             return Ok(());
         }
         for piece in Piece::all_of(&object)? {

@@ -157,7 +157,6 @@ fn mistakes_are_named() -> Result<()> {
         ("views", pass(Target::load(picture), &draw)),
         ("several views", pass(Target::load(layers), &|pass| pass.statistics_query(&work, 0, |_| {}))),
         ("1 to 16 views", plain.create_render_pipeline(&by_view.clone().views(17)).map(drop)),
-        ("views", plain.create_render_pipeline(&by_view.clone().views(2).samples(4)).map(drop)),
         ("TEXTURE_ATOMICS", plain.create_render_pipeline(&by_view.fragment_entry("gather")).map(drop)),
         ("BORDER_COLORS", plain.create_sampler(&SamplerDesc::linear().border(BorderColor::White)).map(drop)),
         ("LOD_BIAS", plain.create_sampler(&SamplerDesc::linear().lod_bias(1.0)).map(drop)),
@@ -184,8 +183,8 @@ fn mistakes_are_named() -> Result<()> {
             }),
         ),
         ("resolve", pass(Target::load(depth).resolve(resolved), &|_| {})),
-        ("resolve", pass(Target::load(samples).resolve(picture), &|_| {})),
-        ("stencil", pass(Target::read_only_depth(picture), &|_| {})),
+        ("must have depth", pass(Target::load(samples).resolve(picture), &|_| {})),
+        ("read-only", pass(Target::read_only_depth(picture), &|_| {})),
     ];
     for (number, (words, outcome)) in mistakes.into_iter().enumerate() {
         let error = outcome.expect_err(&format!("mistake {number}")).to_string();

@@ -33,12 +33,10 @@ impl BundleEncoder {
     pub fn new(context: &Arc<Context>, desc: &wgpu::RenderBundleEncoderDescriptor) -> Self {
         let mut pass = Pass::default();
         pass.script.check("create_render_bundle_encoder", check(desc));
-        let signature = Signature::new(
-            desc.color_formats.iter().copied(),
-            desc.depth_stencil,
-            desc.sample_count,
-            desc.multiview.map_or(1, u32::from),
-        );
+        // wgpu documents a count, and takes a mask.
+        let views = convert::views(desc.multiview).unwrap_or(desc.multiview.map_or(1, u32::from));
+        let signature =
+            Signature::new(desc.color_formats.iter().copied(), desc.depth_stencil, desc.sample_count, views);
         Self { context: context.clone(), pass, signature }
     }
 }

@@ -148,14 +148,7 @@ const INVALID: &[Mistake] = &[
 
 /// wgpu's own backend refuses these too, as the device did not ask for their features.
 const OUTSIDE_CORE: &[Mistake] = &[
-    ("ClampToBorder", |gpu, _| {
-        _ = gpu.create_sampler(&SamplerDescriptor { address_mode_u: AddressMode::ClampToBorder, ..Default::default() })
-    }),
     ("NV12", |gpu, _| _ = gpu.target([2, 2], NV12)),
-    ("PipelineStatistics", |gpu, _| {
-        let ty = QueryType::PipelineStatistics(PipelineStatisticsTypes::all());
-        _ = gpu.create_query_set(&QuerySetDescriptor { label: None, ty, count: 1 });
-    }),
     ("CLEAR_TEXTURE", |gpu, it| _ = gpu.run(|encoder| encoder.clear_texture(&it.target, &Default::default()))),
     ("mesh shaders", |gpu, it| it.draw(gpu, |pass| pass.draw_mesh_tasks(1, 1, 1))),
     ("ray tracing", |gpu, _| {

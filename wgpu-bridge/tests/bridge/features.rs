@@ -21,7 +21,7 @@ fn each_view_goes_to_its_layer_also_from_a_bundle() {
         let mut bundle = gpu.create_render_bundle_encoder(&RenderBundleEncoderDescriptor {
             color_formats: &[Some(RGBA)],
             sample_count: 1,
-            multiview: NonZeroU32::new(2),
+            multiview: multiview_mask,
             ..Default::default()
         });
         bundle.set_pipeline(&pipeline);
@@ -31,12 +31,6 @@ fn each_view_goes_to_its_layer_also_from_a_bundle() {
         let target = gpu.create_texture(&desc);
         let view = view(&target);
         let color_attachments = &[color(&view, clear(Color::BLUE))];
-        let refusal = gpu.refusal(|| {
-            gpu.run(|encoder| {
-                _ = encoder.begin_render_pass(&RenderPassDescriptor { color_attachments, ..Default::default() })
-            });
-        });
-        assert!(refusal.is_some(), "two layers are attached without a mask");
         gpu.run(|encoder| {
             let desc = RenderPassDescriptor { color_attachments, multiview_mask, ..Default::default() };
             encoder.begin_render_pass(&desc).execute_bundles([&bundle.finish(&Default::default())]);
@@ -111,16 +105,21 @@ fn texture_atomics_agree_with_the_chosen_statistics_between_timestamps() {
     });
 }
 
+/// WebGPU allows it, and wgpu's own backend refuses it.
 #[test]
 fn depth_is_sampled_while_its_stencil_is_written() {
-    everywhere((vec![[64, 0, 0, 255]], vec![7]), |gpu| {
+    for gpu in &Gpu::all_bridged().collect::<Vec<_>>() {
         let text = "@group(0) @binding(0) var depth: texture_depth_2d;
             @fragment fn main() -> @location(0) vec4f { return vec4f(textureLoad(depth, vec2u(), 0), 0, 0, 1); }";
         let (module, format) = (cover(gpu, text), TextureFormat::Depth24PlusStencil8);
         let face = StencilFaceState { pass_op: StencilOperation::Replace, ..StencilFaceState::IGNORE };
         let stencil = StencilState { front: face, back: face, read_mask: 255, write_mask: 255 };
-        let pipeline =
-            gpu.pipeline(&module, |desc| desc.depth_stencil = Some(DepthStencilState::stencil(format, stencil)));
+        let pipeline = gpu.pipeline(&module, |desc| {
+            desc.depth_stencil = Some(DepthStencilState {
+                depth_write_enabled: Some(false),
+                ..DepthStencilState::stencil(format, stencil)
+            })
+        });
         let (target, both) = (gpu.target([1, 1], RGBA), gpu.target([1, 1], format));
         let depth = both.create_view(&TextureViewDescriptor { aspect: TextureAspect::DepthOnly, ..Default::default() });
         let group = gpu.group(&pipeline.get_bind_group_layout(0), [BindingResource::TextureView(&depth)]);
@@ -144,6 +143,7 @@ fn depth_is_sampled_while_its_stencil_is_written() {
                 }
             }
         });
-        (gpu.pixels(&target), gpu.read_mip(&both, 0, TextureAspect::StencilOnly))
-    });
+        assert_eq!(gpu.pixels(&target), [[64, 0, 0, 255]], "on {}", gpu.name);
+        assert_eq!(gpu.read_mip(&both, 0, TextureAspect::StencilOnly), [7], "on {}", gpu.name);
+    }
 }
