@@ -117,26 +117,32 @@ impl BindGroup {
         if bindings.is_empty() {
             return Ok(Self { raw: vk::DescriptorSet::null(), home: None });
         }
-        let descriptors = bindings.iter().map(descriptor).collect::<Result<SmallVec<[_; 16]>>>()?;
+        // Collecting would move each list, which costs more than all the rest.
+        let mut descriptors = SmallVec::<[_; 16]>::new();
+        for binding in bindings {
+            descriptors.push(descriptor(binding)?);
+        }
         let group = Self { raw: layout.take_set()?, home: Some(layout.sets.clone()) };
-        let writes = bindings.iter().zip(&layout.types).zip(&descriptors).map(|((binding, &kind), descriptor)| {
+        let mut writes = SmallVec::<[_; 16]>::new();
+        for ((binding, &kind), descriptor) in bindings.iter().zip(&layout.types).zip(&descriptors) {
             let write =
                 vk::WriteDescriptorSet::default().dst_set(group.raw).dst_binding(binding.binding).descriptor_type(kind);
-            match descriptor {
+            writes.push(match descriptor {
                 Descriptor::Buffer(info) => write.buffer_info(info),
                 Descriptor::Image(info) => write.image_info(info),
-            }
-        });
+            });
+        }
         let context = layout.handle.context();
         // SAFETY: the set is new or its last group was destroyed, so no submission uses it, and the objects outlive it.
         unsafe {
-            context.raw.update_descriptor_sets(&writes.collect::<SmallVec<[_; 16]>>(), &[]);
+            context.raw.update_descriptor_sets(&writes, &[]);
             context.name(group.raw, label);
         }
         Ok(group)
     }
 }
 
+#[inline]
 fn descriptor(binding: &Binding<Device>) -> Result<Descriptor> {
     let image = vk::DescriptorImageInfo::default();
     Ok(match binding.bound {
