@@ -129,7 +129,7 @@ fn features(physical: &Physical) -> Features {
         | Features::UNALIGNED_BLOCKS
         | Features::BORDER_COLORS
         | Features::TEXTURE_ATOMICS
-        | physical.switchable - (Features::BC | Features::ETC2 | Features::ASTC);
+        | (physical.switchable - (Features::BC | Features::ETC2 | Features::ASTC));
     always | optional.into_iter().filter_map(|(feature, present)| present.then_some(feature)).collect()
 }
 

@@ -45,6 +45,22 @@ mod tests {
     use rhi_abi::Features;
 
     #[test]
+    fn they_work_in_a_function_that_is_read_in_pieces() {
+        let step = "sum += subgroupAdd(sum) + subgroupBallot(sum > 1).x + subgroupShuffle(sum, lane) + u32(half * wide.x) + u32(long + 1);
+            textureAtomicMax(image, vec2u(), sum);";
+        let text = format!(
+            "enable f16; @group(0) @binding(0) var image: texture_storage_2d<r32uint, atomic>;
+            @compute @workgroup_size(1) fn main(@builtin(subgroup_invocation_id) index: u32) {{
+                let lane = subgroupMax(index); let half = f16(lane); let wide = vec2h(half); let long = u64(lane);
+                var sum = lane; {}
+            }}",
+            step.repeat(300)
+        );
+        let stage = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::COMPUTE, "main").unwrap();
+        assert_eq!(stage.wgsl().unwrap().text.matches("subgroupBallot(").count(), 300);
+    }
+
+    #[test]
     fn an_entry_point_needs_only_what_it_uses() {
         let text = "enable f16, subgroups;
             @group(0) @binding(0) var<storage, read_write> half: f16;

@@ -3,10 +3,16 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rhi::{Device, DeviceDesc, Features, IncludeFolders, Root, Shader, Stages};
 use std::{
+    collections::BTreeSet,
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
+
+/// What those backends have on no adapter.
+const NOT_ON_GL: Features =
+    Features::F16.union(Features::INT64).union(Features::INT64_ATOMICS).union(Features::FLOAT_ATOMICS);
+const NOT_ON_DX12: Features = NOT_ON_GL.union(Features::SUBGROUPS);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -116,21 +122,30 @@ impl Check {
             all()
         );
 
-        let mut lacks_dx12 = false;
+        let mut remarks = BTreeSet::new();
         for entry in &entries {
             let place = || format!("{}: entry point {:?}", file.display(), entry.name);
             let refused = |backend, error| anyhow!("{} cannot be translated for {backend}: {error}", place());
             let code = device.check_entry_point(&shader, entry).with_context(place)?;
-            rhi_backend_gl::to_glsl(&code.wgsl, entry.stage, &code.name).map_err(|error| refused("gl", error))?;
-            if shader.reflect(entry)?.resources.iter().any(|it| it.group as usize >= rhi_shader::hlsl::MAX_GROUPS) {
-                lacks_dx12 = true;
-            } else {
+            let reflection = shader.reflect(entry)?;
+            let lacking = |backend, features: Features| {
+                (reflection.features & features).iter_names().map(move |(name, _)| format!("; {backend} has no {name}"))
+            };
+            let (for_gl, mut for_dx12): (Vec<_>, Vec<_>) =
+                (lacking("gl", NOT_ON_GL).collect(), lacking("dx12", NOT_ON_DX12).collect());
+            if reflection.resources.iter().any(|it| it.group as usize >= rhi_shader::hlsl::MAX_GROUPS) {
+                for_dx12.push("; too many bind groups for dx12".into());
+            }
+            if for_gl.is_empty() {
+                rhi_backend_gl::to_glsl(&code.wgsl, entry.stage, &code.name).map_err(|error| refused("gl", error))?;
+            }
+            if for_dx12.is_empty() {
                 rhi_backend_dx12::to_hlsl(&code.wgsl, entry.stage, &code.name)
                     .map_err(|error| refused("dx12", error))?;
             }
+            remarks.extend(for_gl.into_iter().chain(for_dx12));
         }
         let names: Vec<_> = entries.into_iter().map(|entry| entry.name).collect();
-        let remark = if lacks_dx12 { "; too many bind groups for dx12" } else { "" };
-        Ok(if names.is_empty() { "no entry points".into() } else { names.join(", ") + remark })
+        Ok(if names.is_empty() { "no entry points".into() } else { names.join(", ") + &String::from_iter(remarks) })
     }
 }

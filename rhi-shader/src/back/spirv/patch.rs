@@ -3,6 +3,7 @@
 //! - A sample mask must be an array, and is written as a plain integer, which is only ever loaded and stored whole.
 //! - The vector of ones with which unsigned texel coordinates are kept in range is made of signed ones.
 //! - The layers of a storage texture are asked for with a level.
+//! - A subgroup barrier orders no kind of memory that Vulkan knows.
 
 use super::words::*;
 use std::collections::{HashMap, HashSet};
@@ -10,6 +11,8 @@ use std::collections::{HashMap, HashSet};
 const BUILT_IN: u32 = 11;
 const SAMPLE_MASK: u32 = 20;
 const NOT_SAMPLED: u32 = 2;
+const SUBGROUP_SEMANTICS: u32 = 0x88;
+const BUFFER_AND_WORKGROUP_MEMORY: u32 = 0x140;
 
 pub(super) fn apply(module: &[u32]) -> Vec<u32> {
     let mask = |instruction: (u32, &[u32])| match instruction {
@@ -18,7 +21,7 @@ pub(super) fn apply(module: &[u32]) -> Vec<u32> {
     };
     let masks: Vec<_> = instructions(module).filter_map(mask).collect();
     let mut out = Rewrite::of(module);
-    let [mut pointees, mut components, mut arrays] = [(); 3].map(|()| HashMap::new());
+    let [mut pointees, mut components, mut arrays, mut widened] = [(); 4].map(|()| HashMap::new());
     let (mut constants, mut storage_images) = (HashMap::new(), HashSet::new());
     for instruction in instructions(module) {
         match instruction {
@@ -33,6 +36,16 @@ pub(super) fn apply(module: &[u32]) -> Vec<u32> {
             (CONSTANT, operands @ &[ty, constant, value]) => {
                 constants.insert(constant, (ty, value));
                 out.write(CONSTANT, operands);
+                if value == SUBGROUP_SEMANTICS
+                    && instructions(module).any(|it| matches!(it, (CONTROL_BARRIER, &[_, _, id]) if id == constant))
+                {
+                    let wider = out.new_id();
+                    out.write(CONSTANT, &[ty, wider, value | BUFFER_AND_WORKGROUP_MEMORY]);
+                    widened.insert(constant, wider);
+                }
+            }
+            (CONTROL_BARRIER, &[execution, memory, semantics]) => {
+                out.write(CONTROL_BARRIER, &[execution, memory, *widened.get(&semantics).unwrap_or(&semantics)]);
             }
             (CONSTANT_COMPOSITE, operands @ &[vector, ..]) if components.contains_key(&vector) => {
                 let (component, mut operands) = (components[&vector], operands.to_vec());
@@ -84,6 +97,17 @@ mod tests {
     use super::*;
     use crate::{Module, Source, Stages};
 
+    fn words_of(text: &str) -> Vec<u32> {
+        Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::COMPUTE, "main").unwrap().spirv().unwrap()
+    }
+
+    #[test]
+    fn a_subgroup_barrier_orders_buffers_and_workgroup_memory() {
+        let words = words_of("@compute @workgroup_size(8) fn main() { subgroupBarrier(); }");
+        let (_, barrier) = instructions(&words).find(|(opcode, _)| *opcode == CONTROL_BARRIER).unwrap();
+        assert!(instructions(&words).any(|it| matches!(it, (CONSTANT, &[_, id, 0x1c8]) if id == barrier[2])));
+    }
+
     #[test]
     fn only_a_sampled_texture_is_measured_at_a_level() {
         let text = "@group(0) @binding(0) var stored: texture_storage_2d_array<r32uint, write>;
@@ -91,8 +115,7 @@ mod tests {
             @compute @workgroup_size(1) fn main() {
                 textureStore(stored, vec2u(), textureNumLayers(sampled), vec4u(textureNumLayers(stored)));
             }";
-        let stage = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::COMPUTE, "main").unwrap();
-        let words = stage.spirv().unwrap();
+        let words = words_of(text);
         let count = |wanted| instructions(&words).filter(|(opcode, _)| *opcode == wanted).count();
         assert_eq!([count(IMAGE_QUERY_SIZE_LOD), count(IMAGE_QUERY_SIZE)], [1, 1]);
     }

@@ -25,6 +25,7 @@ pub const COMPOSITE_CONSTRUCT: u32 = 80;
 pub const COMPOSITE_EXTRACT: u32 = 81;
 pub const IMAGE_QUERY_SIZE_LOD: u32 = 103;
 pub const IMAGE_QUERY_SIZE: u32 = 104;
+pub const CONTROL_BARRIER: u32 = 224;
 pub const LABEL: u32 = 248;
 pub const RETURN_VALUE: u32 = 254;
 

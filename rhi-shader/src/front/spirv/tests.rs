@@ -9,7 +9,7 @@ fn compiled(text: &str, stage: Stages) -> Binary {
 #[test]
 fn what_no_backend_can_do_is_named() {
     for (stage, text, name) in [
-        (Stages::VERTEX, "void main() { gl_ClipDistance[0] = 1.0; }", "`gl_ClipDistance`"),
+        (Stages::VERTEX, "void main() { gl_CullDistance[0] = 1.0; }", "`gl_CullDistance`"),
         (
             Stages::VERTEX,
             "void main() { gl_Position = vec4(gl_InstanceIndex - gl_BaseInstance); }",

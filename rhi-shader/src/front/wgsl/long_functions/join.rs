@@ -156,6 +156,10 @@ fn renumber(block: &mut Block, moved: &[Expr]) {
             Statement::Loop { break_if: Some(value), .. }
             | Statement::Call { result: Some(value), .. }
             | Statement::Atomic { result: Some(value), .. }
+            | Statement::SubgroupBallot { result: value, .. }
+            | Statement::SubgroupBallotFindBit { result: value, .. }
+            | Statement::SubgroupGather { result: value, .. }
+            | Statement::SubgroupCollectiveOperation { result: value, .. }
             | Statement::WorkGroupUniformLoad { result: value, .. } => *value = moved[value.index()],
             _ => {}
         }
