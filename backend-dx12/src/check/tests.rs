@@ -64,7 +64,7 @@ impl Bench {
             samples: 1,
             ..Default::default()
         };
-        Texture::new(&self.device.gpu, &desc).unwrap()
+        Texture::new(&self.device.gpu, &desc, None).unwrap()
     }
 
     fn record(&self, calls: impl FnOnce(&mut Recorder)) -> Recorder {

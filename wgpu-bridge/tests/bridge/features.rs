@@ -10,9 +10,10 @@ fn cover(gpu: &Gpu, fragment: &str) -> ShaderModule {
     gpu.shader(&format!("{fragment}\n{COVER}"))
 }
 
+/// wgpu's own backend gives the same on lavapipe 26, and draws only the first view on 22.
 #[test]
 fn each_view_goes_to_its_layer_also_from_a_bundle() {
-    everywhere([RED, GREEN], |gpu| {
+    for gpu in &Gpu::all_bridged().collect::<Vec<_>>() {
         let text = "@fragment fn main(@builtin(view_index) view: u32) -> @location(0) vec4f {
             return vec4f(f32(view == 0), f32(view == 1), 0, 1);
         }";
@@ -35,8 +36,8 @@ fn each_view_goes_to_its_layer_also_from_a_bundle() {
             let desc = RenderPassDescriptor { color_attachments, multiview_mask, ..Default::default() };
             encoder.begin_render_pass(&desc).execute_bundles([&bundle.finish(&Default::default())]);
         });
-        gpu.pixels(&target)
-    });
+        assert_eq!(gpu.pixels(&target), [RED, GREEN], "on {}", gpu.name);
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ impl Child {
         match *self {}
     }
 
-    pub fn prepare(&mut self) -> u32 {
+    pub fn prepare(&mut self, _: impl FnOnce() -> Result<()>) -> Result<u32> {
         match *self {}
     }
 

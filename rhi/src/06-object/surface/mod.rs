@@ -91,8 +91,8 @@ impl SurfaceObject {
     }
 
     /// Comes before each frame is presented, and gives how many times that must be done.
-    pub fn prepare(&self) -> u32 {
-        self.child.lock().as_mut().map_or(1, Child::prepare)
+    pub fn prepare(&self, finish_presents: impl FnOnce() -> Result<()>) -> Result<u32> {
+        self.child.lock().as_mut().map_or(Ok(1), |child| child.prepare(finish_presents))
     }
 
     /// Calls the backend's presenting extension.

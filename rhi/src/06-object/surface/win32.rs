@@ -64,7 +64,7 @@ impl Child {
         let child = thread::Builder::new().name("rhi-window".into()).spawn(own);
         let child = child.and_then(|_| made.recv().map_err(io::Error::other)?);
         let lost = |error| Error::new(ErrorKind::SurfaceLost, format_args!("cannot make a window inside it: {error}"));
-        child.inspect(Self::fit).map(Some).map_err(lost)
+        child.inspect(|child| child.send(FIT)).map(Some).map_err(lost)
     }
 
     pub fn desc(&self) -> SurfaceDesc {
@@ -73,17 +73,15 @@ impl Child {
     }
 
     /// Comes before each frame is presented, and gives how many times that must be done.
-    pub fn prepare(&mut self) -> u32 {
-        self.fit();
-        // SAFETY: both names end in a zero, and the address is not used.
-        let is_wine = || unsafe { GetProcAddress(GetModuleHandleW(w!("ntdll.dll")), s!("wine_get_version")) }.is_some();
-        if std::mem::take(&mut self.is_blank) && is_wine() { FIRST_PRESENTS_UNDER_WINE } else { 1 }
-    }
-
-    fn fit(&self) {
+    pub fn prepare(&mut self, finish_presents: impl FnOnce() -> Result<()>) -> Result<u32> {
         if size(self.handle as HWND) != size(self.parent as HWND) {
+            // Wine keeps the old size for good if a window is resized while another thread presents to it.
+            finish_presents()?;
             self.send(FIT);
         }
+        // SAFETY: both names end in a zero, and the address is not used.
+        let is_wine = || unsafe { GetProcAddress(GetModuleHandleW(w!("ntdll.dll")), s!("wine_get_version")) }.is_some();
+        Ok(if std::mem::take(&mut self.is_blank) && is_wine() { FIRST_PRESENTS_UNDER_WINE } else { 1 })
     }
 
     /// In hertz, of the monitor that has most of the window.

@@ -41,7 +41,7 @@ impl Frame<'_> {
         if !object.is_usable() {
             return gpu.driver.check_alive();
         }
-        let times = object.prepare();
+        let times = object.prepare(|| device.pinned(&gpu).wait_idle())?;
         let (vsync, frames_in_flight, frame) = (*vsync, pace.frames_in_flight, pace.next_frame());
         let present = |texture: &Texture, color_mode: ColorMode| {
             let desc = PresentDesc { vsync, color_mode, frames_in_flight, frame, ..PresentDesc::default() };
