@@ -75,7 +75,7 @@ impl Child {
     /// Comes before each frame is presented, and gives how many times that must be done.
     pub fn prepare(&mut self, finish_presents: impl FnOnce() -> Result<()>) -> Result<u32> {
         if size(self.handle as HWND) != size(self.parent as HWND) {
-            // Wine keeps the old size for good if a window is resized while another thread presents to it.
+            // Wine updates a window's size only once, which can fail while another thread presents to it.
             finish_presents()?;
             self.send(FIT);
         }
