@@ -22,7 +22,8 @@ unsafe impl<const HIGH_LIMITS: bool> RenderSystem for System<HIGH_LIMITS> {
         adapter.kind = AdapterKind::Software;
         adapter.name = "Null adapter".into();
         adapter.api = "none".into();
-        adapter.native = Features::all() - Features::ALIASING;
+        adapter.native =
+            Features::all() - Features::ALIASING - Features::BINDLESS - Features::RAY_QUERY - Features::MESH_SHADERS;
         if HIGH_LIMITS {
             let limits = &mut adapter.limits;
             (limits.max_bind_groups, limits.max_immediate_size) = (8, 256);

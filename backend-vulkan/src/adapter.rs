@@ -136,7 +136,7 @@ fn features(physical: &Physical) -> Features {
 fn limits(physical: &Physical) -> Limits {
     let native = &physical.properties.limits;
     let least = |values: &[u32]| values.iter().copied().min().map_or(0, u64::from);
-    // Vulkan also bounds a whole layout, which has up to two stages, and the sum of a stage's resources and targets.
+    // Vulkan also bounds a whole layout, which mostly has two stages, and the sum of a stage's resources and targets.
     let share = native.max_per_stage_resources.saturating_sub(8) / 4;
     let per_stage = |stage, layout: u32| least(&[stage, layout / 2, share]);
 

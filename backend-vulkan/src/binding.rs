@@ -14,19 +14,27 @@ use ash::vk;
 use parking_lot::Mutex;
 use rhi_abi::{
     BindGroupLayoutDesc, BindingKind, LayoutEntry, PipelineLayoutDesc, Str,
-    sdk::{Binding, Bound, Error, Result},
+    sdk::{self, Binding, Bound, Error, Result},
 };
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 const SETS_IN_FIRST_POOL: usize = 8;
 const DOUBLINGS: usize = 7;
+const OF_ARRAYS: vk::DescriptorBindingFlags = vk::DescriptorBindingFlags::from_raw(
+    vk::DescriptorBindingFlags::PARTIALLY_BOUND.as_raw()
+        | vk::DescriptorBindingFlags::UPDATE_AFTER_BIND.as_raw()
+        | vk::DescriptorBindingFlags::UPDATE_UNUSED_WHILE_PENDING.as_raw(),
+);
 
 pub(crate) struct BindGroupLayout {
     sets: Arc<Mutex<Sets>>,
     handle: Owned<vk::DescriptorSetLayout>,
     /// In the order of the entries.
     types: Vec<vk::DescriptorType>,
+    /// What one set takes of a pool.
+    sizes: Vec<vk::DescriptorPoolSize>,
+    has_arrays: bool,
 }
 
 #[derive(Default)]
@@ -42,16 +50,29 @@ impl BindGroupLayout {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(entry.binding)
                 .descriptor_type(kind)
-                .descriptor_count(1)
+                .descriptor_count(entry.count.max(1))
                 .stage_flags(convert::stages(entry.stages))
         };
         let bindings: Vec<_> = desc.entries.iter().zip(&types).map(binding).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        let mut sizes = Vec::<vk::DescriptorPoolSize>::new();
+        for &vk::DescriptorSetLayoutBinding { descriptor_type: ty, descriptor_count, .. } in &bindings {
+            match sizes.iter_mut().find(|size| size.ty == ty) {
+                Some(size) => size.descriptor_count += descriptor_count,
+                None => sizes.push(vk::DescriptorPoolSize { ty, descriptor_count }),
+            }
+        }
+        let flags: Vec<_> = desc.entries.iter().map(|entry| convert::flags([(entry.count > 0, OF_ARRAYS)])).collect();
+        let mut of_bindings = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        let has_arrays = flags.contains(&OF_ARRAYS);
+        if has_arrays {
+            info = info.flags(vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL).push_next(&mut of_bindings);
+        }
         // SAFETY: the binding numbers are distinct, and the layout outlives its groups and pipeline layouts.
         let handle = unsafe {
             context.own(context.raw.create_descriptor_set_layout(&info, None).during("vkCreateDescriptorSetLayout")?)
         };
-        Ok(Self { sets: Arc::default(), handle, types })
+        Ok(Self { sets: Arc::default(), handle, types, sizes, has_arrays })
     }
 
     fn take_set(&self) -> Result<vk::DescriptorSet> {
@@ -66,15 +87,11 @@ impl BindGroupLayout {
 
     fn grow(&self, sets: &mut Sets) -> Result<()> {
         let context = self.handle.context();
-        let count = SETS_IN_FIRST_POOL << sets.pools.len().min(DOUBLINGS);
-        let mut sizes = Vec::<vk::DescriptorPoolSize>::new();
-        for &ty in &self.types {
-            match sizes.iter_mut().find(|size| size.ty == ty) {
-                Some(size) => size.descriptor_count += count as u32,
-                None => sizes.push(vk::DescriptorPoolSize { ty, descriptor_count: count as u32 }),
-            }
-        }
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(count as u32).pool_sizes(&sizes);
+        let count = if self.has_arrays { 1 } else { SETS_IN_FIRST_POOL << sets.pools.len().min(DOUBLINGS) };
+        let sizes: Vec<_> =
+            self.sizes.iter().map(|size| size.descriptor_count(size.descriptor_count * count as u32)).collect();
+        let flags = convert::flags([(self.has_arrays, vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND)]);
+        let info = vk::DescriptorPoolCreateInfo::default().flags(flags).max_sets(count as u32).pool_sizes(&sizes);
         // SAFETY: every group keeps its layout's pools, so the pool is dropped only when no set of it is in use.
         let pool =
             unsafe { context.own(context.raw.create_descriptor_pool(&info, None).during("vkCreateDescriptorPool")?) };
@@ -97,6 +114,7 @@ fn descriptor_type(entry: LayoutEntry) -> Result<vk::DescriptorType> {
         (BindingKind::Texture, _) => V::SAMPLED_IMAGE,
         (BindingKind::StorageTexture, _) => V::STORAGE_IMAGE,
         (BindingKind::Sampler, _) => V::SAMPLER,
+        (BindingKind::AccelerationStructure, _) => V::ACCELERATION_STRUCTURE_KHR,
         (kind, _) => return Err(Error::unknown(kind)),
     })
 }
@@ -110,6 +128,38 @@ pub(crate) struct BindGroup {
 enum Descriptor {
     Buffer([vk::DescriptorBufferInfo; 1]),
     Image([vk::DescriptorImageInfo; 1]),
+    Structure([vk::AccelerationStructureKHR; 1]),
+}
+
+impl Descriptor {
+    /// # Safety
+    /// As for `vkUpdateDescriptorSets`, with `place` naming one descriptor of this kind.
+    #[cold]
+    unsafe fn write_alone(&self, context: &Context, place: vk::WriteDescriptorSet) {
+        let mut of_structure = vk::WriteDescriptorSetAccelerationStructureKHR::default();
+        let write = match self {
+            Self::Buffer(info) => place.buffer_info(info),
+            Self::Image(info) => place.image_info(info),
+            Self::Structure(raw) => {
+                of_structure = of_structure.acceleration_structures(raw);
+                place.descriptor_count(1).push_next(&mut of_structure)
+            }
+        };
+        // SAFETY: the caller's promise.
+        unsafe { context.raw.update_descriptor_sets(&[write], &[]) }
+    }
+}
+
+impl sdk::Bindless for Device {
+    fn set_element(&self, group: &BindGroup, index: u32, element: &Binding<Self>) -> Result<()> {
+        let kind = descriptor_type(LayoutEntry { kind: element.kind, ..Default::default() })?;
+        let place = vk::WriteDescriptorSet::default().dst_set(group.raw).dst_binding(element.binding);
+        // SAFETY: no submission reads the element, which its layout lets change meanwhile, and no other call has the set.
+        unsafe {
+            descriptor(element)?.write_alone(&self.context, place.dst_array_element(index).descriptor_type(kind))
+        };
+        Ok(())
+    }
 }
 
 impl BindGroup {
@@ -123,16 +173,18 @@ impl BindGroup {
             descriptors.push(descriptor(binding)?);
         }
         let group = Self { raw: layout.take_set()?, home: Some(layout.sets.clone()) };
+        let context = layout.handle.context();
         let mut writes = SmallVec::<[_; 16]>::new();
         for ((binding, &kind), descriptor) in bindings.iter().zip(&layout.types).zip(&descriptors) {
             let write =
                 vk::WriteDescriptorSet::default().dst_set(group.raw).dst_binding(binding.binding).descriptor_type(kind);
-            writes.push(match descriptor {
-                Descriptor::Buffer(info) => write.buffer_info(info),
-                Descriptor::Image(info) => write.image_info(info),
-            });
+            match descriptor {
+                Descriptor::Buffer(info) => writes.push(write.buffer_info(info)),
+                Descriptor::Image(info) => writes.push(write.image_info(info)),
+                // SAFETY: as for the others, below.
+                Descriptor::Structure(_) => unsafe { descriptor.write_alone(context, write) },
+            }
         }
-        let context = layout.handle.context();
         // SAFETY: the set is new or its last group was destroyed, so no submission uses it, and the objects outlive it.
         unsafe {
             context.raw.update_descriptor_sets(&writes, &[]);
@@ -155,6 +207,9 @@ fn descriptor(binding: &Binding<Device>) -> Result<Descriptor> {
             Descriptor::Image([image.image_view(view.for_shaders()).image_layout(layout)])
         }
         Bound::Sampler(sampler) => Descriptor::Image([image.sampler(sampler.raw())]),
+        Bound::Extension(ref object) if let Some(structure) = object.get::<sdk::Structure>() => {
+            Descriptor::Structure([structure.raw()])
+        }
         _ => return Err(Error::unknown(binding.kind)),
     })
 }

@@ -1,7 +1,12 @@
 //! The logical device, and handles that destroy themselves.
 
 use crate::{
-    debug::with_c_str, error::During, features::Switches, instance::Instance, memory::Heaps, physical::Physical,
+    debug::with_c_str,
+    error::During,
+    features::{Switches, extensions_of},
+    instance::Instance,
+    memory::Heaps,
+    physical::Physical,
 };
 use ash::{ext, khr, vk};
 use parking_lot::Mutex;
@@ -21,6 +26,11 @@ pub(crate) struct Context {
     pub swapchains: khr::swapchain::Device,
     pub present_wait: Option<khr::present_wait::Device>,
     pub clocks: Option<ext::calibrated_timestamps::Device>,
+    /// Only to be called with the feature `RAY_QUERY`.
+    pub structures: khr::acceleration_structure::Device,
+    /// Only to be called with the feature `MESH_SHADERS`.
+    pub meshes: ext::mesh_shader::Device,
+    pub features: Features,
     pub cache: Option<Cache>,
     pub physical: Arc<Physical>,
     pub instance: Arc<Instance>,
@@ -38,11 +48,14 @@ impl Context {
         let raw = Logical::new(&instance.raw, physical, families, features)?;
         let has_clocks = physical.extensions.contains(&ext::calibrated_timestamps::NAME);
         Ok(Arc::new(Self {
-            heaps: Mutex::new(Heaps::new(&instance.raw, physical.raw, &raw)?),
+            heaps: Mutex::new(Heaps::new(&instance.raw, physical.raw, &raw, features.contains(Features::RAY_QUERY))?),
             labels: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
             present_wait: physical.has_present_wait().then(|| khr::present_wait::Device::new(&instance.raw, &raw)),
             clocks: has_clocks.then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &raw)),
+            structures: khr::acceleration_structure::Device::new(&instance.raw, &raw),
+            meshes: ext::mesh_shader::Device::new(&instance.raw, &raw),
+            features,
             raw,
             cache,
             physical: physical.clone(),
@@ -78,8 +91,7 @@ impl Logical {
         let queues: Vec<_> = families.iter().map(queue).collect();
         let mut switches = Switches { core: physical.features, ..Switches::default() };
         switches.choose(features);
-        let has_float_atomics = features.contains(Features::FLOAT_ATOMICS);
-        let extensions = physical.extensions.iter().chain(has_float_atomics.then_some(&ext::shader_atomic_float::NAME));
+        let extensions = physical.extensions.iter().copied().chain(extensions_of(features));
         let extensions: Vec<_> = extensions.map(|name| name.as_ptr()).collect();
         // Apart from the indirect count, each of these comes with the version or the extension that defines it.
         let mut vulkan_1_2 = switches
@@ -101,8 +113,14 @@ impl Logical {
             .enabled_features(&switches.core)
             .push_next(&mut switches.vulkan_1_1)
             .push_next(&mut vulkan_1_2);
-        if has_float_atomics {
+        if features.contains(Features::FLOAT_ATOMICS) {
             info = info.push_next(&mut switches.float_atomics);
+        }
+        if features.contains(Features::RAY_QUERY) {
+            info = info.push_next(&mut switches.structures).push_next(&mut switches.ray_query);
+        }
+        if features.contains(Features::MESH_SHADERS) {
+            info = info.push_next(&mut switches.mesh);
         }
         info = if physical.has_vulkan_1_3() {
             info.push_next(&mut vulkan_1_3)
@@ -187,6 +205,7 @@ destroyers! {
     CommandPool: raw.destroy_command_pool,
     Semaphore: raw.destroy_semaphore,
     Fence: raw.destroy_fence,
+    AccelerationStructureKHR: structures.destroy_acceleration_structure,
     SwapchainKHR: swapchains.destroy_swapchain,
 }
 

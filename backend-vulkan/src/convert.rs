@@ -190,6 +190,8 @@ pub(crate) fn stages(stages: Stages) -> vk::ShaderStageFlags {
         (stages.contains(Stages::VERTEX), vk::ShaderStageFlags::VERTEX),
         (stages.contains(Stages::FRAGMENT), vk::ShaderStageFlags::FRAGMENT),
         (stages.contains(Stages::COMPUTE), vk::ShaderStageFlags::COMPUTE),
+        (stages.contains(Stages::TASK), vk::ShaderStageFlags::TASK_EXT),
+        (stages.contains(Stages::MESH), vk::ShaderStageFlags::MESH_EXT),
     ])
 }
 

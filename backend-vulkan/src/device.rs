@@ -15,8 +15,11 @@ use ash::vk;
 use rhi_abi::{
     BindGroupDesc, BindGroupLayoutDesc, BufferDesc, ComputePipelineDesc, Features, InterfaceId, PipelineLayoutDesc,
     PresentDesc, QuerySetDesc, RenderPipelineDesc, SPIRV, SamplerDesc, SurfaceDesc, TextureDesc, ViewDesc,
-    command::{BeginStatisticsQuery, CommandSet, EndStatisticsQuery, RunBundle},
-    sdk::{self, Aliasing, Binding, Budget, Cache, Clock, Interop, Presenting, Result},
+    command::{
+        BeginStatisticsQuery, BuildStructure, CommandSet, CompactStructure, DrawMesh, DrawMeshIndirect,
+        EndStatisticsQuery, RunBundle,
+    },
+    sdk::{self, Aliasing, Binding, Bindless, Budget, Cache, Clock, Interop, Presenting, RayQuery, Result},
 };
 use std::{sync::Arc, time::Duration};
 
@@ -42,8 +45,14 @@ impl Device {
 // SAFETY: mappable buffers are zeroed and stay mapped, and a serial is signalled after all the commands before it.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = SPIRV;
-    const COMMANDS: CommandSet =
-        CommandSet::CORE.with::<RunBundle>().with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
+    const COMMANDS: CommandSet = CommandSet::CORE
+        .with::<RunBundle>()
+        .with::<BeginStatisticsQuery>()
+        .with::<EndStatisticsQuery>()
+        .with::<BuildStructure>()
+        .with::<CompactStructure>()
+        .with::<DrawMesh>()
+        .with::<DrawMeshIndirect>();
 
     type Buffer = Buffer;
     type Texture = Texture;
@@ -151,6 +160,7 @@ unsafe impl sdk::Device for Device {
     fn query(&self, interface: InterfaceId) -> rhi_abi::Instance {
         let clock = if self.context.clocks.is_some() { self.query_clock(interface) } else { Default::default() };
         let memory = self.query_budget(interface).or(self.query_aliasing(interface));
-        self.query_interop(interface).or(self.query_presenting(interface)).or(memory).or(clock)
+        let for_shaders = self.query_bindless(interface).or(self.query_ray_query(interface));
+        self.query_interop(interface).or(self.query_presenting(interface)).or(memory).or(clock).or(for_shaders)
     }
 }

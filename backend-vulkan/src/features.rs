@@ -1,8 +1,22 @@
 //! The contract's opt-in features that are features of Vulkan's, and are enabled only when a device asks for them.
 
 use crate::instance::lists;
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use rhi_abi::Features;
+use std::ffi::CStr;
+
+const EXTENSIONS: [(Features, &CStr); 5] = [
+    (Features::FLOAT_ATOMICS, ext::shader_atomic_float::NAME),
+    (Features::RAY_QUERY, khr::acceleration_structure::NAME),
+    (Features::RAY_QUERY, khr::deferred_host_operations::NAME),
+    (Features::RAY_QUERY, khr::ray_query::NAME),
+    (Features::MESH_SHADERS, ext::mesh_shader::NAME),
+];
+
+/// The extensions that define the switches of `features`.
+pub(crate) fn extensions_of(features: Features) -> impl Iterator<Item = &'static CStr> {
+    EXTENSIONS.into_iter().filter(move |(feature, _)| features.contains(*feature)).map(|(_, name)| name)
+}
 
 /// Vulkan's structs that hold them.
 #[derive(Clone, Copy, Default)]
@@ -11,6 +25,9 @@ pub(crate) struct Switches {
     pub vulkan_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
     pub vulkan_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
     pub float_atomics: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
+    pub structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
+    pub ray_query: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,
+    pub mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
 }
 
 macro_rules! switches {
@@ -49,6 +66,15 @@ switches! {
     PRIMITIVE_INDEX: core.geometry_shader;
     CLIP_DISTANCES: core.shader_clip_distance;
     DUAL_SOURCE_BLENDING: core.dual_src_blend;
+    BINDLESS: core.shader_sampled_image_array_dynamic_indexing, core.shader_storage_buffer_array_dynamic_indexing,
+        vulkan_1_2.descriptor_indexing, vulkan_1_2.descriptor_binding_partially_bound,
+        vulkan_1_2.descriptor_binding_update_unused_while_pending,
+        vulkan_1_2.descriptor_binding_sampled_image_update_after_bind,
+        vulkan_1_2.descriptor_binding_storage_buffer_update_after_bind,
+        vulkan_1_2.shader_sampled_image_array_non_uniform_indexing,
+        vulkan_1_2.shader_storage_buffer_array_non_uniform_indexing;
+    RAY_QUERY: structures.acceleration_structure, ray_query.ray_query, vulkan_1_2.buffer_device_address;
+    MESH_SHADERS: mesh.mesh_shader, mesh.task_shader;
 }
 
 impl Switches {
@@ -58,14 +84,22 @@ impl Switches {
         device: vk::PhysicalDevice,
         extensions: &[vk::ExtensionProperties],
     ) -> Self {
-        let Self { mut vulkan_1_1, mut vulkan_1_2, mut float_atomics, .. } = Self::default();
+        let Self { mut vulkan_1_1, mut vulkan_1_2, mut float_atomics, mut structures, mut ray_query, mut mesh, .. } =
+            Self::default();
+        let has = |feature| extensions_of(feature).all(|name| lists(extensions, name));
         let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan_1_1).push_next(&mut vulkan_1_2);
-        if lists(extensions, ext::shader_atomic_float::NAME) {
+        if has(Features::FLOAT_ATOMICS) {
             all = all.push_next(&mut float_atomics);
+        }
+        if has(Features::RAY_QUERY) {
+            all = all.push_next(&mut structures).push_next(&mut ray_query);
+        }
+        if has(Features::MESH_SHADERS) {
+            all = all.push_next(&mut mesh);
         }
         // SAFETY: the device has Vulkan 1.2 and the extensions of the structs in the chain.
         unsafe { instance.get_physical_device_features2(device, &mut all) };
-        Self { core: all.features, vulkan_1_1, vulkan_1_2, float_atomics }
+        Self { core: all.features, vulkan_1_1, vulkan_1_2, float_atomics, structures, ray_query, mesh }
     }
 }
 

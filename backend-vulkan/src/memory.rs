@@ -30,7 +30,12 @@ pub(crate) struct Heaps {
 }
 
 impl Heaps {
-    pub fn new(instance: &ash::Instance, physical_device: vk::PhysicalDevice, device: &ash::Device) -> Result<Self> {
+    pub fn new(
+        instance: &ash::Instance,
+        physical_device: vk::PhysicalDevice,
+        device: &ash::Device,
+        buffer_device_address: bool,
+    ) -> Result<Self> {
         let allocation_sizes = AllocationSizes::new(16 * MIB, 16 * MIB)
             .with_max_device_memblock_size(256 * MIB)
             .with_max_host_memblock_size(64 * MIB);
@@ -39,7 +44,7 @@ impl Heaps {
             device: device.clone(),
             physical_device,
             debug_settings: Default::default(),
-            buffer_device_address: false,
+            buffer_device_address,
             allocation_sizes,
         };
         // SAFETY: the physical device is this instance's.

@@ -89,7 +89,8 @@ impl Physical {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut maintenance = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-        let more = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
+        let more = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut indexing);
         let mut more = more.push_next(&mut driver).push_next(&mut maintenance);
         // SAFETY: the device has Vulkan 1.2 and the extensions of the structs in the chains.
         unsafe {
@@ -111,6 +112,12 @@ impl Physical {
         let mut switchable = switches.features();
         if !has_subgroups(&subgroups) {
             switchable.remove(Features::SUBGROUPS);
+        }
+        if indexing.robust_buffer_access_update_after_bind == vk::FALSE {
+            switchable.remove(Features::BINDLESS);
+        }
+        if features.vertex_pipeline_stores_and_atomics == vk::FALSE {
+            switchable.remove(Features::MESH_SHADERS);
         }
         if workarounds.hide_compressed_formats {
             features = features

@@ -43,7 +43,12 @@ impl Pipeline {
     }
 
     pub fn render(context: &Arc<Context>, layout: &PipelineLayout, desc: &RenderPipelineDesc) -> Result<Self> {
-        let sources = [(&desc.vertex, vk::ShaderStageFlags::VERTEX), (&desc.fragment, vk::ShaderStageFlags::FRAGMENT)];
+        let sources = [
+            (&desc.vertex, vk::ShaderStageFlags::VERTEX),
+            (&desc.task, vk::ShaderStageFlags::TASK_EXT),
+            (&desc.mesh, vk::ShaderStageFlags::MESH_EXT),
+            (&desc.fragment, vk::ShaderStageFlags::FRAGMENT),
+        ];
         let shaders = sources.into_iter().filter(|(source, _)| source.is_present());
         let shaders = shaders.map(|(source, stage)| Shader::new(context, source, stage)).collect::<Result<Vec<_>>>()?;
         let stages: Vec<_> = shaders.iter().map(Shader::info).collect();

@@ -14,7 +14,7 @@ const REQUIRED: Wgpu = Wgpu::IMMEDIATES
     .union(Wgpu::UNRESTRICTED_BYTES_PER_ROW)
     .union(Wgpu::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
-const OPTIONAL: [(Features, Wgpu); 23] = [
+const OPTIONAL: [(Features, Wgpu); 26] = [
     (Features::BC, Wgpu::TEXTURE_COMPRESSION_BC),
     (Features::ETC2, Wgpu::TEXTURE_COMPRESSION_ETC2),
     (Features::ASTC, Wgpu::TEXTURE_COMPRESSION_ASTC),
@@ -41,6 +41,16 @@ const OPTIONAL: [(Features, Wgpu); 23] = [
     (Features::PRIMITIVE_INDEX, Wgpu::PRIMITIVE_INDEX),
     (Features::CLIP_DISTANCES, Wgpu::CLIP_DISTANCES),
     (Features::DUAL_SOURCE_BLENDING, Wgpu::DUAL_SOURCE_BLENDING),
+    (
+        Features::BINDLESS,
+        Wgpu::TEXTURE_BINDING_ARRAY
+            .union(Wgpu::BUFFER_BINDING_ARRAY)
+            .union(Wgpu::STORAGE_RESOURCE_BINDING_ARRAY)
+            .union(Wgpu::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING)
+            .union(Wgpu::PARTIALLY_BOUND_BINDING_ARRAY),
+    ),
+    (Features::RAY_QUERY, Wgpu::EXPERIMENTAL_RAY_QUERY),
+    (Features::MESH_SHADERS, Wgpu::EXPERIMENTAL_MESH_SHADER.union(Wgpu::EXPERIMENTAL_MESH_SHADER_POINTS)),
 ];
 
 pub(crate) struct System {
@@ -128,6 +138,8 @@ unsafe impl RenderSystem for System {
             required_features: wanted & adapter.features(),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
+            // SAFETY: wgpu may not check all that is done with ray queries and mesh shaders, and the host has.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         });
         let (device, queue) = ready(request)?.map_err(Error::failed)?;
@@ -173,6 +185,16 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
     // It crashes where a query begins after immediates, which wgpu sets for a compute stage that has no pipeline.
     if (22..26).any(|major| described.driver.starts_with(&format!("llvmpipe Mesa {major}."))) {
         described.native -= Features::PIPELINE_STATISTICS;
+    }
+    let most = adapter.limits();
+    if most.max_binding_array_elements_per_shader_stage < BINDLESS_TEXTURES + BINDLESS_BUFFERS + BINDLESS_SAMPLERS
+        || most.max_binding_array_sampler_elements_per_shader_stage < BINDLESS_SAMPLERS
+    {
+        described.native -= Features::BINDLESS;
+    }
+    // Over Metal these have other limits and have never been run, so the host's emulations stand in.
+    if info.backend == wgpu::Backend::Metal {
+        described.native -= Features::BINDLESS | Features::RAY_QUERY | Features::MESH_SHADERS;
     }
     described.emulated = Features::PERSISTENT_MAPPING | Features::MULTI_DRAW | Features::ALIASING;
     described.limits = limits(&adapter.limits());

@@ -1,22 +1,42 @@
 //! Bind groups and their layouts.
 
-use crate::{convert, device::Device};
+use crate::{arrays::Arrays, convert, device::Device};
+use parking_lot::Mutex;
 use rhi_abi::{
-    sdk::{Binding, Bound, Error, Result},
+    sdk::{self, Binding, Bound, Error, Result},
     *,
 };
 use smallvec::SmallVec;
 
-/// Absent when it has no entries: the host never sets such a group, and wgpu wants a hole in its place.
-pub(crate) type GroupLayout = Option<wgpu::BindGroupLayout>;
+pub(crate) struct GroupLayout {
+    /// Absent when it has no entries: the host never sets such a group, and wgpu wants a hole in its place.
+    raw: Option<wgpu::BindGroupLayout>,
+    /// The bindings that are arrays.
+    arrays: Vec<u32>,
+}
 
-/// Absent when its layout is.
-pub(crate) type Group = Option<wgpu::BindGroup>;
+pub(crate) enum Group {
+    Empty,
+    Fixed(wgpu::BindGroup),
+    Arrays(Box<Mutex<Arrays>>),
+}
+
+impl Group {
+    #[inline]
+    pub fn fixed(&self) -> Option<&wgpu::BindGroup> {
+        if let Self::Fixed(group) = self { Some(group) } else { None }
+    }
+
+    pub fn arrays(&self) -> Result<&Mutex<Arrays>> {
+        if let Self::Arrays(arrays) = self { Ok(arrays) } else { Err(Error::failed("the group has no arrays")) }
+    }
+}
 
 pub(crate) fn create_group_layout(device: &wgpu::Device, desc: &BindGroupLayoutDesc) -> Result<GroupLayout> {
     let entries = desc.entries.iter().map(layout_entry).collect::<Result<Vec<_>>>()?;
+    let arrays = entries.iter().filter(|entry| entry.count.is_some()).map(|entry| entry.binding).collect();
     let desc = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
-    Ok((!entries.is_empty()).then(|| device.create_bind_group_layout(&desc)))
+    Ok(GroupLayout { raw: (!entries.is_empty()).then(|| device.create_bind_group_layout(&desc)), arrays })
 }
 
 fn layout_entry(entry: LayoutEntry) -> Result<wgpu::BindGroupLayoutEntry> {
@@ -41,13 +61,14 @@ fn layout_entry(entry: LayoutEntry) -> Result<wgpu::BindGroupLayoutEntry> {
             view_dimension: convert::view_dimension(entry.view_kind)?,
         },
         BindingKind::Sampler => wgpu::BindingType::Sampler(convert::sampler_kind(entry.sampler_kind)?),
+        BindingKind::AccelerationStructure => wgpu::BindingType::AccelerationStructure { vertex_return: false },
         _ => return Err(Error::unknown(entry.kind)),
     };
     Ok(wgpu::BindGroupLayoutEntry {
         binding: entry.binding,
         visibility: convert::stages(entry.stages),
         ty,
-        count: None,
+        count: std::num::NonZero::new(entry.count),
     })
 }
 
@@ -57,13 +78,27 @@ pub(crate) fn create_group(
     bindings: &[Binding<Device>],
     desc: &BindGroupDesc,
 ) -> Result<Group> {
-    let Some(layout) = layout else { return Ok(None) };
-    let entries = bindings.iter().map(group_entry).collect::<Result<SmallVec<[_; 16]>>>()?;
-    let label = convert::label(desc.label);
-    Ok(Some(device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries })))
+    let GroupLayout { raw: Some(layout), arrays } = layout else { return Ok(Group::Empty) };
+    if !arrays.is_empty() {
+        return Ok(Group::Arrays(Box::new(Arrays::new(layout, arrays, bindings)?.into())));
+    }
+    let mut structures = Vec::new();
+    for binding in bindings {
+        if let Bound::Extension(object) = &binding.bound {
+            let structure = object.get::<sdk::Structure>().ok_or_else(|| Error::unknown(binding.kind))?;
+            structures.push(structure.top()?.lock().clone());
+        }
+    }
+    let mut structures = structures.iter();
+    let entries = bindings.iter().map(|binding| group_entry(binding, &mut structures));
+    let (label, entries) = (convert::label(desc.label), entries.collect::<Result<SmallVec<[_; 16]>>>()?);
+    Ok(Group::Fixed(device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries })))
 }
 
-fn group_entry<'a>(binding: &Binding<'a, Device>) -> Result<wgpu::BindGroupEntry<'a>> {
+fn group_entry<'a>(
+    binding: &Binding<'a, Device>,
+    structures: &mut impl Iterator<Item = &'a wgpu::Tlas>,
+) -> Result<wgpu::BindGroupEntry<'a>> {
     let resource = match binding.bound {
         Bound::Buffer { buffer, offset, size } => {
             let size = wgpu::BufferSize::new(size);
@@ -71,6 +106,7 @@ fn group_entry<'a>(binding: &Binding<'a, Device>) -> Result<wgpu::BindGroupEntry
         }
         Bound::View(view) => wgpu::BindingResource::TextureView(view.bound()?),
         Bound::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        Bound::Extension(_) if let Some(structure) = structures.next() => structure.as_binding(),
         _ => return Err(Error::unknown(binding.kind)),
     };
     Ok(wgpu::BindGroupEntry { binding: binding.binding, resource })
@@ -83,7 +119,7 @@ pub(crate) fn create_pipeline_layout(
 ) -> wgpu::PipelineLayout {
     device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
-        bind_group_layouts: &groups.iter().map(|group| group.as_ref()).collect::<Vec<_>>(),
+        bind_group_layouts: &groups.iter().map(|group| group.raw.as_ref()).collect::<Vec<_>>(),
         immediate_size: desc.immediate_size,
     })
 }

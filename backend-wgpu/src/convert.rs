@@ -122,6 +122,8 @@ pub(crate) fn stages(stages: Stages) -> wgpu::ShaderStages {
         (stages.contains(Stages::VERTEX), wgpu::ShaderStages::VERTEX),
         (stages.contains(Stages::FRAGMENT), wgpu::ShaderStages::FRAGMENT),
         (stages.contains(Stages::COMPUTE), wgpu::ShaderStages::COMPUTE),
+        (stages.contains(Stages::TASK), wgpu::ShaderStages::TASK),
+        (stages.contains(Stages::MESH), wgpu::ShaderStages::MESH),
     ])
 }
 

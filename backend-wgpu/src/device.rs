@@ -11,8 +11,11 @@ use crate::{
     surface::Surface,
 };
 use rhi_abi::{
-    command::{BeginStatisticsQuery, EndStatisticsQuery},
-    sdk::{self, Aliasing, Binding, Cache, List, Log, MappedMemory, Presenting, Result},
+    command::{
+        BeginStatisticsQuery, BuildFromInstances, BuildStructure, CompactStructure, DrawMesh, DrawMeshIndirect,
+        EndStatisticsQuery, SetArrays,
+    },
+    sdk::{self, Aliasing, Binding, Bindless, Cache, List, Log, MappedMemory, Presenting, RayQuery, Result},
     *,
 };
 use std::{ptr, sync::OnceLock, time::Duration};
@@ -94,7 +97,15 @@ impl Device {
 // SAFETY: an upload or readback buffer owns zeroed memory of its whole size, and no list is read after `submit`.
 unsafe impl sdk::Device for Device {
     const SHADER_LANGUAGE: InterfaceId = WGSL;
-    const COMMANDS: CommandSet = CommandSet::CORE.with::<BeginStatisticsQuery>().with::<EndStatisticsQuery>();
+    const COMMANDS: CommandSet = CommandSet::CORE
+        .with::<BeginStatisticsQuery>()
+        .with::<EndStatisticsQuery>()
+        .with::<BuildStructure>()
+        .with::<BuildFromInstances>()
+        .with::<CompactStructure>()
+        .with::<DrawMesh>()
+        .with::<DrawMeshIndirect>()
+        .with::<SetArrays>();
 
     type Buffer = Buffer;
     type Texture = wgpu::Texture;
@@ -219,7 +230,8 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
-        self.query_presenting(interface).or(self.query_aliasing(interface))
+        let for_shaders = self.query_bindless(interface).or(self.query_ray_query(interface));
+        self.query_presenting(interface).or(self.query_aliasing(interface)).or(for_shaders)
     }
 
     fn timestamp_period(&self) -> f32 {

@@ -19,6 +19,7 @@
 
 mod adapter;
 mod aliasing;
+mod arrays;
 mod binding;
 mod budget;
 mod cache;
@@ -33,6 +34,7 @@ mod pipeline;
 mod queue;
 mod resource;
 mod shader;
+mod structure;
 mod surface;
 #[cfg(any(windows, target_os = "linux"))]
 mod vulkan;

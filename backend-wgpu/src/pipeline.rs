@@ -28,10 +28,10 @@ pub(crate) fn create_compute(
     }))
 }
 
-pub(crate) fn create_render(
+pub(crate) fn create_render<'a>(
     device: &wgpu::Device,
     layout: &wgpu::PipelineLayout,
-    desc: &RenderPipelineDesc,
+    desc: &RenderPipelineDesc<'a>,
     cache: Option<&wgpu::PipelineCache>,
 ) -> Result<wgpu::RenderPipeline> {
     let label = convert::label(desc.label);
@@ -46,49 +46,77 @@ pub(crate) fn create_render(
     // A pass drops its trailing holes too, since wgpu compares the two lists whole.
     while targets.pop_if(|target| target.is_none()).is_some() {}
 
-    let vertex_source = shader::source(&desc.vertex)?;
-    let vertex_is_trusted = desc.trusted.contains(Stages::VERTEX);
-    let vertex = shader::compile(device, label, vertex_source, vertex_is_trusted)?;
-    let fragment = if desc.fragment.is_present() {
-        let (source, is_trusted) = (shader::source(&desc.fragment)?, desc.trusted.contains(Stages::FRAGMENT));
-        let module = if (source, is_trusted) == (vertex_source, vertex_is_trusted) {
-            vertex.clone()
-        } else {
-            shader::compile(device, label, source, is_trusted)?
-        };
-        Some((module, desc.fragment.entry_point.get()))
-    } else {
-        (!targets.is_empty())
-            .then(|| shader::compile(device, label, EMPTY_FRAGMENT, false))
-            .transpose()?
-            .zip(Some("main"))
+    let mut modules = Vec::<((&str, bool), wgpu::ShaderModule)>::new();
+    let mut compile = |stage: &ShaderStage<'a>, which| -> Result<_> {
+        if !stage.is_present() {
+            return Ok(None);
+        }
+        let key = (shader::source(stage)?, desc.trusted.contains(which));
+        let known = modules.iter().find(|(known, _)| *known == key).map(|(_, module)| module.clone());
+        let module = known.map_or_else(|| shader::compile(device, label, key.0, key.1), Ok)?;
+        modules.push((key, module.clone()));
+        Ok(Some((module, stage.entry_point.get())))
     };
+    let empty = ShaderStage { language: WGSL, code: EMPTY_FRAGMENT.as_bytes().into(), entry_point: "main".into() };
+    let fragment = if desc.fragment.is_present() || targets.is_empty() { &desc.fragment } else { &empty };
+    let (vertex, task) = (compile(&desc.vertex, Stages::VERTEX)?, compile(&desc.task, Stages::TASK)?);
+    let (mesh, fragment) = (compile(&desc.mesh, Stages::MESH)?, compile(fragment, Stages::FRAGMENT)?);
 
-    Ok(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label,
-        layout: Some(layout),
-        vertex: wgpu::VertexState {
-            module: &vertex,
-            entry_point: Some(desc.vertex.entry_point.get()),
-            compilation_options: Default::default(),
-            buffers: &buffers,
-        },
-        primitive: primitive(desc)?,
-        depth_stencil: (desc.depth_format != Format::None).then(|| depth_stencil(desc)).transpose()?,
-        multisample: wgpu::MultisampleState {
-            count: desc.samples,
-            mask: desc.sample_mask.into(),
-            alpha_to_coverage_enabled: desc.alpha_to_coverage,
-        },
-        fragment: fragment.as_ref().map(|(module, entry_point)| wgpu::FragmentState {
+    let (layout, primitive, compilation_options) = (Some(layout), primitive(desc)?, Default::default);
+    let depth_stencil = (desc.depth_format != Format::None).then(|| depth_stencil(desc)).transpose()?;
+    let multisample = wgpu::MultisampleState {
+        count: desc.samples,
+        mask: desc.sample_mask.into(),
+        alpha_to_coverage_enabled: desc.alpha_to_coverage,
+    };
+    let fragment = fragment.as_ref().map(|(module, name)| wgpu::FragmentState {
+        module,
+        entry_point: Some(name),
+        compilation_options: compilation_options(),
+        targets: &targets,
+    });
+    if let Some((module, name)) = &mesh {
+        let mesh = wgpu::MeshState { module, entry_point: Some(name), compilation_options: compilation_options() };
+        let task = task.as_ref().map(|(module, name)| wgpu::TaskState {
             module,
-            entry_point: Some(entry_point),
-            compilation_options: Default::default(),
-            targets: &targets,
-        }),
-        multiview_mask: None,
+            entry_point: Some(name),
+            compilation_options: compilation_options(),
+        });
+        let multiview = None;
+        let desc = wgpu::MeshPipelineDescriptor {
+            label,
+            layout,
+            task,
+            mesh,
+            primitive,
+            depth_stencil,
+            multisample,
+            fragment,
+            multiview,
+            cache,
+        };
+        return Ok(device.create_mesh_pipeline(&desc));
+    }
+    let (module, name) = &vertex.ok_or_else(|| sdk::Error::failed("it has no vertex stage"))?;
+    let vertex = wgpu::VertexState {
+        module,
+        entry_point: Some(name),
+        compilation_options: compilation_options(),
+        buffers: &buffers,
+    };
+    let multiview_mask = None;
+    let desc = wgpu::RenderPipelineDescriptor {
+        label,
+        layout,
+        vertex,
+        primitive,
+        depth_stencil,
+        multisample,
+        fragment,
+        multiview_mask,
         cache,
-    }))
+    };
+    Ok(device.create_render_pipeline(&desc))
 }
 
 fn attributes(desc: &RenderPipelineDesc, slot: usize) -> Result<Vec<wgpu::VertexAttribute>> {

@@ -24,7 +24,10 @@ pub(crate) struct Buffer {
 impl Buffer {
     pub fn new(device: &wgpu::Device, desc: &BufferDesc) -> Result<Self> {
         let copies = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let is_for_builds = desc.usage.contains(BufferUsage::STORAGE)
+            && device.features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY);
         let usage = match desc.memory {
+            Memory::Device if is_for_builds => copies | convert::buffer_usage(desc.usage) | BufferUsages::BLAS_INPUT,
             Memory::Device | Memory::Upload => copies | convert::buffer_usage(desc.usage),
             Memory::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             _ => return Err(Error::unknown(desc.memory)),

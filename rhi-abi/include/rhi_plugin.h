@@ -238,6 +238,10 @@ typedef uint32_t RhiStages;
 #define RHI_STAGES_VERTEX (UINT32_C(1) << 0) /**< The vertex stage. */
 #define RHI_STAGES_FRAGMENT (UINT32_C(1) << 1) /**< The fragment stage. */
 #define RHI_STAGES_COMPUTE (UINT32_C(1) << 2) /**< The compute stage. */
+/** Since ABI 1.1. The task stage, which says how many workgroups the mesh stage runs. */
+#define RHI_STAGES_TASK (UINT32_C(1) << 3)
+/** Since ABI 1.1. The mesh stage, which makes primitives in the vertex stage's place. */
+#define RHI_STAGES_MESH (UINT32_C(1) << 4)
 
 /** What a binding holds. */
 typedef uint32_t RhiBindingKind;
@@ -246,6 +250,7 @@ typedef uint32_t RhiBindingKind;
 #define RHI_BINDING_KIND_TEXTURE 2u /**< A view that is sampled or loaded from. */
 #define RHI_BINDING_KIND_STORAGE_TEXTURE 3u /**< A view, as `texture_storage_*`. */
 #define RHI_BINDING_KIND_SAMPLER 4u /**< A sampler. */
+#define RHI_BINDING_KIND_ACCELERATION_STRUCTURE 5u /**< Since ABI 1.1. An acceleration structure of instances. */
 
 /** What a shader may do with a storage binding. */
 typedef uint32_t RhiAccess;
@@ -282,6 +287,9 @@ typedef struct RhiLayoutEntry {
     bool multisampled; /**< For textures. */
     bool dynamic; /**< For buffers: whether `SetBindGroup` adds an offset to the bound range. */
     uint8_t padding[6]; /**< Never read. */
+    /** Since ABI 1.1. If it is not zero, the binding is an [array](crate::BINDLESS) of this length. */
+    uint32_t count;
+    uint8_t padding_1_1[4]; /**< Never read. */
 } RhiLayoutEntry;
 
 /** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
@@ -300,7 +308,7 @@ typedef struct RhiBindGroupLayoutDesc {
 typedef struct RhiBindGroupEntry {
     uint32_t binding; /**< The shader's `@binding`. */
     RhiBindingKind kind; /**< The kind of the layout's entry. */
-    RhiHandle object; /**< A buffer, view or sampler. It outlives the group. */
+    RhiHandle object; /**< A buffer, view, sampler or structure. It outlives the group. */
     uint64_t offset; /**< For buffers: where the range starts. */
     uint64_t size; /**< For buffers: the bytes in the range, never zero. A storage range is a multiple of 4. */
 } RhiBindGroupEntry;
@@ -324,9 +332,41 @@ typedef struct RhiPipelineLayoutDesc {
     uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
     uint32_t immediate_size; /**< The bytes of immediates, a multiple of 4, which every stage may read. */
     RhiHandleSlice groups; /**< A bind group layout for each `@group`. A group with an empty layout is never set. */
-    RhiStages stages; /**< `COMPUTE`, or `VERTEX | FRAGMENT`. */
+    RhiStages stages; /**< `COMPUTE`, `VERTEX | FRAGMENT`, or `TASK | MESH | FRAGMENT`. */
     uint8_t padding[4]; /**< Never read. */
 } RhiPipelineLayoutDesc;
+
+/**
+ * Its table is a `BindlessTable`. The host uses it where the adapter has `Features::BINDLESS`, and
+ * otherwise keeps copies of the resources in a storage buffer.
+ *
+ * The host makes one layout with arrays, and one group of it, which is the last of each pipeline that needs it. The
+ * layout has an array of each size below and a storage buffer, all read-only and for every stage; the arrays count
+ * against no limit. Shaders read only elements that are set and at rest. Others may be in any state, or be the targets
+ * of the pass.
+ * The id of "rhi.bindless/1".
+ */
+#define RHI_BINDLESS UINT64_C(0x861c2cbea09dce5e)
+
+#define RHI_BINDLESS_TEXTURES 131072 /**< The length of the array of 2D textures, which are filtered. */
+
+#define RHI_BINDLESS_BUFFERS 32768 /**< The length of the array of storage buffers. */
+
+#define RHI_BINDLESS_SAMPLERS 1024 /**< The length of the array of samplers, which do not compare. */
+
+/** Its functions take the device. `create_bind_group` is given the first element of each array. */
+typedef struct RhiBindlessTable {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiDestroyFn destroy; /**< Null: the extension lasts as long as its device. */
+    RhiQueryFn query; /**< Null. */
+    /**
+     * Sets one element of the array that each entry names, for the lists that are encoded from now on. Incomplete lists
+     * may hold the group, and none of them reads that element. What it held may be destroyed afterwards. Calls for one
+     * group never overlap.
+     */
+    RhiStatus (*set_element)(
+        RhiHandle device, RhiHandle group, uint32_t index, RhiBindGroupEntryArray entries, const RhiErrorSink *error);
+} RhiBindlessTable;
 
 /**
  * Its table is a `BudgetTable`. Without it, the host counts what it has made, and knows no budget.
@@ -421,6 +461,10 @@ typedef uint64_t RhiFeatures;
 #define RHI_FEATURES_CLIP_DISTANCES (UINT64_C(1) << 24) /**< The vertex stage's `clip_distances`, up to 8. */
 /** A second output of the fragment stage, and the blend factors that read it. */
 #define RHI_FEATURES_DUAL_SOURCE_BLENDING (UINT64_C(1) << 25)
+/** Tables of textures, samplers and storage buffers, which shaders index by any value. */
+#define RHI_FEATURES_BINDLESS (UINT64_C(1) << 26)
+#define RHI_FEATURES_RAY_QUERY (UINT64_C(1) << 27) /**< Acceleration structures, and ray queries in shaders. */
+#define RHI_FEATURES_MESH_SHADERS (UINT64_C(1) << 28) /**< Render pipelines with mesh and task stages. */
 #define RHI_FEATURES_DRAW (UINT64_C(1) << 32) /**< Render pipelines and draws. */
 #define RHI_FEATURES_COMPUTE (UINT64_C(1) << 33) /**< Compute pipelines, on which indirect draws also rely. */
 /** Surfaces on the display that the render system was started with. */
@@ -906,6 +950,57 @@ typedef struct RhiEndStatisticsQuery {
 } RhiEndStatisticsQuery;
 #define RHI_OP_END_STATISTICS_QUERY 35u
 
+/** Since ABI 1.1. Builds a [structure](crate::RAY_QUERY), outside passes. */
+typedef struct RhiBuildStructure {
+    RhiObjectId structure; /**< The structure. */
+    RhiObjectId input; /**< The buffer that starts with its elements, in the state `Read`. */
+    /** A buffer with the usage `STORAGE` to work in, which is in no barrier and holds nothing. */
+    RhiObjectId scratch;
+    uint32_t instances; /**< For a structure of instances, how many there are. */
+    uint32_t is_refit; /**< Not zero if it may keep the shape of the last build. */
+} RhiBuildStructure;
+#define RHI_OP_BUILD_STRUCTURE 36u
+
+/**
+ * Since ABI 1.1. Builds a structure from the instances in the tail. A backend declares this only if it cannot read
+ * instances from a buffer, since the host must wait for those that the GPU wrote.
+ * Its tail is an array of `PlacedStructure`.
+ */
+typedef struct RhiBuildFromInstances {
+    RhiObjectId structure; /**< The structure. */
+} RhiBuildFromInstances;
+#define RHI_OP_BUILD_FROM_INSTANCES 37u
+
+/** Since ABI 1.1. Fills what `create_compacted` made, outside passes. */
+typedef struct RhiCompactStructure {
+    RhiObjectId source; /**< What that was made for. */
+    RhiObjectId destination; /**< What it made. */
+} RhiCompactStructure;
+#define RHI_OP_COMPACT_STRUCTURE 38u
+
+/** Since ABI 1.1. Runs the first stage of a pipeline that has a mesh stage, outside any query. */
+typedef struct RhiDrawMesh {
+    uint32_t workgroups[3]; /**< The workgroups in X, Y and Z. */
+} RhiDrawMesh;
+#define RHI_OP_DRAW_MESH 39u
+
+/** Since ABI 1.1. As `DrawMesh`, from records like those of dispatches. */
+typedef struct RhiDrawMeshIndirect {
+    RhiDrawIndirect records; /**< Where they are. Its `indexed` means nothing. */
+} RhiDrawMeshIndirect;
+#define RHI_OP_DRAW_MESH_INDIRECT 40u
+
+/**
+ * Since ABI 1.1. Sets the group of [arrays](crate::BINDLESS), for a backend that must know which of their elements the
+ * pass writes. The tail has the binding and index of each. Other backends are sent `SetBindGroup`.
+ * Its tail is an array of `[u32 ; 2]`.
+ */
+typedef struct RhiSetArrays {
+    uint32_t index; /**< The shader's `@group`. */
+    RhiObjectId group; /**< The bind group. */
+} RhiSetArrays;
+#define RHI_OP_SET_ARRAYS 41u
+
 /**
  * The kinds of object that a device makes. Their numbers imply no order: an object is destroyed before
  * those that it was made from, whatever their kinds.
@@ -926,6 +1021,7 @@ typedef uint32_t RhiObjectKind;
 #define RHI_OBJECT_KIND_LIST 12u /**< A command list. */
 /** Since ABI 1.1. Memory in which textures take turns, from the extension `ALIASING`. */
 #define RHI_OBJECT_KIND_SHARED_MEMORY 13u
+#define RHI_OBJECT_KIND_STRUCTURE 14u /**< Since ABI 1.1. An acceleration structure, from the extension `RAY_QUERY`. */
 
 /** An entry of a list's table. It never grows. */
 typedef struct RhiObjectRef {
@@ -1022,6 +1118,15 @@ typedef struct RhiColorAttachment {
     /** The bits of four `u32`, `i32` or `f32`, as the format's encoding says. Floats are linear, even for sRGB. */
     uint32_t clear[4];
 } RhiColorAttachment;
+
+/** An instance of a structure of triangles or boxes. */
+typedef struct RhiPlacedStructure {
+    float transform[12]; /**< Three rows of four, from the structure's space to the scene's. It can be inverted. */
+    uint32_t custom_data; /**< What shaders are told, in 24 bits. */
+    uint32_t mask; /**< The rays that see it, in 8 bits. */
+    RhiObjectId structure; /**< The structure, which has been built. */
+    uint32_t flags; /**< The bits of its `InstanceFlags`. */
+} RhiPlacedStructure;
 
 /**
  * The bytes of an indirect record.
@@ -1202,10 +1307,25 @@ typedef struct RhiShaderCompilerTable {
 
 /**
  * SPIR-V 1.3 for Vulkan, aligned to 4, with one entry point. Descriptor sets and bindings are the `@group` and
- * `@binding` numbers, immediates are push constants, indexing is bounds-checked, and Y is not flipped.
+ * `@binding` numbers, immediates are push constants, indexing is bounds-checked, and Y is not flipped. With a
+ * mesh or task stage, ray queries or arrays of resources, it is SPIR-V 1.5.
  * The id of "rhi.shader.spirv/1".
  */
 #define RHI_SPIRV UINT64_C(0x4feaa4f5f9b98d9d)
+
+/** The workgroups of a task or mesh stage in each dimension, for one draw or one workgroup of tasks. */
+#define RHI_MAX_MESH_GRID_SIDE 65535
+
+#define RHI_MAX_MESH_GRID 4194304 /**< Those workgroups in all. */
+
+#define RHI_MAX_MESH_INVOCATIONS 128 /**< The invocations in one of them. */
+
+#define RHI_MAX_MESH_OUTPUTS 256 /**< The vertices that a workgroup of a mesh stage gives, and the primitives. */
+
+#define RHI_MAX_MESH_PAYLOAD 16384 /**< The bytes that a workgroup of tasks passes to its mesh stage. */
+
+/** The bytes of a workgroup's variables and payload together, and of its outputs, where each output takes 16. */
+#define RHI_MAX_MESH_MEMORY 28672
 
 /** One stage of a pipeline. A stage that is left out has no code. Descriptors hold it by value, so it never grows. */
 typedef struct RhiShaderStage {
@@ -1426,6 +1546,12 @@ typedef struct RhiRenderPipelineDesc {
      */
     RhiStages trusted;
     uint32_t clip_distances; /**< Since ABI 1.1. How many clip distances the vertex stage gives. */
+    RhiShaderStage task; /**< Since ABI 1.1. The task stage, if any. */
+    /**
+     * Since ABI 1.1. The mesh stage. With one there is no vertex stage and no vertex input, and the topology is that
+     * of its primitives.
+     */
+    RhiShaderStage mesh;
 } RhiRenderPipelineDesc;
 
 /** A compute pipeline. */
@@ -1564,6 +1690,80 @@ typedef struct RhiPresentingTable {
     /** Fills in as much of `out` as its size allows, without waiting. */
     RhiStatus (*last_shown)(RhiHandle device, RhiHandle surface, RhiShownFrame *out, const RhiErrorSink *error);
 } RhiPresentingTable;
+
+/**
+ * Its table is a `RayQueryTable`. The host uses it where the adapter has `Features::RAY_QUERY`, and
+ * otherwise builds and walks trees of its own.
+ *
+ * Shaders then hold `SPV_KHR_ray_query`, or WGSL's `enable wgpu_ray_query`. Builds read buffers that have the usage
+ * `STORAGE`. A structure appears in no barrier: a command that writes one waits for all earlier commands, and all later
+ * ones wait for it. A bound structure has been built, and none of those in it has been built since.
+ * The id of "rhi.ray-query/1".
+ */
+#define RHI_RAY_QUERY UINT64_C(0xfda7ca2d619c859d)
+
+/** What a structure is built from. Every number in it is finite. */
+typedef uint32_t RhiStructureKind;
+#define RHI_STRUCTURE_KIND_TRIANGLES 0u /**< Nine floats: the three corners. */
+#define RHI_STRUCTURE_KIND_BOXES 1u /**< Six floats: the least corner and the greatest. */
+/** 64 bytes, as `VkAccelerationStructureInstanceKHR`. Its transform can be inverted. */
+#define RHI_STRUCTURE_KIND_INSTANCES 2u
+
+/** A run of a structure's elements. In a build's input, each run follows the one before without a gap. */
+typedef struct RhiGeometryDesc {
+    uint32_t count; /**< How many. Of instances, the most that a build has. */
+    /** Whether hits are taken without asking the shader. It is asked at most once about each of the others. */
+    bool is_opaque;
+    uint8_t padding[3]; /**< Never read. */
+} RhiGeometryDesc;
+
+/** Borrowed elements that may grow. Read them with `RHI_ELEMENT`. */
+typedef struct RhiGeometryDescArray { const RhiGeometryDesc *data; size_t len; size_t stride; } RhiGeometryDescArray;
+
+/** An acceleration structure. */
+typedef struct RhiStructureDesc {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiStructureKind kind; /**< What it is built from. */
+    RhiStr label; /**< A name for debuggers. */
+    /** At most 65,536, with from 1 to 2²⁴ elements in all. Instances are one run. */
+    RhiGeometryDescArray geometries;
+    bool refits; /**< Whether builds after the first may be refits; not for instances. */
+    bool compacts; /**< Whether it is built once, and then compacted; not with `refits`, nor for instances. */
+    uint8_t padding[6]; /**< Never read. */
+} RhiStructureDesc;
+
+/** What the host needs to know of a structure. */
+typedef struct RhiStructureInfo {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    uint64_t bytes; /**< The memory that it takes, or zero if the API does not tell. */
+    uint64_t scratch_bytes; /**< The least size of the scratch buffer of a build or refit. */
+    /** What an instance in a buffer names it by. It is zero only if the backend takes no such instances. */
+    uint64_t address;
+} RhiStructureInfo;
+
+/** Its functions take the device. */
+typedef struct RhiRayQueryTable {
+    uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
+    RhiDestroyFn destroy; /**< Null: the extension lasts as long as its device. */
+    RhiQueryFn query; /**< Null. */
+    /** Makes an object of the kind `Structure`. */
+    RhiStatus (*create_structure)(
+        RhiHandle device, const RhiStructureDesc *desc, RhiHandle *out, const RhiErrorSink *error);
+    /**
+     * Makes the destination of a `CompactStructure` for a parent that `compacts`, and whose build has been submitted.
+     * Until its size is known, it gives a null handle. The result does not depend on the parent.
+     */
+    RhiStatus (*create_compacted)(
+        RhiHandle device, RhiHandle parent, const RhiStructureDesc *desc, RhiHandle *out, const RhiErrorSink *error);
+    /** Fills in as much of `out` as its size allows. */
+    void (*describe_structure)(RhiHandle device, RhiHandle structure, RhiStructureInfo *out);
+} RhiRayQueryTable;
+
+/** What an instance changes of the structure in it. */
+typedef uint32_t RhiInstanceFlags;
+#define RHI_INSTANCE_FLAGS_FLIP_FACING (UINT32_C(1) << 0) /**< The other side of each triangle is its front. */
+#define RHI_INSTANCE_FLAGS_OPAQUE (UINT32_C(1) << 1) /**< All of it is opaque. */
+#define RHI_INSTANCE_FLAGS_NOT_OPAQUE (UINT32_C(1) << 2) /**< None of it is opaque. It does nothing beside `OPAQUE`. */
 
 /** How a buffer may be bound. Every buffer can also be written, read back and copied. */
 typedef uint32_t RhiBufferUsage;

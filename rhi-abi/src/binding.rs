@@ -11,6 +11,10 @@ abi_flags! {
         const FRAGMENT = 1 << 1;
         /// The compute stage.
         const COMPUTE = 1 << 2;
+        /// Since ABI 1.1. The task stage, which says how many workgroups the mesh stage runs.
+        const TASK = 1 << 3;
+        /// Since ABI 1.1. The mesh stage, which makes primitives in the vertex stage's place.
+        const MESH = 1 << 4;
     }
 }
 
@@ -32,6 +36,8 @@ abi_enum! {
         StorageTexture = 3,
         /// A sampler.
         Sampler = 4,
+        /// Since ABI 1.1. An acceleration structure of instances.
+        AccelerationStructure = 5,
     }
 }
 
@@ -105,6 +111,10 @@ abi_element! {
         dynamic: bool,
         /// Never read.
         padding: Padding<6>,
+        /// Since ABI 1.1. If it is not zero, the binding is an [array](crate::BINDLESS) of this length.
+        count: u32,
+        /// Never read.
+        padding_1_1: Padding<4>,
     }
 }
 
@@ -124,7 +134,7 @@ abi_element! {
         binding: u32,
         /// The kind of the layout's entry.
         kind: BindingKind,
-        /// A buffer, view or sampler. It outlives the group.
+        /// A buffer, view, sampler or structure. It outlives the group.
         object: Handle,
         /// For buffers: where the range starts.
         offset: u64,
@@ -152,7 +162,7 @@ abi_struct! {
         immediate_size: u32,
         /// A bind group layout for each `@group`. A group with an empty layout is never set.
         groups: Slice<'a, Handle>,
-        /// `COMPUTE`, or `VERTEX | FRAGMENT`.
+        /// `COMPUTE`, `VERTEX | FRAGMENT`, or `TASK | MESH | FRAGMENT`.
         stages: Stages,
         /// Never read.
         padding: Padding<4>,

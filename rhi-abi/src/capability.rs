@@ -60,6 +60,12 @@ abi_flags! {
         const CLIP_DISTANCES = 1 << 24;
         /// A second output of the fragment stage, and the blend factors that read it.
         const DUAL_SOURCE_BLENDING = 1 << 25;
+        /// Tables of textures, samplers and storage buffers, which shaders index by any value.
+        const BINDLESS = 1 << 26;
+        /// Acceleration structures, and ray queries in shaders.
+        const RAY_QUERY = 1 << 27;
+        /// Render pipelines with mesh and task stages.
+        const MESH_SHADERS = 1 << 28;
 
         /// Render pipelines and draws.
         const DRAW = 1 << 32;

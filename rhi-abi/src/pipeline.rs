@@ -9,8 +9,22 @@ use crate::{
 pub const WGSL: InterfaceId = InterfaceId::new("rhi.shader.wgsl/1");
 
 /// SPIR-V 1.3 for Vulkan, aligned to 4, with one entry point. Descriptor sets and bindings are the `@group` and
-/// `@binding` numbers, immediates are push constants, indexing is bounds-checked, and Y is not flipped.
+/// `@binding` numbers, immediates are push constants, indexing is bounds-checked, and Y is not flipped. With a
+/// mesh or task stage, ray queries or arrays of resources, it is SPIR-V 1.5.
 pub const SPIRV: InterfaceId = InterfaceId::new("rhi.shader.spirv/1");
+
+/// The workgroups of a task or mesh stage in each dimension, for one draw or one workgroup of tasks.
+pub const MAX_MESH_GRID_SIDE: u32 = 65535;
+/// Those workgroups in all.
+pub const MAX_MESH_GRID: u32 = 4194304;
+/// The invocations in one of them.
+pub const MAX_MESH_INVOCATIONS: u32 = 128;
+/// The vertices that a workgroup of a mesh stage gives, and the primitives.
+pub const MAX_MESH_OUTPUTS: u32 = 256;
+/// The bytes that a workgroup of tasks passes to its mesh stage.
+pub const MAX_MESH_PAYLOAD: u32 = 16384;
+/// The bytes of a workgroup's variables and payload together, and of its outputs, where each output takes 16.
+pub const MAX_MESH_MEMORY: u32 = 28672;
 
 /// One stage of a pipeline. A stage that is left out has no code. Descriptors hold it by value, so it never grows.
 #[repr(C)]
@@ -298,6 +312,11 @@ abi_struct! {
         trusted: Stages,
         /// Since ABI 1.1. How many clip distances the vertex stage gives.
         clip_distances: u32,
+        /// Since ABI 1.1. The task stage, if any.
+        task: ShaderStage<'a>,
+        /// Since ABI 1.1. The mesh stage. With one there is no vertex stage and no vertex input, and the topology is that
+        /// of its primitives.
+        mesh: ShaderStage<'a>,
     }
 }
 

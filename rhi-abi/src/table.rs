@@ -89,6 +89,8 @@ abi_enum! {
         List = 12,
         /// Since ABI 1.1. Memory in which textures take turns, from the extension `ALIASING`.
         SharedMemory = 13,
+        /// Since ABI 1.1. An acceleration structure, from the extension `RAY_QUERY`.
+        Structure = 14,
     }
 }
 

@@ -17,7 +17,7 @@
 //! | Cargo feature | Adds |
 //! | --- | --- |
 //! | `glsl-in` | Reading GLSL. It builds glslang, which is C++ |
-//! | `spirv-out`, `wgsl-out` | `Stage::spirv` and `Stage::wgsl` |
+//! | `spirv-out`, `wgsl-out` | `Stage::spirv`; `Stage::wgsl` and `Stage::lowered` |
 //! | `glsl-out`, `hlsl-out` | The modules `glsl` and `hlsl` |
 
 #![cfg_attr(
@@ -53,6 +53,9 @@ mod module;
 
 mod back;
 
+#[cfg(feature = "wgsl-out")]
+mod lower;
+
 #[cfg(test)]
 mod testing;
 
@@ -65,10 +68,12 @@ pub use back::wgsl::Wgsl;
 pub use back::{HostReader, Program, parse_for_naga};
 pub use error::{Error, ErrorKind, Result};
 pub use guard::on_deep_stack;
+#[cfg(feature = "wgsl-out")]
+pub use lower::{Lowering, MESH_JOBS};
 pub use module::{EntryPoint, Module, Override, Stage, StageOptions};
 pub use reflect::*;
 pub use rhi_abi::Stages;
 pub use source::{Code, Folders, Included, Includes, MAX_SOURCE_BYTES, Source, Spirv};
 
 /// Changes whenever the same source may be translated differently. It belongs in the key of any cache of translations.
-pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-4");
+pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-5");

@@ -82,6 +82,8 @@ pub struct Stage {
     /// Its place in the IR.
     pub(crate) index: usize,
     pub(crate) is_trusted: bool,
+    /// Whether it has been through `lowered`.
+    pub(crate) is_lowered: bool,
 }
 
 impl Module {
@@ -215,7 +217,17 @@ impl Module {
         let function = (&ir.module.entry_points[index], ir.info.get_entry_point(index));
         let reflection =
             reflect(&ir.module, function, *stage, &ir.declared).map_err(|error| error.during(place()))?.into();
-        Ok(Stage { module: self.clone(), entry, options, neighbour, reflection, ir, index, is_trusted: false })
+        Ok(Stage {
+            module: self.clone(),
+            entry,
+            options,
+            neighbour,
+            reflection,
+            ir,
+            index,
+            is_trusted: false,
+            is_lowered: false,
+        })
     }
 }
 
@@ -334,6 +346,8 @@ pub(crate) fn stages(stage: naga::ShaderStage) -> Stages {
         naga::ShaderStage::Vertex => Stages::VERTEX,
         naga::ShaderStage::Fragment => Stages::FRAGMENT,
         naga::ShaderStage::Compute => Stages::COMPUTE,
+        naga::ShaderStage::Task => Stages::TASK,
+        naga::ShaderStage::Mesh => Stages::MESH,
         _ => Stages::empty(),
     }
 }
@@ -342,6 +356,8 @@ pub(crate) fn noun(stage: Stages) -> &'static str {
     match stage {
         Stages::VERTEX => "vertex",
         Stages::FRAGMENT => "fragment",
+        Stages::TASK => "task",
+        Stages::MESH => "mesh",
         _ => "compute",
     }
 }

@@ -77,13 +77,15 @@ pub use device::{
     CaptureDesc, Captured, Clocks, Device, DisplayInfo, Frame, MemoryStatistics, Shown, Surface, interop,
 };
 pub use object::{
-    BindGroup, BindGroupDesc, BindGroupLayout, Binding, Blend, Buffer, BufferDesc, BufferSlice, CheckedEntryPoint,
-    ColorOutput, ComputePipeline, ComputePipelineDesc, Contents, QuerySet, RenderPipeline, RenderPipelineDesc, Rows,
-    Sampler, SamplerDesc, Texture, TextureDesc, TextureRegion, VertexLayout, View, ViewDesc,
+    AccelerationDesc, AccelerationStructure, BindGroup, BindGroupDesc, BindGroupLayout, Binding, Blend, Buffer,
+    BufferDesc, BufferSlice, CheckedEntryPoint, ColorOutput, ComputePipeline, ComputePipelineDesc, Contents, QuerySet,
+    RayInstance, RenderPipeline, RenderPipelineDesc, ResourceTable, Rows, Sampler, SamplerDesc, SlotResource,
+    TableDesc, Texture, TextureDesc, TextureRegion, VertexLayout, View, ViewDesc,
 };
 pub use queue::{Fence, Readback};
 pub use record::{
-    Bundle, Color, CommandList, ComputePass, DepthResolve, FinishedList, FrameStatistics, Indirect, RenderPass, Target,
+    Bundle, Color, CommandList, ComputePass, DepthResolve, FinishedList, FrameStatistics, Indirect, RayGeometry,
+    RayInstances, RenderPass, Target,
 };
 pub use root::{Attempt, BackendInfo, Component, ComponentInfo, PluginInfo, Root, SkippedPlugin};
 pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderDesc, reflect};
@@ -95,6 +97,6 @@ pub use rhi_abi::{ShaderCompiler, ShaderLanguage, interface, plain, sdk::Interfa
 pub use rhi_abi::{
     ABI_VERSION, AbiVersion, Access, AdapterKind, Aspect, BindingKind, BlendEquation, BlendFactor, BlendOp,
     BorderColor, BufferUsage, ColorMode, ColorWrites, Compare, Cull, DepthBias, Encoding, Features, Filter, Format,
-    FormatSupport, FrontFace, IndexFormat, Limits, Plugin, QueryKind, SampleType, SamplerKind, Stages, StencilFace,
-    StencilOp, TextureKind, TextureUsage, Topology, VertexFormat, Vsync, Wrap,
+    FormatSupport, FrontFace, IndexFormat, InstanceFlags, Limits, Plugin, QueryKind, SampleType, SamplerKind, Stages,
+    StencilFace, StencilOp, TextureKind, TextureUsage, Topology, VertexFormat, Vsync, Wrap,
 };

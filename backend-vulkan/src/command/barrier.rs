@@ -83,7 +83,7 @@ impl Scope {
 }
 
 fn shaders() -> Stage {
-    Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER
+    Stage::PRE_RASTERIZATION_SHADERS | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER
 }
 
 /// The layout of the state `Sampled`.
@@ -140,7 +140,7 @@ impl Encoder<'_> {
         let buffer = self.list.buffer(barrier.object);
         let (mut before, after) = (Scope::of_buffer(buffer, barrier.before)?, Scope::of_buffer(buffer, barrier.after)?);
         if barrier.stages == Stages::COMPUTE {
-            before.stages &= !(Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER);
+            before.stages &= !(Stage::PRE_RASTERIZATION_SHADERS | Stage::FRAGMENT_SHADER);
         }
         let native = vk::BufferMemoryBarrier2::default()
             .src_stage_mask(before.stages)

@@ -10,6 +10,7 @@ mod label;
 mod pass;
 mod render;
 mod resolve;
+mod structure;
 
 pub(crate) use barrier::{Scope, image_barrier, sampled_layout};
 pub(crate) use buffer::CommandBuffer;
@@ -74,6 +75,8 @@ impl Encoder<'_> {
                 Command::CopyTextureToBuffer(copy) => self.copy_texture_to_buffer(copy)?,
                 Command::CopyTexture(copy) => self.copy_texture(copy),
                 Command::ResolveQueries(resolve) => self.resolve_queries(resolve),
+                Command::BuildStructure(build) => self.build_structure(build),
+                Command::CompactStructure(compact) => self.compact_structure(compact),
                 other => self.anywhere(other)?,
             }
         }

@@ -6,8 +6,8 @@ use ash::vk;
 use rhi_abi::{
     Command, QueryKind, bytemuck,
     command::{
-        Commands, Dispatch, Draw, DrawIndexed, INDIRECT_ARGUMENTS, SetBindGroup, SetImmediates, SetIndexBuffer,
-        SetVertexBuffer,
+        Commands, Dispatch, Draw, DrawIndexed, DrawMesh, INDIRECT_ARGUMENTS, SetBindGroup, SetImmediates,
+        SetIndexBuffer, SetVertexBuffer,
     },
     sdk::Result,
 };
@@ -116,6 +116,10 @@ impl<'a> Encoder<'a> {
                     device.cmd_set_stencil_reference(raw, vk::StencilFaceFlags::FRONT_AND_BACK, set.reference);
                 }
                 Command::DrawIndirect(draw) => self.draw_indirect(draw),
+                Command::DrawMesh(&DrawMesh { workgroups: [x, y, z] }) => {
+                    self.context.meshes.cmd_draw_mesh_tasks(raw, x, y, z)
+                }
+                Command::DrawMeshIndirect(draw) => self.draw_mesh_indirect(&draw.records),
                 Command::RunBundle(run) => {
                     let (list, batch) = (&list.bundle(run), &mut *self.batch);
                     Encoder { list, batch, ..*self }.pass(list.commands(), pass.bind_point, pass.queries)?;

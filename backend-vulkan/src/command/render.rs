@@ -96,26 +96,37 @@ impl Encoder<'_> {
 
     #[inline(never)]
     pub(super) fn draw_indirect(&self, draw: &DrawIndirect) {
+        let (core, counts) = (self.device.fp_v1_0(), self.device.fp_v1_2());
+        match draw.indexed {
+            0 => self.draw_records(draw, core.cmd_draw_indirect, counts.cmd_draw_indirect_count),
+            _ => self.draw_records(draw, core.cmd_draw_indexed_indirect, counts.cmd_draw_indexed_indirect_count),
+        }
+    }
+
+    pub(super) fn draw_mesh_indirect(&self, draw: &DrawIndirect) {
+        let meshes = self.context.meshes.fp();
+        self.draw_records(draw, meshes.cmd_draw_mesh_tasks_indirect_ext, meshes.cmd_draw_mesh_tasks_indirect_count_ext);
+    }
+
+    #[inline(always)]
+    fn draw_records(
+        &self,
+        draw: &DrawIndirect,
+        all: vk::PFN_vkCmdDrawIndirect,
+        counted: vk::PFN_vkCmdDrawIndirectCount,
+    ) {
         let (physical, buffer) = (&self.context.physical, self.list.buffer(draw.buffer).raw());
-        let (start, is_indexed) = (draw.offset + u64::from(INDIRECT_ARGUMENTS), draw.indexed != 0);
+        let start = draw.offset + u64::from(INDIRECT_ARGUMENTS);
         let has_multi_draw = physical.features.multi_draw_indirect == vk::TRUE;
         let most = if has_multi_draw { physical.properties.limits.max_draw_indirect_count } else { 1 };
         if draw.count_offset != u64::MAX && physical.draw_indirect_count && draw.draws <= most {
-            let call = if is_indexed {
-                ash::Device::cmd_draw_indexed_indirect_count
-            } else {
-                ash::Device::cmd_draw_indirect_count
-            };
             // SAFETY: the host wrote the records and a count of at most `draws`.
-            return unsafe {
-                call(self.device, self.raw, buffer, start, buffer, draw.count_offset, draw.draws, INDIRECT_STRIDE)
-            };
+            return unsafe { counted(self.raw, buffer, start, buffer, draw.count_offset, draw.draws, INDIRECT_STRIDE) };
         }
-        let call = if is_indexed { ash::Device::cmd_draw_indexed_indirect } else { ash::Device::cmd_draw_indirect };
         for first in (0..draw.draws).step_by(most as usize) {
             let offset = start + u64::from(first) * u64::from(INDIRECT_STRIDE);
             // SAFETY: the host wrote every record, with zeroes in those past the count.
-            unsafe { call(self.device, self.raw, buffer, offset, most.min(draw.draws - first), INDIRECT_STRIDE) };
+            unsafe { all(self.raw, buffer, offset, most.min(draw.draws - first), INDIRECT_STRIDE) };
         }
     }
 }

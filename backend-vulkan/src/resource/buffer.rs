@@ -8,7 +8,7 @@ use crate::{
     memory::Allocation,
 };
 use ash::vk;
-use rhi_abi::{BufferDesc, BufferUsage, Memory, sdk::Result};
+use rhi_abi::{BufferDesc, BufferUsage, Features, Memory, sdk::Result};
 use std::sync::Arc;
 
 pub(crate) struct Buffer {
@@ -21,8 +21,10 @@ pub(crate) struct Buffer {
 impl Buffer {
     pub fn new(context: &Arc<Context>, desc: &BufferDesc) -> Result<Self> {
         use vk::BufferUsageFlags as V;
-        let BufferDesc { usage, size, memory, .. } = *desc;
-        let info = vk::BufferCreateInfo::default().size(size).usage(convert::flags([
+        let BufferDesc { usage, memory, .. } = *desc;
+        let is_for_builds = usage.contains(BufferUsage::STORAGE) && context.features.contains(Features::RAY_QUERY);
+        let native_usage = convert::flags([
+            (is_for_builds, V::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR | V::SHADER_DEVICE_ADDRESS),
             (memory != Memory::Readback, V::TRANSFER_SRC),
             (memory != Memory::Upload, V::TRANSFER_DST),
             (usage.contains(BufferUsage::VERTEX), V::VERTEX_BUFFER),
@@ -30,7 +32,20 @@ impl Buffer {
             (usage.contains(BufferUsage::UNIFORM), V::UNIFORM_BUFFER),
             (usage.contains(BufferUsage::STORAGE), V::STORAGE_BUFFER),
             (usage.contains(BufferUsage::INDIRECT), V::INDIRECT_BUFFER),
-        ]));
+        ]);
+        Self::with_usage(context, desc, native_usage)
+    }
+
+    /// What an acceleration structure lives in.
+    pub fn for_structure(context: &Arc<Context>, size: u64) -> Result<Self> {
+        let usage =
+            vk::BufferUsageFlags::ACCELERATION_STRUCTURE_STORAGE_KHR | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        Self::with_usage(context, &BufferDesc { size, ..Default::default() }, usage)
+    }
+
+    fn with_usage(context: &Arc<Context>, desc: &BufferDesc, native_usage: vk::BufferUsageFlags) -> Result<Self> {
+        let BufferDesc { usage, size, memory, .. } = *desc;
+        let info = vk::BufferCreateInfo::default().size(size).usage(native_usage);
         // SAFETY: the size is not zero, and the host destroys a buffer only when no submission uses it.
         let handle = unsafe { context.own(context.raw.create_buffer(&info, None).during("vkCreateBuffer")?) };
         let allocation = Allocation::for_buffer(context, handle.raw(), memory)?;
@@ -45,5 +60,12 @@ impl Buffer {
     #[inline(always)]
     pub fn raw(&self) -> vk::Buffer {
         self.handle.raw()
+    }
+
+    /// Of a storage buffer on a device with ray queries.
+    pub fn address(&self) -> vk::DeviceAddress {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.raw());
+        // SAFETY: such a buffer has the usage, and its memory the flag, for an address.
+        unsafe { self.handle.context().raw.get_buffer_device_address(&info) }
     }
 }

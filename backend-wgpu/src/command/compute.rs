@@ -1,20 +1,29 @@
 //! Compute passes.
 
 use super::List;
-use crate::convert;
+use crate::{convert, device::Device};
 use rhi_abi::{
     command::{Command, Commands, Dispatch, INDIRECT_ARGUMENTS},
     sdk::{Error, Result},
 };
 
 /// Takes commands up to the end of the pass.
-pub(super) fn encode(mut pass: wgpu::ComputePass, list: List, commands: &mut Commands) -> Result<()> {
+pub(super) fn encode(device: &Device, mut pass: wgpu::ComputePass, list: List, commands: &mut Commands) -> Result<()> {
     for command in commands {
         match command {
             Command::EndComputePass(_) => break,
             Command::Barriers(_) => {}
             Command::SetComputePipeline(set) => pass.set_pipeline(list.compute_pipeline(set.pipeline)),
-            Command::SetBindGroup(set, offsets) => pass.set_bind_group(set.index, list.bind_group(set.group), offsets),
+            Command::SetBindGroup(set, offsets) => {
+                pass.set_bind_group(set.index, list.bind_group(set.group).fixed(), offsets)
+            }
+            Command::SetArrays(set, hidden) => {
+                pass.set_bind_group(
+                    set.index,
+                    list.bind_group(set.group).arrays()?.lock().group(&device.raw, hidden),
+                    &[],
+                );
+            }
             Command::SetImmediates(_, words) => pass.set_immediates(0, bytemuck::cast_slice(words)),
             Command::Dispatch(&Dispatch { workgroups: [x, y, z] }) => pass.dispatch_workgroups(x, y, z),
             Command::DispatchIndirect(dispatch) => {

@@ -7,7 +7,7 @@ mod render;
 mod resolve;
 mod zero;
 
-use crate::{budget::MOST_IN_A_PART, convert, device::Device};
+use crate::{budget::MOST_IN_A_PART, convert, device::Device, structure};
 use rhi_abi::{
     Command,
     command::Commands,
@@ -93,7 +93,7 @@ impl<'a> Parts<'a> {
                 detours.finish(encoder);
             }
             Command::BeginComputePass(_) => {
-                compute::encode(encoder.begin_compute_pass(&Default::default()), list, commands)?;
+                compute::encode(device, encoder.begin_compute_pass(&Default::default()), list, commands)?;
             }
             Command::ClearBuffer(clear) => {
                 encoder.clear_buffer(&list.buffer(clear.buffer).raw, clear.offset, Some(clear.size));
@@ -102,6 +102,12 @@ impl<'a> Parts<'a> {
             Command::CopyBufferToTexture(copy) => copy::buffer_to_texture(encoder, list, copy)?,
             Command::CopyTextureToBuffer(copy) => copy::texture_to_buffer(encoder, list, copy)?,
             Command::CopyTexture(copy) => copy::texture(encoder, list, copy)?,
+            Command::BuildStructure(build) => structure::build(encoder, list, build)?,
+            Command::BuildFromInstances(build, instances) => {
+                structure::build_from_instances(encoder, list, build, instances)?
+            }
+            // The queue has it already.
+            Command::CompactStructure(_) => {}
             Command::WriteTimestamp(write) => encoder.write_timestamp(&list.query_set(write.set).raw, write.query),
             Command::ResolveQueries(resolve) => {
                 list.query_set(resolve.set).resolve(encoder, resolve, list.buffer(resolve.buffer));

@@ -99,7 +99,16 @@ pub(super) fn encode(
         match command {
             Command::EndRenderPass(_) => break,
             Command::SetRenderPipeline(set) => pass.set_pipeline(list.render_pipeline(set.pipeline)),
-            Command::SetBindGroup(set, offsets) => pass.set_bind_group(set.index, list.bind_group(set.group), offsets),
+            Command::SetBindGroup(set, offsets) => {
+                pass.set_bind_group(set.index, list.bind_group(set.group).fixed(), offsets)
+            }
+            Command::SetArrays(set, hidden) => {
+                pass.set_bind_group(
+                    set.index,
+                    list.bind_group(set.group).arrays()?.lock().group(&device.raw, hidden),
+                    &[],
+                );
+            }
             Command::SetImmediates(_, words) => pass.set_immediates(0, bytemuck::cast_slice(words)),
             Command::SetVertexBuffer(set) => pass.set_vertex_buffer(set.slot, slice(set.buffer, set.offset, set.size)),
             Command::SetIndexBuffer(set) => {
@@ -124,6 +133,10 @@ pub(super) fn encode(
                 Some(packed) => packed.draw(&mut pass, draw),
                 None => draw_indirect(&mut pass, &list.buffer(draw.buffer).raw, draw),
             },
+            Command::DrawMesh(&DrawMesh { workgroups: [x, y, z] }) => pass.draw_mesh_tasks(x, y, z),
+            Command::DrawMeshIndirect(DrawMeshIndirect { records }) => {
+                arguments(records).for_each(|at| pass.draw_mesh_tasks_indirect(&list.buffer(records.buffer).raw, at));
+            }
             Command::BeginOcclusionQuery(begin) => pass.begin_occlusion_query(begin.query),
             Command::EndOcclusionQuery(_) => pass.end_occlusion_query(),
             Command::WriteTimestamp(write) => pass.write_timestamp(&list.query_set(write.set).raw, write.query),
@@ -140,10 +153,15 @@ pub(super) fn encode(
     Ok(())
 }
 
-/// One call a record, because wgpu's multi-draw takes no stride. The records past the count draw nothing.
+/// Where each call's arguments are. It is one call a record, because wgpu's multi-draw takes no stride. The records past
+/// the count draw nothing.
+fn arguments(draw: &DrawIndirect) -> impl Iterator<Item = u64> {
+    (0..u64::from(draw.draws))
+        .map(|record| draw.offset + record * u64::from(INDIRECT_STRIDE) + u64::from(INDIRECT_ARGUMENTS))
+}
+
 fn draw_indirect(pass: &mut wgpu::RenderPass, records: &wgpu::Buffer, draw: &DrawIndirect) {
-    for record in 0..u64::from(draw.draws) {
-        let arguments = draw.offset + record * u64::from(INDIRECT_STRIDE) + u64::from(INDIRECT_ARGUMENTS);
+    for arguments in arguments(draw) {
         if draw.indexed == 0 {
             pass.draw_indirect(records, arguments);
         } else {

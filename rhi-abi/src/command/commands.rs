@@ -1,6 +1,8 @@
 //! Every command, declared once.
 
-use super::{BufferRegion, ColorAttachment, DepthAttachment, ObjectId, Payload, TextureRegion, stream::Body};
+use super::{
+    BufferRegion, ColorAttachment, DepthAttachment, ObjectId, Payload, PlacedStructure, TextureRegion, stream::Body,
+};
 use crate::IndexFormat;
 
 macro_rules! commands {
@@ -323,4 +325,48 @@ commands! {
         /// The index of the query.
         query: u32,
     }
+    /// Since ABI 1.1. Builds a [structure](crate::RAY_QUERY), outside passes.
+    BuildStructure = 36 {
+        /// The structure.
+        structure: ObjectId,
+        /// The buffer that starts with its elements, in the state `Read`.
+        input: ObjectId,
+        /// A buffer with the usage `STORAGE` to work in, which is in no barrier and holds nothing.
+        scratch: ObjectId,
+        /// For a structure of instances, how many there are.
+        instances: u32,
+        /// Not zero if it may keep the shape of the last build.
+        is_refit: u32,
+    }
+    /// Since ABI 1.1. Builds a structure from the instances in the tail. A backend declares this only if it cannot read
+    /// instances from a buffer, since the host must wait for those that the GPU wrote.
+    BuildFromInstances = 37 {
+        /// The structure.
+        structure: ObjectId,
+    } [PlacedStructure]
+    /// Since ABI 1.1. Fills what `create_compacted` made, outside passes.
+    CompactStructure = 38 {
+        /// What that was made for.
+        source: ObjectId,
+        /// What it made.
+        destination: ObjectId,
+    }
+    /// Since ABI 1.1. Runs the first stage of a pipeline that has a mesh stage, outside any query.
+    DrawMesh = 39 {
+        /// The workgroups in X, Y and Z.
+        workgroups: [u32; 3],
+    }
+    /// Since ABI 1.1. As `DrawMesh`, from records like those of dispatches.
+    DrawMeshIndirect = 40 {
+        /// Where they are. Its `indexed` means nothing.
+        records: DrawIndirect,
+    }
+    /// Since ABI 1.1. Sets the group of [arrays](crate::BINDLESS), for a backend that must know which of their elements the
+    /// pass writes. The tail has the binding and index of each. Other backends are sent `SetBindGroup`.
+    SetArrays = 41 {
+        /// The shader's `@group`.
+        index: u32,
+        /// The bind group.
+        group: ObjectId,
+    } [[u32; 2]]
 }

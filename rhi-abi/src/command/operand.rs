@@ -217,6 +217,22 @@ plain_struct! {
     }
 }
 
+plain_struct! {
+    /// An instance of a structure of triangles or boxes.
+    PlacedStructure {
+        /// Three rows of four, from the structure's space to the scene's. It can be inverted.
+        transform: [f32; 12],
+        /// What shaders are told, in 24 bits.
+        custom_data: u32,
+        /// The rays that see it, in 8 bits.
+        mask: u32,
+        /// The structure, which has been built.
+        structure: ObjectId,
+        /// The bits of its [`InstanceFlags`](crate::InstanceFlags).
+        flags: u32,
+    }
+}
+
 /// The bytes of an indirect record.
 ///
 /// The host never passes on a game's own arguments. A compute pass checks them and writes records of eight words into

@@ -67,7 +67,8 @@ impl CacheKey {
 
     /// Adds a render pipeline's stages and state, but not its label.
     pub fn render_pipeline(self, desc: &RenderPipelineDesc) -> Self {
-        self.stage(&desc.vertex).stage(&desc.fragment).value(RenderPipelineDesc { label: "".into(), ..*desc })
+        let stages = [&desc.vertex, &desc.task, &desc.mesh, &desc.fragment];
+        stages.into_iter().fold(self, Self::stage).value(RenderPipelineDesc { label: "".into(), ..*desc })
     }
 
     /// The key as it crosses the ABI.

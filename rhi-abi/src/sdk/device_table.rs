@@ -93,6 +93,26 @@ creators! {
     create_surface(SurfaceDesc);
 }
 
+/// # Safety
+/// The entry's object is one of `D`'s that its kind takes, and lives for `'a`.
+#[inline(always)]
+pub(super) unsafe fn resolve<'a, D: Device>(entry: BindGroupEntry) -> Result<Binding<'a, D>> {
+    let BindGroupEntry { binding, kind, object, offset, size } = entry;
+    // SAFETY: the caller's promise.
+    let bound = unsafe {
+        match kind {
+            BindingKind::UniformBuffer | BindingKind::StorageBuffer => {
+                Bound::Buffer { buffer: borrow(object), offset, size }
+            }
+            BindingKind::Texture | BindingKind::StorageTexture => Bound::View(borrow(object)),
+            BindingKind::Sampler => Bound::Sampler(borrow(object)),
+            BindingKind::AccelerationStructure => Bound::Extension(extension::Any::new(object, ObjectKind::Structure)),
+            _ => return Err(Error::unknown(kind)),
+        }
+    };
+    Ok(Binding { binding, kind, bound })
+}
+
 unsafe extern "C" fn create_bind_group<D: Device>(
     device: Handle,
     desc: *const BindGroupDesc,
@@ -104,16 +124,8 @@ unsafe extern "C" fn create_bind_group<D: Device>(
         create(out, error, || {
             let desc = BindGroupDesc::read_from(desc);
             let mut bindings = SmallVec::<[Binding<D>; 16]>::new();
-            for BindGroupEntry { binding, kind, object, offset, size } in desc.entries.iter() {
-                let bound = match kind {
-                    BindingKind::UniformBuffer | BindingKind::StorageBuffer => {
-                        Bound::Buffer { buffer: borrow(object), offset, size }
-                    }
-                    BindingKind::Texture | BindingKind::StorageTexture => Bound::View(borrow(object)),
-                    BindingKind::Sampler => Bound::Sampler(borrow(object)),
-                    _ => return Err(Error::unknown(kind)),
-                };
-                bindings.push(Binding { binding, kind, bound });
+            for entry in desc.entries.iter() {
+                bindings.push(resolve(entry)?);
             }
             borrow::<D>(device).create_bind_group(borrow(desc.layout), &bindings, &desc)
         })

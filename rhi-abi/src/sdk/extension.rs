@@ -6,7 +6,7 @@
 
 use super::{Result, device_table};
 use crate::{ErrorSink, Growable, Handle, Instance, ObjectKind, Status};
-use std::ptr;
+use std::{marker::PhantomData, ptr};
 
 /// An extension's answer to `query`, whose functions get `device` as their object.
 pub fn offer<D, T: Growable>(device: &D, table: &'static T) -> Instance {
@@ -69,6 +69,27 @@ pub unsafe fn create<D, K: Kind<D>>(
 pub unsafe fn borrow<'a, D, K: Kind<D>>(handle: Handle) -> &'a K::Object {
     // SAFETY: the caller's promise.
     unsafe { &device_table::borrow::<Boxed<K::Object>>(handle).object }
+}
+
+/// An object of any kind that an extension adds to the device `D`.
+pub struct Any<'a, D> {
+    handle: Handle,
+    kind: ObjectKind,
+    device: PhantomData<&'a fn(D) -> D>,
+}
+
+impl<'a, D> Any<'a, D> {
+    /// # Safety
+    /// `handle` is an object of this kind that a `D` gave the host, and lives for `'a`.
+    pub(super) unsafe fn new(handle: Handle, kind: ObjectKind) -> Self {
+        Self { handle, kind, device: PhantomData }
+    }
+
+    /// The backend's own object, if it is a `K`.
+    pub fn get<K: Kind<D>>(&self) -> Option<&'a K::Object> {
+        // SAFETY: `new`'s caller vouches that it is live, and `Kind` that an object of this kind has this type.
+        (self.kind == K::KIND).then(|| unsafe { borrow::<D, K>(self.handle) })
+    }
 }
 
 /// # Safety

@@ -7,6 +7,7 @@
 //! [`Plugin::render_system`]: crate::Plugin::render_system
 
 mod aliasing;
+mod bindless;
 mod budget;
 mod cache;
 mod checked;
@@ -21,6 +22,7 @@ mod lifecycle;
 mod list;
 mod mapped;
 mod presenting;
+mod ray_query;
 mod source;
 mod system_table;
 mod traits;
@@ -28,6 +30,7 @@ mod value;
 mod workaround;
 
 pub use aliasing::{Aliasing, TextureLikeness};
+pub use bindless::Bindless;
 pub use budget::Budget;
 pub use cache::{Cache, CacheKey};
 pub use clock::Clock;
@@ -39,6 +42,7 @@ pub use lifecycle::{Host, Lifecycle};
 pub use list::List;
 pub use mapped::MappedMemory;
 pub use presenting::Presenting;
+pub use ray_query::{RayQuery, Structure};
 pub use source::SOURCE;
 pub use traits::{Adapter, Binding, Bound, Device, RenderSystem, Startup};
 pub use value::{Answer, Argument, PodKind, digest, pod_field_size};

@@ -1,6 +1,6 @@
 //! What a backend implements. [`SystemTable`] and [`DeviceTable`] state each function's contract.
 
-use super::{Error, List, Log, Result};
+use super::{Error, List, Log, Result, extension};
 use crate::*;
 use std::time::Duration;
 
@@ -93,6 +93,8 @@ pub enum Bound<'a, D: Device> {
     View(&'a D::View),
     /// A sampler.
     Sampler(&'a D::Sampler),
+    /// An object of a kind that an extension adds.
+    Extension(extension::Any<'a, D>),
 }
 
 /// An open device.
@@ -102,7 +104,7 @@ pub enum Bound<'a, D: Device> {
 /// are required; the methods for other objects answer `Unsupported` until the backend has them.
 ///
 /// The trait never gains an item without a default. New abilities and kinds of object come as
-/// [extensions](super::extension).
+/// [extensions](extension).
 ///
 /// # Safety
 /// [`Device::mapped_memory`] returns memory as the table describes it, [`Device::wait`] reports a serial as complete
@@ -266,7 +268,7 @@ pub unsafe trait Device: Send + Sync + Sized + 'static {
         0
     }
 
-    /// An extension's table and object, or the default for none. Each [extension](super::extension)'s trait has a
+    /// An extension's table and object, or the default for none. Each [`extension`]'s trait has a
     /// method that gives its answer, and [`Instance::or`] joins them.
     fn query(&self, interface: InterfaceId) -> Instance {
         Instance::default()

@@ -32,6 +32,10 @@ pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
                 pass(&mut module)?;
             }
         }
+        // wgpu leaves a payload as it finds it, and lavapipe ignores the zeroes that it asks for in these stages.
+        if matches!(&module.entry_points[..], [only] if stages(only.stage).intersects(Stages::TASK | Stages::MESH)) {
+            pass::zero_workgroup::add(&mut module)?;
+        }
         Ok(module)
     })
 }
@@ -40,7 +44,8 @@ pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
 type Remedy = (fn(&Module) -> bool, fn(&mut Module) -> Result<()>);
 
 /// What naga's SPIR-V needs, whether we write it or wgpu does.
-const FOR_NAGA: [Remedy; 4] = [
+const FOR_NAGA: [Remedy; 5] = [
+    (pass::ray_queries::exist, pass::ray_queries::complete),
     (pass::shifts::any_is_open, pass::shifts::mask),
     (pass::dead_branches::exist, pass::dead_branches::remove),
     (pass::transposed_products::may_exist, pass::transposed_products::hide),
@@ -54,7 +59,7 @@ fn parse(wgsl: &str) -> Result<Module> {
 /// One entry point with only what it uses, ready for a writer.
 #[derive(Clone)]
 pub struct Program {
-    module: Module,
+    pub(crate) module: Module,
     is_trusted: bool,
 }
 
@@ -85,6 +90,7 @@ impl HostReader {
                 noun(stage)
             );
             ir::compact(&mut module);
+            pass::ray_queries::forget_if_unused(&mut module);
             // An older host leaves these to its backends.
             pass::pointer_arguments::simplify(&mut module)?;
             pass::discard::demote(&mut module, false)?;
@@ -118,12 +124,13 @@ impl Stage {
             let mut module = self.ir.module.clone();
             module.entry_points = vec![module.entry_points.swap_remove(self.index)];
             ir::compact(&mut module);
+            pass::ray_queries::forget_if_unused(&mut module);
             pass::discard::demote(&mut module, self.ir.declared.discard_ends)?;
             Ok(Program { module, is_trusted: self.is_trusted })
         })
     }
 
-    fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         let name = self.to_string();
         crate::guard::guarded(write)
             .map_err(|error| if error.message.starts_with(&name) { error } else { error.during(name) })

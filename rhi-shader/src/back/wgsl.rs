@@ -1,6 +1,10 @@
 //! Writing WGSL, for the backends that take it.
 
-use crate::{Error, Result, Stage, ir, pass};
+use crate::{
+    Error, Result, Stage,
+    ir::{self, stand_in},
+    pass::{self, ray_calls::Callee},
+};
 use naga::{AddressSpace, Module, TypeInner, back::wgsl, proc::Layouter};
 use std::borrow::Cow;
 
@@ -44,13 +48,32 @@ impl<'a> Wgsl<'a> {
 }
 
 fn write(mut module: Module) -> Result<String> {
+    if !pass::ray_queries::exist(&module) {
+        return write_plainly(module);
+    }
+    stand_in::anonymise(&mut module);
+    write_anonymous(module)
+}
+
+/// For a module with one entry point or none, which may call stand-ins.
+pub(crate) fn write_anonymous(mut module: Module) -> Result<String> {
+    let has_queries = pass::ray_queries::exist(&module);
+    if has_queries {
+        pass::ray_calls::introduce(&mut module, Callee::BuiltIns)?;
+    }
+    // The writer takes an acceleration structure for a part of a ray-tracing pipeline.
+    let text = stand_in::leave_out(&write_plainly(module)?).replace("enable wgpu_ray_tracing_pipeline;", "");
+    Ok(if has_queries { format!("enable wgpu_ray_query;\n{text}") } else { text })
+}
+
+fn write_plainly(mut module: Module) -> Result<String> {
     if pass::texel_atomics::exist(&module) {
         // Away from Metal, wgpu has robust image access, and its SPIR-V for a storage texture's layers is not valid.
         pass::texel_atomics::guard(&mut module, cfg!(target_vendor = "apple"))?;
     }
     pass::held_constants::for_wgsl(&mut module)?;
     pass::long_expressions::split(&mut module);
-    module.entry_points[0].name = ENTRY_POINT.into();
+    module.entry_points.iter_mut().for_each(|entry| entry.name = ENTRY_POINT.into());
     mark_sizes(&mut module)?;
     let text = wgsl::write_string(&module, &ir::analyse(&module)?, wgsl::WriterFlags::empty());
     Ok(with_sizes(&text.map_err(|error| Error::untranslatable(&error))?))

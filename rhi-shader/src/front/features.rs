@@ -14,7 +14,7 @@ pub(super) const PORTABLE: C = C::IMMEDIATES
     .union(C::LINEAR_INTERPOLATION)
     .union(C::STORAGE_TEXTURE_16BIT_NORM_FORMATS);
 
-const OPTIONAL: [(Features, C); 9] = [
+const OPTIONAL: [(Features, C); 12] = [
     (Features::F16, C::SHADER_FLOAT16),
     (Features::SUBGROUPS, C::SUBGROUP.union(C::SUBGROUP_BARRIER)),
     (Features::INT64, C::SHADER_INT64),
@@ -24,6 +24,15 @@ const OPTIONAL: [(Features, C); 9] = [
     (Features::PRIMITIVE_INDEX, C::PRIMITIVE_INDEX),
     (Features::CLIP_DISTANCES, C::CLIP_DISTANCES),
     (Features::DUAL_SOURCE_BLENDING, C::DUAL_SOURCE_BLENDING),
+    (
+        Features::BINDLESS,
+        C::TEXTURE_AND_SAMPLER_BINDING_ARRAY
+            .union(C::TEXTURE_AND_SAMPLER_BINDING_ARRAY_NON_UNIFORM_INDEXING)
+            .union(C::STORAGE_BUFFER_BINDING_ARRAY)
+            .union(C::STORAGE_BUFFER_BINDING_ARRAY_NON_UNIFORM_INDEXING),
+    ),
+    (Features::RAY_QUERY, C::RAY_QUERY),
+    (Features::MESH_SHADERS, C::MESH_SHADER.union(C::MESH_SHADER_POINT_TOPOLOGY)),
 ];
 
 /// All that a module may use. The index of the view becomes a constant, so it needs no feature.

@@ -306,6 +306,10 @@ impl Builder<'_> {
                 *result = self.append(Expression::WorkGroupUniformLoadResult { ty });
                 Some(*result)
             }
+            Statement::RayQuery { fun: naga::RayQueryFunction::Proceed { result }, .. } => {
+                *result = self.append(Expression::RayQueryProceedResult);
+                Some(*result)
+            }
             Statement::SubgroupBallot { result, .. } => {
                 *result = self.append(Expression::SubgroupBallotResult);
                 Some(*result)

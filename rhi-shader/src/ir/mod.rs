@@ -2,6 +2,7 @@
 
 mod builder;
 mod rewrite;
+pub(crate) mod stand_in;
 pub(crate) mod walk;
 pub(crate) mod words;
 

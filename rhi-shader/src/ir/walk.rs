@@ -2,8 +2,8 @@
 
 use super::Expr;
 use naga::{
-    AddressSpace, AtomicFunction, Block, Expression, Function, GatherMode, ImageQuery, Module, SampleLevel, Statement,
-    TypeInner,
+    AddressSpace, AtomicFunction, Block, Expression, Function, GatherMode, ImageQuery, Module, RayQueryFunction,
+    SampleLevel, Statement, TypeInner,
 };
 
 /// Calls `visit` with each operand. The same text serves shared and exclusive references.
@@ -21,6 +21,7 @@ macro_rules! operands {
             | E::Relational { argument: only, .. }
             | E::As { expr: only, .. }
             | E::Bitcast { expr: only, .. }
+            | E::RayQueryGetIntersection { query: only, .. }
             | E::ArrayLength(only) => $visit(only),
             E::Access { base: left, index: right }
             | E::Binary { left, right, .. }
@@ -88,6 +89,13 @@ macro_rules! inputs {
             | S::ImageAtomic { image, coordinate, array_index, value, .. } => {
                 [image, coordinate, value].into_iter().chain(array_index).for_each($visit)
             }
+            S::RayQuery { query, fun: RayQueryFunction::Initialize { acceleration_structure, descriptor } } => {
+                [query, acceleration_structure, descriptor].into_iter().for_each($visit)
+            }
+            S::RayQuery { query, fun: RayQueryFunction::GenerateIntersection { hit_t } } => {
+                [query, hit_t].into_iter().for_each($visit)
+            }
+            S::RayQuery { query, .. } => $visit(query),
             S::Call { arguments, .. } => arguments.into_iter().for_each($visit),
             _ => {}
         }
@@ -118,6 +126,7 @@ pub(crate) fn result(statement: &Statement) -> Option<Expr> {
     match *statement {
         Statement::Call { result, .. } | Statement::Atomic { result, .. } => result,
         Statement::WorkGroupUniformLoad { result, .. }
+        | Statement::RayQuery { fun: RayQueryFunction::Proceed { result }, .. }
         | Statement::SubgroupBallot { result, .. }
         | Statement::SubgroupBallotFindBit { result, .. }
         | Statement::SubgroupGather { result, .. }

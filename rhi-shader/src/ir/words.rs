@@ -2,7 +2,9 @@
 
 use super::{Builder, Expr, Ty, shaped};
 use crate::{Result, Type};
-use naga::{ArraySize, BinaryOperator as Op, MathFunction, Scalar, TypeInner, VectorSize};
+use naga::{
+    ArraySize, BinaryOperator as Op, Expression, Function, Handle, MathFunction, Scalar, TypeInner, VectorSize,
+};
 use std::num::NonZero;
 
 /// Arrays of more words than this are copied by a loop.
@@ -17,6 +19,8 @@ pub(crate) enum Buffer {
     Rows(Expr),
     /// A struct of this many `u32`, since immediates can hold no array.
     Fields(Expr, u32),
+    /// A function that takes this value and an index, and gives the word.
+    Fetched(Handle<Function>, Expr),
 }
 
 /// A value in a buffer.
@@ -68,7 +72,7 @@ impl Place {
 
     /// The whole buffer.
     pub fn all(&self) -> Expr {
-        let (Buffer::Words(all) | Buffer::Rows(all) | Buffer::Fields(all, _)) = self.buffer;
+        let (Buffer::Words(all) | Buffer::Rows(all) | Buffer::Fields(all, _) | Buffer::Fetched(_, all)) = self.buffer;
         all
     }
 
@@ -103,8 +107,22 @@ impl Place {
         Ok(Self { varying, whole_rows: self.whole_rows && stride.is_multiple_of(4), ..first })
     }
 
+    /// The part that one of [`Builder::path`]'s steps takes.
+    pub fn step(self, b: &mut Builder, step: Expr) -> Result<Self> {
+        match b.function.expressions[step] {
+            Expression::Access { index, .. } => self.element(b, index),
+            Expression::AccessIndex { index, .. } => self.part(index),
+            _ => Ok(self),
+        }
+    }
+
     /// The length of an array that ends with the buffer, which has `total` words.
-    pub fn length(&self, b: &mut Builder, total: Expr) -> Result<Expr> {
+    pub fn length(&self, b: &mut Builder, mut total: Expr) -> Result<Expr> {
+        // No size of such a buffer has been checked.
+        if let Buffer::Fetched(..) = self.buffer {
+            let least = b.uint(self.fixed);
+            total = b.math(MathFunction::Max, total, &[least]);
+        }
         let after = b.with_uint(total, Op::Subtract, self.fixed);
         Ok(b.with_uint(after, Op::Divide, self.elements()?.1.max(1)))
     }
@@ -161,6 +179,10 @@ impl Place {
             }
             Buffer::Fields(fields, count) => b.part(fields, self.fixed.min(count - 1)),
             Buffer::Words(_) => self.pointer(b)?,
+            Buffer::Fetched(fetch, buffer) => {
+                let index = self.offset(b);
+                return Ok(b.call(fetch, vec![buffer, index]).unwrap_or(index));
+            }
         };
         Ok(b.load(pointer))
     }

@@ -14,6 +14,8 @@ pub(crate) mod long_expressions;
 pub(crate) mod loop_counters;
 pub(crate) mod packing;
 pub(crate) mod pointer_arguments;
+pub(crate) mod ray_calls;
+pub(crate) mod ray_queries;
 pub(crate) mod shifts;
 pub(crate) mod specialise_calls;
 pub(crate) mod texel_atomics;

@@ -9,7 +9,13 @@ use crate::{
 use naga::{AddressSpace, ArraySize, Barrier, BinaryOperator, BuiltIn, Module, Scalar, Statement, TypeInner};
 
 pub(crate) fn is_needed(module: &Module) -> bool {
-    module.global_variables.iter().any(|(_, variable)| variable.space == AddressSpace::WorkGroup)
+    module.global_variables.iter().any(|(_, variable)| is_own(module, variable.space))
+}
+
+/// A task's payload is its own, and a mesh stage is given its payload.
+fn is_own(module: &Module, space: AddressSpace) -> bool {
+    let has_tasks = || module.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Task);
+    space == AddressSpace::WorkGroup || space == AddressSpace::TaskPayload && has_tasks()
 }
 
 /// For a module with one entry point, which uses all of its variables.
@@ -17,7 +23,7 @@ pub(crate) fn add(module: &mut Module) -> Result<()> {
     if !is_needed(module) {
         return Ok(());
     }
-    let variables = module.global_variables.iter().filter(|(_, variable)| variable.space == AddressSpace::WorkGroup);
+    let variables = module.global_variables.iter().filter(|(_, variable)| is_own(module, variable.space));
     let variables: Vec<_> = variables.map(|(handle, variable)| (handle, variable.ty)).collect();
     let lanes = module.entry_points[0].workgroup_size.iter().fold(1, |lanes, &size| size.saturating_mul(lanes));
     ir::rewrite_entry_point(module, |b, source| {

@@ -1,6 +1,6 @@
 //! Reflecting an entry point of a valid module.
 
-use super::{Layouts, Reflection, Resource, Scalar, Type, Varying};
+use super::{Layouts, Reflection, Resource, Scalar, Type, Varying, mesh::Outputs};
 use crate::{
     Result,
     ir::{Global, Ty},
@@ -41,16 +41,37 @@ pub(crate) fn reflect(
     if let Some(result) = &entry.function.result {
         this.add_varying(module, declared, true, (&None, result.ty, &result.binding));
     }
+    if let Some(outputs) = Outputs::of(module, entry) {
+        outputs.lists.iter().for_each(|list| this.add_varying(module, declared, true, (&None, list.element, &None)));
+        this.mesh = Some(outputs.describe(module));
+        ensure!(this.outputs.iter().all(|it| it.scalar.bytes() == 4), Interface, "a mesh stage's outputs have 32 bits");
+    }
     if let Some(wide) = this.inputs.iter().chain(&this.outputs).find(|varying| varying.scalar.bytes() > 4) {
         return Err(error!(Interface, "@location({}) has 64 bits; pass two numbers of 32", wide.location));
     }
     let mut layouts = Layouts::default();
-    for (handle, global) in module.global_variables.iter().filter(|(handle, _)| !info[*handle].is_empty()) {
+    let named = [entry.task_payload, entry.mesh_info.as_ref().map(|mesh| mesh.output_variable)];
+    let is_used = |handle: Global| !info[handle].is_empty() || named.contains(&Some(handle));
+    for (handle, global) in module.global_variables.iter().filter(|(handle, _)| is_used(*handle)) {
         let size = module.types[global.ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX);
         let mut layout = || declared.layouts.get(&handle).cloned().unwrap_or_else(|| layouts.of(module, global.ty));
         match (global.space, global.binding) {
             (AddressSpace::WorkGroup, _) => this.workgroup_bytes += u64::from(size).next_multiple_of(16),
             (AddressSpace::Immediate, _) => (this.immediates, this.immediate_bytes) = (Some(layout()), size),
+            (AddressSpace::TaskPayload, _) => {
+                ensure!(is_of_words(module, global.ty), Interface, "the numbers of a payload have 32 bits");
+                this.payload_bytes = size;
+            }
+            (space, Some(naga::ResourceBinding { group, binding }))
+                if let TypeInner::BindingArray { base, .. } = module.types[global.ty].inner =>
+            {
+                let name = global.name.clone().unwrap_or_default();
+                let entry = describe_table(module, info, handle, base)
+                    .map_err(|error| error.during(format_args!("`{name}`")))?;
+                let ty = (space != AddressSpace::Handle).then(|| layouts.of(module, base));
+                let entry = LayoutEntry { binding, stages: stage, count: 1, ..entry };
+                this.resources.push(Resource { name, group, entry, ty, initial_bytes: None });
+            }
             (space, Some(naga::ResourceBinding { group, binding })) => {
                 let name = global.name.clone().unwrap_or_default();
                 let entry = describe(module, info, handle).ok_or_else(|| {
@@ -91,9 +112,10 @@ impl Reflection {
             (Some(Binding::BuiltIn(BuiltIn::ClipDistances)), all) => {
                 self.clip_distances = all.components().unwrap_or(0)
             }
+            (Some(Binding::BuiltIn(BuiltIn::PrimitiveIndex)), _) => self.has_primitive_index = true,
             (Some(Binding::Location { blend_src: Some(1), .. }), _) => self.has_second_source = true,
-            (&Some(Binding::Location { location, interpolation, sampling, .. }), inner) => {
-                let interpolation = match interpolation.unwrap_or(Interpolation::Flat) {
+            (&Some(Binding::Location { location, interpolation, sampling, per_primitive, .. }), inner) => {
+                let interpolation = match interpolation.filter(|_| !per_primitive).unwrap_or(Interpolation::Flat) {
                     Interpolation::Flat => (Interpolation::Flat, Sampling::First),
                     other => (other, sampling.unwrap_or(Sampling::Center)),
                 };
@@ -104,6 +126,7 @@ impl Reflection {
                     is_unnumbered: declared.unnumbered.contains(&(is_output, location)),
                     scalar: inner.scalar().map_or(Scalar::Float, Scalar::of),
                     components: if let TypeInner::Vector { size, .. } = *inner { size.into() } else { 1 },
+                    is_per_primitive: per_primitive,
                     interpolation,
                 });
             }
@@ -127,6 +150,7 @@ fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<Layo
             entry.kind = BindingKind::StorageBuffer;
             entry.access = if access.contains(StorageAccess::STORE) { Access::ReadWrite } else { Access::Read };
         }
+        (_, TypeInner::AccelerationStructure { .. }) => entry.kind = BindingKind::AccelerationStructure,
         (_, &TypeInner::Sampler { comparison }) => {
             let is_depth = |image| matches!(inner(image), TypeInner::Image { class: ImageClass::Depth { .. }, .. });
             entry.kind = BindingKind::Sampler;
@@ -169,6 +193,44 @@ fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<Layo
         _ => return None,
     }
     Some(entry)
+}
+
+/// Whether every number in it has 32 bits.
+fn is_of_words(module: &Module, ty: Ty) -> bool {
+    match module.types[ty].inner {
+        TypeInner::Struct { ref members, .. } => members.iter().all(|member| is_of_words(module, member.ty)),
+        TypeInner::Array { base, .. } => is_of_words(module, base),
+        TypeInner::Atomic(scalar) => scalar.width == 4,
+        ref other => other.scalar().is_some_and(|scalar| scalar.width == 4 || scalar.kind == ScalarKind::Bool),
+    }
+}
+
+fn describe_table(module: &Module, info: &FunctionInfo, table: Global, element: Ty) -> Result<LayoutEntry> {
+    let is_plain_texture = |ty: Ty| {
+        let ty = if let TypeInner::BindingArray { base, .. } = module.types[ty].inner { base } else { ty };
+        let class = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
+        module.types[ty].inner == TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class }
+    };
+    let kind = match (module.global_variables[table].space, &module.types[element].inner) {
+        (AddressSpace::Storage { access: StorageAccess::LOAD }, _) => {
+            ensure!(is_of_words(module, element), Interface, "the numbers in a table's buffers have 32 bits");
+            BindingKind::StorageBuffer
+        }
+        (_, TypeInner::Sampler { comparison: false }) => {
+            let mut sampled = info.sampling_set.iter().filter(|pair| pair.sampler == table);
+            let fits = sampled.all(|pair| is_plain_texture(module.global_variables[pair.image].ty));
+            ensure!(fits, Interface, "a table's samplers sample only 2D textures of floats");
+            BindingKind::Sampler
+        }
+        _ if is_plain_texture(element) => BindingKind::Texture,
+        _ => {
+            return Err(error!(
+                Interface,
+                "a table holds 2D textures of floats, samplers that do not compare, or storage buffers that are only read"
+            ));
+        }
+    };
+    Ok(LayoutEntry { kind, ..Default::default() })
 }
 
 fn view_kind(dimension: ImageDimension, arrayed: bool) -> Option<TextureKind> {

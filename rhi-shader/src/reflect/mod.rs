@@ -1,9 +1,11 @@
 //! What an entry point reads, writes and binds, by the names that its author gave.
 
 mod entry;
+pub(crate) mod mesh;
 mod ty;
 
 pub(crate) use entry::{Declared, reflect};
+pub use mesh::MeshOutput;
 pub(crate) use ty::Layouts;
 pub use ty::{Member, Scalar, Struct, Type};
 
@@ -45,6 +47,12 @@ pub struct Reflection {
     pub clip_distances: u32,
     /// Whether it reads `view_index`, and so differs from view to view.
     pub reads_view: bool,
+    /// Whether a fragment stage reads `primitive_index`, or a mesh stage gives it.
+    pub has_primitive_index: bool,
+    /// The bytes of the payload that a task stage gives, or a mesh stage takes.
+    pub payload_bytes: u32,
+    /// What a mesh stage can give.
+    pub mesh: Option<MeshOutput>,
     /// What a device must have for it.
     pub features: Features,
 }
@@ -63,6 +71,8 @@ pub struct Varying {
     pub scalar: Scalar,
     /// From 1 to 4.
     pub components: u32,
+    /// Whether a mesh stage gives it for each primitive, and not for each vertex.
+    pub is_per_primitive: bool,
     pub(crate) interpolation: (naga::Interpolation, naga::Sampling),
 }
 
@@ -74,7 +84,7 @@ pub struct Resource {
     pub name: String,
     /// Its bind group.
     pub group: u32,
-    /// Its binding number and kind, and the least that a layout must offer.
+    /// Its binding number and kind, and the least that a layout must offer. The `count` of a table is 1.
     pub entry: LayoutEntry,
     /// What a buffer holds.
     pub ty: Option<Type>,
@@ -97,7 +107,8 @@ pub struct Field<'a> {
 impl Varying {
     /// Whether the other stage declares it with the same location, type and interpolation.
     pub fn matches(&self, other: &Self) -> bool {
-        let key = |this: &Self| (this.location, this.scalar, this.components, this.interpolation);
+        let key =
+            |this: &Self| (this.location, this.scalar, this.components, this.is_per_primitive, this.interpolation);
         key(self) == key(other)
     }
 }

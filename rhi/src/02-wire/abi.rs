@@ -25,6 +25,7 @@ macro_rules! enums {
 }
 
 enums!(Access, Aspect, BindingKind, BlendFactor, BlendOp, Compare, Cull, Filter, Format, FrontFace, IndexFormat);
+enums!(StructureKind);
 enums!(BorderColor, QueryKind, SampleType, SamplerKind, StencilOp, TextureKind, Topology, VertexFormat, Vsync, Wrap);
 
 macro_rules! flags {

@@ -81,6 +81,17 @@ impl Adapter {
         self.offer.support(features - self.warnings.all())
     }
 
+    /// As a device with this descriptor sees it.
+    pub(crate) fn seen_by(&self, desc: &super::DeviceDesc) -> Self {
+        Self { offer: self.offer.emulating(desc.emulated_features), ..self.clone() }
+    }
+
+    /// What the host does in the plugin's place.
+    #[inline]
+    pub(crate) fn emulated(&self) -> Features {
+        self.offer.all() - self.offer.of_plugin()
+    }
+
     pub(crate) fn require(&self, features: Features) -> Result<()> {
         match (features - self.offer.all()).iter_names().next() {
             Some((name, _)) => Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name}"))),

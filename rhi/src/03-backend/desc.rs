@@ -17,6 +17,9 @@ pub struct DeviceDesc {
     pub features: Features,
     /// Features that are turned on if the adapter has them.
     pub optional_features: Features,
+    /// Those of `BINDLESS`, `RAY_QUERY` and `MESH_SHADERS` that the host emulates even where the adapter has them. It turns
+    /// none of them on.
+    pub emulated_features: Features,
     /// What every call is checked against. Opening fails if the adapter offers less.
     pub limits: Limits,
     /// The bytes of transient data that one list may hold. On first use, the device takes that much GPU memory and
@@ -36,6 +39,7 @@ impl Default for DeviceDesc {
             adapter: None,
             features: Features::empty(),
             optional_features: Features::empty(),
+            emulated_features: Features::empty(),
             limits: Limits::PORTABLE,
             transient_capacity: 32 << 20,
             debug: false,
@@ -80,6 +84,8 @@ impl DeviceDesc {
         features: Features,
         /// Sets the features that are turned on if the adapter has them.
         optional_features: Features,
+        /// Sets the features that are emulated even where the adapter has them.
+        emulated_features: Features,
         /// Sets the limits.
         limits: Limits,
         /// Sets the bytes of transient data that one list may hold.

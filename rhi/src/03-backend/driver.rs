@@ -23,7 +23,7 @@ use std::{
 pub(crate) struct Driver {
     device: Handle,
     pub table: DeviceTable,
-    natives: Mutex<Natives>,
+    pub(super) natives: Mutex<Natives>,
     lost: OnceLock<Error>,
     injector: Arc<Injector>,
     pub enabled: Enabled,
@@ -35,6 +35,7 @@ pub(crate) struct Driver {
 
 impl Driver {
     pub fn open(system: &Arc<System>, adapter: &Adapter, desc: &DeviceDesc, registry: &Registry) -> Result<Arc<Self>> {
+        let adapter = &adapter.seen_by(desc);
         let enabled = Enabled::grant(desc, adapter.offer);
         registry.injector.pass()?;
         let shelf = desc.cache.as_ref().map(|cache| Arc::new(Shelf::new(cache, adapter, system.provider.stamp)));
@@ -101,7 +102,7 @@ impl Driver {
     }
 
     /// Passes on what a function without a status gave, and loses the device if that function failed.
-    fn checked<T>(&self, value: T) -> T {
+    pub(super) fn checked<T>(&self, value: T) -> T {
         // SAFETY: the device is live.
         if let Some(Err(error)) = self.table.check.map(|check| call(|error| unsafe { check(self.device, error) })) {
             self.lose(&error);
@@ -214,13 +215,21 @@ impl Driver {
             drop(natives);
             rest = &rest[table.len() - before..];
             let Some(unbuilt) = rest.first().and_then(|(slot, _)| registry.get(*slot)) else { return Ok(()) };
-            self.realize(&*unbuilt)?;
+            if unbuilt.is_lowered_on(&self.adapter) {
+                table.push(ObjectRef::default());
+                rest = &rest[1..];
+            } else {
+                self.realize(&*unbuilt)?;
+            }
         }
     }
 
     /// Destroys the native object of a slot. Nothing in flight or built from it may be left.
     pub fn release(&self, slot: u32) {
-        let native = self.natives.lock().remove(slot);
+        let mut natives = self.natives.lock();
+        let (native, lowered) = (natives.remove(slot), natives.remove_lowered(slot));
+        drop(natives);
+        drop(lowered);
         if let Some((kind, handle, _owner)) = native {
             self.destroy(kind, handle);
         }

@@ -10,6 +10,9 @@ const DECODED: Features = match cfg!(feature = "decode") {
     false => Features::empty(),
 };
 
+/// What the host rewrites shaders and lists for, and emulates where a backend lacks it.
+pub(crate) const LOWERED: Features = Features::BINDLESS.union(Features::RAY_QUERY).union(Features::MESH_SHADERS);
+
 /// How an adapter has a feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,12 +39,18 @@ impl Offer {
         let by_plugin = (info.native | info.emulated) & known;
         let mut with_host = by_plugin | Features::ADAPTER_FORMATS;
         if by_plugin.contains(Features::DRAW | Features::COMPUTE) {
-            with_host |= Features::MULTI_DRAW_COUNT;
+            with_host |= Features::MULTI_DRAW_COUNT | LOWERED;
         }
         if by_plugin.contains(Features::DRAW) {
             with_host |= DECODED;
         }
         Self { native: info.native & known | Features::ADAPTER_FORMATS, by_plugin, with_host }
+    }
+
+    /// As if the plugin lacked those of `features` that the host can lower.
+    pub(super) fn emulating(self, features: Features) -> Self {
+        let hidden = features & LOWERED;
+        Self { native: self.native - hidden, by_plugin: self.by_plugin - hidden, ..self }
     }
 
     /// All that can be had, with the host's emulations.

@@ -3,7 +3,11 @@
 use super::Object;
 use rhi_abi::{Handle, ObjectKind, command::ObjectRef};
 use smallvec::SmallVec;
-use std::collections::HashSet;
+use std::{
+    any::Any,
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 /// For a wrapped texture, what keeps the program's own alive.
 type Owner = Box<dyn Send>;
@@ -52,6 +56,8 @@ pub(super) struct Natives {
     pub bytes: u64,
     /// Slots that have been given a blank object since the last submission.
     fresh: Vec<u32>,
+    /// By slot, what stands for the objects that have no native form.
+    pub lowered: HashMap<u32, Arc<dyn Any + Send + Sync>>,
     /// Every list, idle or not.
     pub lists: HashSet<Handle>,
     pub idle_lists: Vec<Handle>,
@@ -106,6 +112,11 @@ impl Natives {
         self.bytes -= native.bytes;
         (native.blank, native.version, native.blocks) = (Blank::default(), 0, Vec::new());
         Some((std::mem::take(&mut native.kind), native.handle, native.owner.take()))
+    }
+
+    #[inline]
+    pub fn remove_lowered(&mut self, slot: u32) -> Option<Arc<dyn Any + Send + Sync>> {
+        if self.lowered.is_empty() { None } else { self.lowered.remove(&slot) }
     }
 
     pub fn pop_fresh(&mut self) -> Option<u32> {

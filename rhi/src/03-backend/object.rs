@@ -53,6 +53,11 @@ pub(crate) trait Object: Declared {
         None
     }
 
+    /// Whether it has no native form there, and the queue puts something else in its place.
+    fn is_lowered_on(&self, _adapter: &Adapter) -> bool {
+        false
+    }
+
     /// Makes the native object. First creation and every rebuild come through here.
     fn build(&self, driver: &Driver) -> Result<Handle>;
 
@@ -80,8 +85,18 @@ struct Slots {
 impl Registry {
     /// Gives an object its slot. It has no native form until a driver is asked for one.
     pub fn add<T: Object>(self: &Arc<Self>, label: &str, make: impl FnOnce(Slot) -> T) -> Arc<T> {
+        self.add_as(T::kind(), label, make)
+    }
+
+    #[inline(always)]
+    pub(super) fn add_as<T: Object>(
+        self: &Arc<Self>,
+        kind: &'static Kind,
+        label: &str,
+        make: impl FnOnce(Slot) -> T,
+    ) -> Arc<T> {
         // The slot is taken with its entry, which finds nothing until the object is whole.
-        Arc::new_cyclic(|object: &Weak<T>| make(self.enter(T::kind(), label, object.clone())))
+        Arc::new_cyclic(|object: &Weak<T>| make(self.enter(kind, label, object.clone())))
     }
 
     fn enter(self: &Arc<Self>, kind: &'static Kind, label: &str, object: Weak<dyn Object>) -> Slot {

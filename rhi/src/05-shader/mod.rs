@@ -23,7 +23,7 @@ use std::{
 
 /// What a shader reads, writes and binds, from [`Shader::reflect`] or from a pipeline.
 pub mod reflect {
-    pub use rhi_shader::{Field, Member, Override, Reflection, Resource, Scalar, Struct, Type, Varying};
+    pub use rhi_shader::{Field, Member, MeshOutput, Override, Reflection, Resource, Scalar, Struct, Type, Varying};
 }
 
 /// A valid shader module. It belongs to no device, so any device can make pipelines from it.

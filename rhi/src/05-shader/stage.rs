@@ -3,7 +3,7 @@
 use super::{Reflection, Shader, refusal};
 use crate::{Error, ErrorKind, Result, backend::Driver};
 use rhi_abi::{InterfaceId, SPIRV, ShaderStage, Stages, WGSL, sdk::CacheKey};
-use rhi_shader::{StageOptions, Wgsl};
+use rhi_shader::{Lowering, StageOptions, Wgsl};
 use std::{borrow::Cow, fmt, ops::Deref};
 
 /// It dereferences to its reflection.
@@ -54,6 +54,21 @@ impl Stage {
     pub fn link(vertex: Self, fragment: Self) -> Result<(Self, Self)> {
         let [first, second] = rhi_shader::Stage::link(vertex.compiled, fragment.compiled).map_err(refusal)?;
         Ok((Self { compiled: first, ..vertex }, Self { compiled: second, ..fragment }))
+    }
+
+    /// What a backend is given in its place, unless that runs it as it is.
+    pub fn lowered(&self, to: &Lowering) -> Result<Option<Self>> {
+        self.compiled.lowered(to).map_err(refusal)?.map(|compiled| self.standing_for(compiled)).transpose()
+    }
+
+    /// For a mesh stage, the vertex stage that draws what its emulation writes.
+    pub fn mesh_reader(&self, to: &Lowering) -> Result<Self> {
+        self.standing_for(self.compiled.mesh_reader(to).map_err(refusal)?)
+    }
+
+    fn standing_for(&self, compiled: rhi_shader::Stage) -> Result<Self> {
+        ensure!(self.shader.0.native.is_none(), Interface, "{self} is native, so it has no tables, rays or mesh stage");
+        Ok(Self { shader: self.shader.clone(), compiled })
     }
 
     /// Its own stage if it needs no checks, or else none.

@@ -35,6 +35,12 @@ kinds! {
         18 create_render_pipeline(desc: Arg<'a, RenderPipelineDesc>) => maker.create_render_pipeline(&desc);
     ComputePipelineObject behind ComputePipeline, "compute pipeline" as ComputePipeline:
         19 create_compute_pipeline(desc: Arg<'a, ComputePipelineDesc>) => maker.create_compute_pipeline(&desc);
+    // What backends are given for these two is made by the queue.
+    StructureObject behind AccelerationStructure, "acceleration structure" as None:
+        20 create_acceleration_structure(desc: Arg<'a, AccelerationDesc>, source: Option<&'a Buffer>)
+        => maker.create_acceleration_structure(&desc, source);
+    TableObject behind ResourceTable, "table" as None:
+        21 create_table(desc: Arg<'a, TableDesc>) => maker.create_table(&desc);
     SurfaceObject, "surface" as Surface;
     // A capture has its textures as ordinary ones, which a replay can look at.
     SharedMemoryObject, "shared memory" as SharedMemory;

@@ -1,6 +1,6 @@
 //! What the making of an object needs of its device.
 
-use super::{BindGroupLayoutObject, BufferObject, PipelineLayoutObject};
+use super::{BindGroupLayoutObject, BufferObject, PipelineLayoutObject, Residents, TableObject};
 use crate::{
     Result,
     backend::{DeviceDesc, Driver, Object, Registry, Slot},
@@ -11,7 +11,7 @@ use std::{
     collections::HashMap,
     fmt,
     hash::Hash,
-    sync::{Arc, Weak},
+    sync::{Arc, OnceLock, Weak, atomic::AtomicU64},
 };
 
 /// What a device's objects and lists share, whichever backend it is on.
@@ -22,6 +22,12 @@ pub(crate) struct Store {
     pub transient: Arc<BufferObject>,
     /// The most that one list may put there. The rest of the ring lets lists start at different places.
     pub transient_capacity: u64,
+    /// Whether the device may have tables. Any pass may then read whatever is at rest.
+    pub has_tables: bool,
+    pub residents: Mutex<Residents>,
+    pub(super) residents_layout: OnceLock<Arc<BindGroupLayoutObject>>,
+    /// It rises whenever a bottom-level acceleration structure changes.
+    pub structure_changes: Arc<AtomicU64>,
     pub(super) bind_group_layouts: Interned<Vec<LayoutEntry>, BindGroupLayoutObject>,
     /// By the slots of the group layouts, the size of the immediates, and the stages.
     pub(super) pipeline_layouts: Interned<(Vec<u32>, u32, Stages), PipelineLayoutObject>,
@@ -39,6 +45,10 @@ impl Store {
             transient_capacity: capacity.into(),
             registry,
             limits: desc.limits,
+            has_tables: (desc.features | desc.optional_features).contains(Features::BINDLESS),
+            residents: Mutex::default(),
+            residents_layout: OnceLock::new(),
+            structure_changes: Arc::default(),
             bind_group_layouts: Interned::default(),
             pipeline_layouts: Interned::default(),
         }
@@ -51,6 +61,9 @@ pub(crate) trait Builder {
 
     /// Builds the native form of a new object.
     fn build(&self, object: &dyn Object) -> Result<()>;
+
+    /// Gives a new table its empty slots.
+    fn fill_table(&self, table: &TableObject) -> Result<()>;
 
     /// Frees all the memory that waiting can.
     fn make_room(&self) -> Result<()>;
@@ -82,7 +95,12 @@ impl Maker<'_> {
     /// Registers an object and builds its native form, so that a driver's refusal is the creating call's error.
     pub fn create<T: Object>(&self, label: &str, make: impl FnOnce(Slot) -> T) -> Result<Arc<T>> {
         let object = self.registry().add(label, make);
-        self.backend.build(&*object)?;
+        match &self.backend.driver().adapter {
+            adapter if object.is_lowered_on(adapter) => {
+                object.check_on(adapter).map_err(|error| error.during(format_args!("creating {}", object.slot())))?;
+            }
+            _ => self.backend.build(&*object)?,
+        }
         Ok(object)
     }
 
@@ -106,15 +124,18 @@ impl<K, T> Default for Interned<K, T> {
 
 impl<K: Eq + Hash, T> Interned<K, T> {
     pub fn get_or_create(&self, key: K, create: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>> {
-        let mut objects = self.0.lock();
-        if let Some(object) = objects.get(&key).and_then(Weak::upgrade) {
+        if let Some(object) = self.0.lock().get(&key).and_then(Weak::upgrade) {
             return Ok(object);
         }
+        // Making one may wait for the queue, which may itself want one. Of two that are made at once, the first is kept.
+        let (made, mut objects) = (create()?, self.0.lock());
         if objects.len() == objects.capacity() {
             objects.retain(|_, object| object.strong_count() > 0);
         }
-        let object = create()?;
-        objects.insert(key, Arc::downgrade(&object));
+        let entry = objects.entry(key).or_default();
+        let object = entry.upgrade().unwrap_or_else(|| made.clone());
+        *entry = Arc::downgrade(&object);
+        drop(objects);
         Ok(object)
     }
 }

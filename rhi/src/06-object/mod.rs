@@ -11,11 +11,13 @@ mod maker;
 mod pipeline;
 mod resource;
 mod surface;
+mod table;
 mod usage;
 
 pub use binding::*;
 pub use pipeline::*;
 pub use resource::*;
+pub use table::*;
 
 pub(crate) use decode::Codec;
 pub(crate) use kinds::Creation;

@@ -1,11 +1,14 @@
 //! A list's calls, as they are logged, captured and replayed.
 
 use super::{
-    Color, Indirect, Player, Target,
+    Color, Indirect, Player, RayGeometry, RayInstances, Target,
     player::{Outcome, Scope},
 };
 use crate::{
-    object::{BindGroup, Buffer, BufferSlice, ComputePipeline, QuerySet, RenderPipeline, Rows, Texture, TextureRegion},
+    object::{
+        AccelerationStructure, BindGroup, Buffer, BufferSlice, ComputePipeline, QuerySet, RenderPipeline, Rows,
+        Texture, TextureRegion,
+    },
     wire::{Bytes, corrupt},
 };
 use rhi_abi::IndexFormat;
@@ -21,7 +24,7 @@ pub enum StepKind {
     Draw,
     /// Dispatches.
     Dispatch,
-    /// Copies, clears a buffer, or fills mips.
+    /// Copies, clears a buffer, fills mips, or builds an acceleration structure.
     Copy,
 }
 
@@ -73,6 +76,13 @@ list_calls! {
     64 copy_texture(source: TextureRegion<'a>, destination: TextureRegion<'a>) as Copy
         in List => on.copy_texture(source, destination);
     65 generate_mips(texture: &'a Texture) as Copy in List => on.generate_mips(texture);
+    66 build_structure(structure: &'a AccelerationStructure, geometries: Cow<'a, [RayGeometry<'a>]>) as Copy
+        in List => on.build_structure(structure, &geometries);
+    67 refit_structure(structure: &'a AccelerationStructure, geometries: Cow<'a, [RayGeometry<'a>]>) as Copy
+        in List => on.refit_structure(structure, &geometries);
+    68 build_instances(
+        structure: &'a AccelerationStructure, parts: Cow<'a, [&'a AccelerationStructure]>, instances: RayInstances<'a>
+    ) as Copy in List => on.build_instances(structure, &parts, instances);
 
     70 set_bind_group(index: u32, group: &'a BindGroup, offsets: Cow<'a, [u32]>)
         in Render | Compute => on.set_bind_group(index, group, &player.offsets(group, offsets));
@@ -97,6 +107,8 @@ list_calls! {
     93 draw_indirect(arguments: Indirect<'a>) as Draw in Render => on.draw_indirect(arguments);
     94 draw_indexed_indirect(arguments: Indirect<'a>) as Draw in Render => on.draw_indexed_indirect(arguments);
     95 run_bundle(label: &'a str) in Render => on.as_bundle(label, |pass| player.play(pass.into()))?;
+    96 draw_mesh(workgroups: [u32; 3]) as Draw in Render => on.draw_mesh(workgroups);
+    97 draw_mesh_indirect(arguments: Indirect<'a>) as Draw in Render => on.draw_mesh_indirect(arguments);
 
     110 compute() as Pass in List => on.compute(|pass| player.play(pass.into()))?;
     111 set_compute_pipeline(pipeline: &'a ComputePipeline) in Compute => on.set_pipeline(pipeline);

@@ -28,6 +28,8 @@ pub struct ComputePass<'a> {
     pipeline: ObjectId,
     /// The pipeline of the backend's pass, if one is open. That is begun at a dispatch, and is ended early for copies.
     open_with: Option<ObjectId>,
+    /// Whether the pipeline that was set last reads tables.
+    reads_tables: bool,
     pub(super) counting: Counting,
     lent: Lent<'a>,
 }
@@ -51,6 +53,7 @@ impl CommandList {
             groups: [None; _],
             pipeline: ObjectId::NONE,
             open_with: None,
+            reads_tables: false,
             counting: Counting::Never,
             lent: PhantomData,
         }
@@ -76,7 +79,8 @@ impl ComputePass<'_> {
         note!(self.list, set_compute_pipeline { pipeline });
         let result = pipeline.0.slot.check_owner(&self.list.recording.registry);
         let result = result.map(|()| self.pipeline = self.list.recording.retain(&pipeline.0));
-        self.binder.eager = result.is_ok() && self.open_with == Some(self.pipeline);
+        self.reads_tables = pipeline.0.bindings.layout.residents.is_some();
+        self.binder.eager = result.is_ok() && self.open_with == Some(self.pipeline) && !self.reads_tables;
         self.list.check("set_pipeline", result);
     }
 
@@ -144,6 +148,15 @@ impl ComputePass<'_> {
 
     /// Checks and sends all that a dispatch needs.
     fn flush(&mut self) -> Result<()> {
+        if self.reads_tables {
+            // The queue prepares tables between the backend's passes, and a table's resources are read at rest.
+            let is_late = matches!(self.counting, Counting::Open(_));
+            ensure!(!is_late, Query, "in a statistics query, a dispatch that reads a table comes first");
+            self.suspend();
+            self.list.recording.settle();
+        } else if self.has_read_tables() {
+            self.suspend();
+        }
         self.resume();
         self.begin_due_query();
         let (recording, id) = (&mut *self.list.recording, self.pipeline);
@@ -154,11 +167,17 @@ impl ComputePass<'_> {
             self.binder.set_pipeline(&pipeline.bindings);
             self.open_with = Some(id);
             recording.stream.push(abi::SetComputePipeline { pipeline: id });
-            self.binder.eager = true;
+            self.binder.eager = !self.reads_tables;
         }
         self.binder.flush(recording, |recording| {
             recording.object::<ComputePipelineObject>(id).map(|pipeline| (&pipeline.slot, &pipeline.bindings))
         })
+    }
+
+    /// Whether the backend's pass holds a dispatch that does, from which all that the pass writes is hidden.
+    fn has_read_tables(&self) -> bool {
+        let open = self.open_with.and_then(|id| self.list.recording.object::<ComputePipelineObject>(id));
+        open.is_some_and(|pipeline| pipeline.bindings.layout.residents.is_some())
     }
 
     pub(super) fn resume(&mut self) {

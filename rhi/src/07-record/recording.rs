@@ -49,7 +49,11 @@ pub(crate) struct Recording {
     pub(super) batch: Batch,
     pub(super) ending: Ending,
     /// What its commands need of an adapter, beyond what their objects do.
-    pub(super) needs: Features,
+    pub needs: Features,
+    /// One for each [`BuildMark`](super::BuildMark) in the stream.
+    pub builds: Vec<super::Build>,
+    /// What else must last until it has run.
+    pub kept: Vec<Arc<dyn Any + Send + Sync>>,
     pub(super) tracker: Tracker,
     /// Each object's slot, and a share of it unless one of `bundles` has that. Its id is its place plus one.
     objects: Vec<(u32, Option<Arc<dyn Object>>)>,
@@ -136,16 +140,33 @@ impl Recording {
         Ok(())
     }
 
-    /// Whether the list may hold a copy that a backend on this adapter cannot do. Most lists are ruled out at once.
-    pub fn needs_host_copies(&self, adapter: &Adapter) -> bool {
+    pub fn slot_of(&self, id: ObjectId) -> Option<u32> {
+        self.objects.get((id.0 as usize).wrapping_sub(1)).map(|(slot, _)| *slot)
+    }
+
+    /// Whether the queue must rewrite the list for a backend on this adapter. Most lists are ruled out at once.
+    pub fn needs_lowering(&self, adapter: &Adapter) -> bool {
+        let lowered = Features::BINDLESS | Features::RAY_QUERY | adapter.emulated() & Features::MESH_SHADERS;
         let copies = CommandSet::default().with::<CopyBufferToTexture>().with::<CopyTextureToBuffer>();
-        self.stream.used().0 & copies.with::<CopyTexture>().0 != 0
-            && self.tracked_textures().any(|texture| texture.codec_on(adapter).is_some())
+        self.needs.intersects(lowered)
+            || self.stream.used().0 & copies.with::<CopyTexture>().0 != 0
+                && self.tracked_textures().any(|texture| texture.codec_on(adapter).is_some())
+    }
+
+    /// Puts its bundles' commands and objects among its own, once it is closed.
+    pub fn flatten(&mut self) {
+        if self.stream.used().has::<RunBundle>() {
+            Bundled::expand(&self.bundles, &self.stream, &mut self.expanded);
+            std::mem::swap(&mut self.stream, &mut self.expanded);
+        }
+        for (slot, object) in self.objects.iter_mut().filter(|(_, object)| object.is_none()) {
+            *object = self.registry.get(*slot);
+        }
     }
 
     /// Does ahead of its submission all that may fail of [`Self::encode`], or all that can be done of it yet.
     pub fn prepare(&mut self, driver: &Arc<Driver>) -> Result<()> {
-        if self.needs_host_copies(&driver.adapter) {
+        if self.needs_lowering(&driver.adapter) {
             return self.resolve(driver);
         }
         self.encode(driver).map(drop)
@@ -205,6 +226,8 @@ impl Recording {
         self.batch.clear();
         self.ending.clear();
         self.needs = Features::empty();
+        self.builds.clear();
+        self.kept.clear();
         self.label.clear();
         self.stream.clear();
         self.transient.clear();
@@ -223,6 +246,7 @@ pub(crate) struct Pool {
     pub(super) scratches: Scratches,
     /// Each is made on first use.
     pub(super) mip_pipelines: Mutex<mips::Pipelines>,
+    pub(super) kernels: Mutex<super::kernels::Pipelines>,
     pub(super) drawing_pipelines: Mutex<drawn::Pipelines>,
 }
 
@@ -236,6 +260,7 @@ impl Pool {
             ring: Ring::new(store),
             scratches: Scratches::default(),
             mip_pipelines: Mutex::default(),
+            kernels: Mutex::default(),
             drawing_pipelines: Mutex::default(),
         }
     }
@@ -257,6 +282,8 @@ impl Pool {
                 batch: Batch::default(),
                 ending: Ending::default(),
                 needs: Features::empty(),
+                builds: Vec::new(),
+                kept: Vec::new(),
                 tracker: Tracker::default(),
                 objects: Vec::new(),
                 bundles: Vec::new(),
@@ -279,7 +306,6 @@ impl Pool {
                 None => recording.objects.push((*slot, None)),
             }
         }
-        recording.bundles.clone_from(&list.bundles);
         recording.scratches.clone_from(&list.scratches);
         recording.tracker.barriers.extend_from_slice(&list.tracker.barriers);
         recording

@@ -164,6 +164,9 @@ impl<'a> RenderPass<'a> {
         }
         recording.stream.push(abi::SetRenderPipeline { pipeline: self.pipeline_id });
         self.binder.set_pipeline(&pipeline.bindings);
+        if pipeline.has_mesh_stage {
+            recording.needs |= rhi_abi::Features::MESH_SHADERS;
+        }
         (self.vertices.stale, self.draws_strips) = (true, pipeline.strip_indices.is_some());
         Ok(())
     }
@@ -385,7 +388,7 @@ impl<'a> RenderPass<'a> {
     }
 
     #[inline(always)]
-    fn push_draw(&mut self, draws_anything: bool, command: impl abi::Payload) {
+    pub(super) fn push_draw(&mut self, draws_anything: bool, command: impl abi::Payload) {
         if draws_anything {
             self.list.recording.statistics.draws += 1;
             self.list.recording.stream.push(command);
@@ -398,7 +401,15 @@ impl<'a> RenderPass<'a> {
         if self.binder.is_ready() && !self.vertices.stale { Ok(()) } else { self.flush() }
     }
 
+    /// A pipeline with a mesh stage leaves the vertices' limits out of date, so that every other draw comes here.
     fn flush(&mut self) -> Result<()> {
+        let pipeline = self.flush_bindings()?;
+        ensure!(!pipeline.has_mesh_stage, Usage, "{} has a mesh stage; use `draw_mesh`", pipeline.slot);
+        self.vertices.update_limits(pipeline)
+    }
+
+    #[inline(always)]
+    pub(super) fn flush_bindings(&mut self) -> Result<&'a RenderPipelineObject> {
         let (pipeline, id) =
             (self.pipeline().ok_or_else(|| invalid!(MissingState, "no pipeline is set"))?, self.pipeline_id);
         if !self.binder.is_ready() {
@@ -406,7 +417,7 @@ impl<'a> RenderPass<'a> {
                 recording.object::<RenderPipelineObject>(id).map(|pipeline| (&pipeline.slot, &pipeline.bindings))
             })?;
         }
-        self.vertices.update_limits(pipeline)
+        Ok(pipeline)
     }
 
     #[inline(always)]

@@ -273,12 +273,15 @@ impl Attachments {
             ensure!(!target.read_only, Target, "{slot} is a colour target, which cannot be read-only");
             recording.use_texture(texture, *range, Use::ColorTarget, target.color.is_some() && slices == 1)?;
             self.signature.colors[location] = *format;
+            // No list knows what its shaders read through tables, so none could zero it first.
+            let is_in_reach_of_tables =
+                recording.store.has_tables && texture.samples == 1 && texture.usage.contains(TextureUsage::SAMPLED);
             self.colors[location] = ColorAttachment {
                 view: recording.retain(&image.0),
                 slice: target.slice,
                 resolve: target.resolve.map(|into| add_resolve(recording, view, into)).transpose()?.unwrap_or_default(),
                 load: load(target.color),
-                store: target.store(),
+                store: if is_in_reach_of_tables { StoreOp::Store } else { target.store() },
                 clear: target.color.map_or([0; 4], |color| color.bits(*format)),
             };
         }

@@ -15,7 +15,7 @@ use rhi_abi::{
 };
 use std::{ops::Range, sync::Arc};
 
-pub(super) const WHOLE_BUFFER: Subresources = Subresources { first_mip: 0, mips: 1, first_layer: 0, layers: 1 };
+pub(crate) const WHOLE_BUFFER: Subresources = Subresources { first_mip: 0, mips: 1, first_layer: 0, layers: 1 };
 
 /// Whether a list depends on what a subresource held before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,6 +69,8 @@ struct Track {
     resting: State,
     /// A pass assumes that it is at rest, and does not track it.
     read_only_in_passes: bool,
+    /// It goes back to rest before each pass: for that reason, or since a table may hold it.
+    settles: bool,
     unsettled: bool,
     is_written: bool,
     /// For a buffer: bytes that enclose all that its latest scope copied into it.
@@ -191,7 +193,7 @@ impl Tracker {
     fn note_use(&mut self, index: usize, usage: Use) -> ObjectId {
         let track = &mut self.tracks[index];
         track.is_written |= usage.state().writes() && usage != Use::StorageRead;
-        if track.read_only_in_passes && !std::mem::replace(&mut track.unsettled, true) {
+        if track.settles && !std::mem::replace(&mut track.unsettled, true) {
             self.unsettled.push(index);
         }
         track.id
@@ -232,6 +234,8 @@ impl Recording {
                 whole,
                 resting,
                 read_only_in_passes,
+                settles: read_only_in_passes
+                    || self.store.has_tables && matches!(resting, State::Read | State::Sampled),
                 unsettled: false,
                 is_written: false,
                 written: 0..0,
@@ -349,6 +353,10 @@ impl Recording {
                     self.tracker.apply_to_buffer(track, &buffer.slot, *usage)
                 }
                 Tracked::View(view, usage) => self.use_texture(&view.texture, view.range, *usage, false),
+                Tracked::Lowered(features) => {
+                    self.needs |= *features;
+                    continue;
+                }
             }
             .map_err(|error| error.during(&group.slot))?;
         }

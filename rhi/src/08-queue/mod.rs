@@ -1,7 +1,8 @@
 //! The order in which writes, reads, lists and presents reach a backend, and what is kept alive until they have run.
 //!
-//! Three locks keep threads from waiting for each other, and are taken in this order:
+//! These locks keep threads from waiting for each other, and are taken in this order:
 //!
+//! - `heap`, which one thread holds while it changes a table or submits a list that reads one;
 //! - the [`Turn`](turn::Turn), which one thread holds while it gives the backend a submission or a present;
 //! - `retiring`, which one thread holds while it frees what has run and delivers what was read;
 //! - the [`Queue`], for bookkeeping. Its methods never wait for the GPU, and only those of [`Gpu`] do.
@@ -10,6 +11,7 @@ mod chunk;
 mod decode;
 mod fence;
 mod loan;
+mod lower;
 mod native;
 mod readback;
 mod retire;
@@ -36,7 +38,7 @@ use parking_lot::{Mutex, MutexGuard, ReentrantMutex};
 use std::{
     cell::RefCell,
     collections::VecDeque,
-    sync::{Arc, atomic::AtomicU64},
+    sync::{Arc, OnceLock, atomic::AtomicU64},
 };
 
 /// A driver with its queue.
@@ -47,6 +49,10 @@ pub(crate) struct Gpu {
     state: Mutex<State>,
     /// Of the buffers and textures made since `State::checkpoint`.
     bytes_made: AtomicU64,
+    heap: Mutex<Option<lower::Heap>>,
+    written: lower::Written,
+    structures: lower::Structures,
+    mesh_buffers: OnceLock<lower::MeshBuffers>,
     pool: Arc<Pool>,
     pub driver: Arc<Driver>,
 }
@@ -96,6 +102,10 @@ impl Gpu {
             retiring: Mutex::default(),
             state: Mutex::default(),
             bytes_made: AtomicU64::new(0),
+            heap: Mutex::default(),
+            written: lower::Written::default(),
+            structures: lower::Structures::default(),
+            mesh_buffers: OnceLock::new(),
             pool: pool.clone(),
             driver,
         })

@@ -93,6 +93,11 @@ impl Pending {
         Ok(Self { serial: 0, size, bytes: Arc::new(Mutex::new(bytes)) })
     }
 
+    /// Where the bytes arrive, for a caller that never waits.
+    pub(super) fn into_destination(self) -> Arc<Mutex<Vec<u8>>> {
+        self.bytes
+    }
+
     fn is_complete(&self) -> bool {
         self.bytes.lock().len() == self.size
     }

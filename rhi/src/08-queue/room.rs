@@ -30,6 +30,11 @@ impl Builder for Gpu {
         self.patiently(|| self.driver.build(object)).map(drop)
     }
 
+    fn fill_table(&self, table: &crate::object::TableObject) -> Result<()> {
+        let _heap = self.heap()?;
+        self.write_numbers(table)
+    }
+
     fn make_room(&self) -> Result<()> {
         despite_memory(self.flush())?;
         self.free_what_was_submitted()

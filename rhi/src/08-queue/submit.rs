@@ -11,6 +11,7 @@ impl Gpu {
     /// If memory runs out, earlier writes stay queued and the lists are taken back, unless some have begun to run.
     pub fn submit(&self, mut lists: Lists) -> Result<()> {
         self.driver.check_alive()?;
+        despite_memory(self.tidy_tables())?;
         let count = lists.len();
         if count == 0 {
             return self.flush().map(drop);
@@ -22,7 +23,7 @@ impl Gpu {
         while !lists.is_empty() {
             let (queued, together) = (count - lists.len(), self.how_many_go_together(&lists));
             let outcome = match together {
-                0 => self.submit_with_host_copies(lists.remove(0)),
+                0 => self.submit_lowered(lists.remove(0)),
                 _ => self.submit_together(lists.drain(..together).collect()),
             };
             outcome.map_err(|error| match error.kind() {
@@ -35,12 +36,12 @@ impl Gpu {
         self.keep_pace()
     }
 
-    /// Zero if the first list has copies that the host must do.
+    /// Zero if the first list must be lowered.
     fn how_many_go_together(&self, lists: &[Box<Recording>]) -> usize {
         let mut bytes = 0;
         let fits = |(index, list): &(usize, &Recording)| {
             bytes += list.transient.len() as u64;
-            (*index == 0 || bytes <= PIECE_BYTES) && !list.needs_host_copies(&self.driver.adapter)
+            (*index == 0 || bytes <= PIECE_BYTES) && !list.needs_lowering(&self.driver.adapter)
         };
         lists.iter().map(Box::as_ref).enumerate().take_while(fits).count()
     }
@@ -64,8 +65,9 @@ impl Gpu {
         outcome
     }
 
-    /// The turn is held while the copies wait for the GPU, since no other list may come between the parts of this one.
-    fn submit_with_host_copies(&self, list: Box<Recording>) -> Result<()> {
+    /// The turn is held while the host waits for the GPU, since no other list may come between the parts of this one.
+    fn submit_lowered(&self, mut list: Box<Recording>) -> Result<()> {
+        let mut heap = list.needs.contains(rhi_abi::Features::BINDLESS).then(|| self.heap()).transpose()?;
         let mut staged = self.stage_transient(slice::from_ref(&list))?;
         let turn = self.turn();
         let mut queue = self.queue();
@@ -75,7 +77,8 @@ impl Gpu {
         queue.spend(staged.chunk);
         drop(queue);
 
-        let outcome = begun.and_then(|()| self.enqueue_with_host_copies(&turn, &list));
+        let outcome =
+            begun.and_then(|()| self.enqueue_lowered(&turn, &mut list, heap.as_mut().and_then(|heap| heap.as_mut())));
         let mut queue = self.queue();
         queue.note_transient_use(&list);
         if outcome.is_ok() {

@@ -52,6 +52,7 @@ impl Turn<'_> {
         let lists = &mut self.outgoing.borrow_mut().lists;
         if let Some(mut uploads) = queue.state.uploads.take() {
             uploads.close();
+            self.gpu.written.note(uploads.written().map(|(slot, _)| slot.index));
             lists.push(uploads);
         }
         lists.len()
@@ -60,6 +61,7 @@ impl Turn<'_> {
     /// Puts a closed list behind all that is waiting.
     pub fn enqueue(&self, queue: &mut Queue, list: Box<Recording>) {
         self.seal(queue);
+        self.gpu.written.note(list.written().map(|(slot, _)| slot.index));
         self.outgoing.borrow_mut().lists.push(list);
     }
 

@@ -3,7 +3,7 @@
 use super::Device;
 use crate::{
     Result,
-    object::{Buffer, BufferSlice, Rows, Texture, TextureDesc, TextureRegion},
+    object::{Buffer, BufferSlice, Resource, ResourceTable, Rows, Texture, TextureDesc, TextureRegion},
     shader::Shader,
     wire::{Arg, Bytes},
 };
@@ -32,6 +32,8 @@ calls! {
     45 wrap_texture(desc: Arg<'a, TextureDesc>);
     46 create_bundle(label: &'a str);
     47 create_aliased_targets(count: u64);
+    48 set_slot(table: &'a ResourceTable, index: u32, resource: Option<Resource<'a>>)
+        => device.change_slot(table, index, resource)?;
 }
 
 /// Format 1 may have more bytes than tightly packed rows take, and those are left out.

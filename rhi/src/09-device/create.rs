@@ -4,9 +4,9 @@ use super::{Device, DeviceCall};
 use crate::{
     Result,
     object::{
-        BindGroup, BindGroupDesc, BindGroupLayout, Binding, Buffer, BufferDesc, CheckedEntryPoint, ComputePipeline,
-        ComputePipelineDesc, Creation, QuerySet, RenderPipeline, RenderPipelineDesc, Sampler, SamplerDesc, Texture,
-        TextureDesc, View, ViewDesc,
+        AccelerationDesc, AccelerationStructure, BindGroup, BindGroupDesc, BindGroupLayout, Binding, Buffer,
+        BufferDesc, CheckedEntryPoint, ComputePipeline, ComputePipelineDesc, Creation, QuerySet, RenderPipeline,
+        RenderPipelineDesc, ResourceTable, Sampler, SamplerDesc, TableDesc, Texture, TextureDesc, View, ViewDesc,
     },
     record::{Bundle, RenderPass},
     shader::{EntryPoint, Shader, ShaderDesc},
@@ -74,6 +74,19 @@ impl Device {
             || Creation::create_query_set { label, kind, count, results: None },
             self.with_maker(|maker| maker.create_query_set(label, kind, count, None)),
         )
+    }
+
+    /// Makes an empty acceleration structure. It needs `Features::RAY_QUERY`.
+    pub fn create_acceleration_structure(&self, desc: &AccelerationDesc) -> Result<AccelerationStructure> {
+        self.created(
+            || Creation::create_acceleration_structure { desc: desc.into(), source: None },
+            self.with_maker(|maker| maker.create_acceleration_structure(desc, None)),
+        )
+    }
+
+    /// Makes a table whose slots are empty. It needs `Features::BINDLESS`.
+    pub fn create_table(&self, desc: &TableDesc) -> Result<ResourceTable> {
+        self.created(|| Creation::create_table { desc: desc.into() }, self.with_maker(|maker| maker.create_table(desc)))
     }
 
     /// Makes a layout for several pipelines to share. A pipeline that is given none gets its own from its shaders.

@@ -10,6 +10,7 @@ mod opaque;
 mod piece;
 mod statistics;
 mod surface;
+mod table;
 mod tracer;
 mod transfer;
 mod visited;

@@ -26,6 +26,13 @@ pub struct MemoryStatistics {
 }
 
 impl Device {
+    /// The GPU memory of an acceleration structure as of the latest submission, with its copy of its input. The wgpu backend
+    /// tells only that of the copy.
+    pub fn structure_bytes(&self, structure: &crate::AccelerationStructure) -> u64 {
+        let form = structure.0.slot.check_owner(self.registry()).map_or(0, |()| self.gpu().form_bytes(&structure.0));
+        structure.0.source.size() + form
+    }
+
     /// Takes the counts of submitted work and starts again from zero. Call it once a frame.
     pub fn take_frame_statistics(&self) -> FrameStatistics {
         std::mem::take(&mut self.0.frame.lock())

@@ -5,6 +5,7 @@
 mod blockers;
 mod carry;
 mod recover;
+mod structures;
 mod transaction;
 mod watch;
 mod window;

@@ -3,7 +3,7 @@
 use super::transaction::Left;
 use crate::{
     Error, ErrorKind, Result,
-    backend::{Driver, downcast},
+    backend::downcast,
     device::{Device, DeviceCall},
     object::{Buffer, BufferObject, Stored, Texture, TextureObject},
     queue::Gpu,
@@ -19,6 +19,8 @@ pub struct Recovery {
     pub lost_buffers: Vec<Buffer>,
     /// The textures that lost contents. A surface's frame is never among them.
     pub lost_textures: Vec<Texture>,
+    /// The acceleration structures that are now empty, and must be built again.
+    pub lost_structures: Vec<crate::AccelerationStructure>,
     /// The surfaces that show nothing until they are given a [new window](crate::Surface::needs_new_window).
     pub new_windows_needed: usize,
 }
@@ -51,7 +53,7 @@ impl Device {
         let mut failures = String::new();
         for choice in [Ok((system, adapter))].into_iter().chain(others) {
             match choice.and_then(|(system, adapter)| self.move_to(&mut active, &system, &adapter, Left::Lost)) {
-                Ok(moved) => return self.report_losses(moved.new_windows_needed, &active.driver),
+                Ok(moved) => return self.report_losses(moved.new_windows_needed, &active),
                 Err(error) => failures += &format!("\n  {error}"),
             }
         }
@@ -68,7 +70,7 @@ impl Device {
         *active = active.ghost();
     }
 
-    fn report_losses(&self, new_windows_needed: usize, driver: &Driver) -> Result<Recovery> {
+    fn report_losses(&self, new_windows_needed: usize, gpu: &Arc<Gpu>) -> Result<Recovery> {
         let mut recovery = Recovery { new_windows_needed, ..Recovery::default() };
         for object in self.registry().live() {
             let Some(stored) = Stored::of(&*object) else { continue };
@@ -77,8 +79,8 @@ impl Device {
                 let texture = downcast::<TextureObject>(&object).map(|texture| Texture::new(self.registry(), &texture));
                 recovery.lost_textures.extend(texture.transpose()?);
             }
-            driver.set_version(object.slot(), stored.version());
+            gpu.driver.set_version(object.slot(), stored.version());
         }
-        Ok(recovery)
+        Ok(Recovery { lost_structures: self.restore_structures(gpu)?, ..recovery })
     }
 }

@@ -3,7 +3,7 @@
 use super::{blockers, carry::carry};
 use crate::{
     Error, ErrorKind, Result,
-    backend::{Adapter, DeviceDesc, Driver, Provider, System, downcast},
+    backend::{Adapter, DeviceDesc, Driver, Local, Provider, System, downcast},
     device::{Device, DeviceCall},
     object::{BufferObject, Contents, SurfaceObject},
     queue::Gpu,
@@ -164,20 +164,25 @@ impl Device {
         self.0.visited.lock().add(system);
         let source = (left != Left::Lost).then(|| self.pinned(active));
         source.as_ref().map_or(Ok(()), Device::wait_idle)?;
-        let mut objects = self.registry().live();
+        let (mut objects, adapter) = (self.registry().live(), &adapter.seen_by(&self.0.desc));
         let surfaces: Vec<_> = objects.iter().filter_map(downcast::<SurfaceObject>).collect();
         // What has no native form yet, and what belongs to one queue, is built when it is first used.
         objects.retain(|object| {
             let is_scratch = downcast::<BufferObject>(object).is_some_and(|buffer| buffer.scratch);
-            active.driver.has_built(object.slot()) && !is_scratch && downcast::<SurfaceObject>(object).is_none()
+            let is_of_driver = downcast::<SurfaceObject>(object).is_some() || downcast::<Local>(object).is_some();
+            let is_made = active.driver.has_built(object.slot()) || object.is_lowered_on(&active.driver.adapter);
+            is_made && !is_scratch && !is_of_driver
         });
         blockers::check(&self.0.desc, &objects, &active.driver, adapter)?;
 
         let target = self.warm_or_new(system, adapter)?;
+        objects.retain(|object| !object.is_lowered_on(adapter));
         objects.iter().try_for_each(|object| target.driver.realize(&**object).map(drop))?;
         let moved_bytes = carry(&objects, source.as_ref(), &self.pinned(&target))?;
         let new_windows_needed = move_surfaces(&surfaces, &active.driver, &target.driver)?;
         let old = std::mem::replace(active, target);
+        old.forget_tables();
+        self.empty_transient_structures();
         self.0.visited.lock().warm.extend((left == Left::Warm).then_some(old));
         self.trace_move(active, |contents| left == Left::Lost || contents == Contents::Transient);
         Ok(Switched { moved_bytes, new_windows_needed })

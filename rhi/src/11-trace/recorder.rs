@@ -5,7 +5,9 @@ use crate::{
     Result,
     backend::{Object, downcast},
     device::{Device, DeviceCall, Piece, Recorder, Texels},
-    object::{Buffer, BufferObject, Contents, Rows, Stored, Texture, TextureObject},
+    object::{
+        AccelerationStructure, Buffer, BufferObject, Contents, ResourceTable, Rows, Stored, Texture, TextureObject,
+    },
     record::Journal,
     wire::{Bytes, Call, Mention, Mentioned, Record, Writer},
 };
@@ -91,6 +93,16 @@ impl Recorder for FileRecorder {
     fn start(&mut self, device: &Device, first_frame: u64) -> Result<()> {
         self.put(&FileCall::header { info: (&CaptureInfo::of(device, first_frame)).into() })?;
         self.restate(device, &|_| true)?;
+        for table in device.registry().live().iter().filter_map(downcast).map(ResourceTable) {
+            for (index, member) in table.0.members() {
+                let held = member.held();
+                self.put(&DeviceCall::set_slot {
+                    table: &table,
+                    index,
+                    resource: held.as_ref().map(|it| it.resource()),
+                })?;
+            }
+        }
         self.sink.flush()
     }
 
@@ -111,6 +123,13 @@ impl Recorder for FileRecorder {
             if is_wanted && !device.gpu().driver.wraps(object.slot()) {
                 self.restate_one(device, object)?;
             }
+        }
+        let structures =
+            device.registry().live().into_iter().filter_map(|object| downcast(&object)).map(AccelerationStructure);
+        for structure in structures.filter(|structure| wanted(structure.0.desc.contents)) {
+            let built = structure.0.built();
+            let built = built.as_ref().map(|built| (built.geometries.clone(), built.parts.iter().collect()));
+            self.put(&FileCall::set_built { structure: &structure, built })?;
         }
         Ok(())
     }

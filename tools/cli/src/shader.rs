@@ -53,6 +53,10 @@ enum Stage {
     Fragment,
     #[value(aliases = ["comp", "cs"])]
     Compute,
+    #[value(aliases = ["amplification", "as"])]
+    Task,
+    #[value(alias = "ms")]
+    Mesh,
 }
 
 pub fn run(Command::Check(options): Command) -> Result<ExitCode> {
@@ -99,7 +103,8 @@ fn open(allowed: &[String]) -> Result<Device> {
 impl Check {
     /// Gives the entry points that were checked.
     fn check(&self, languages: &Root, device: &Device, file: &Path) -> Result<String> {
-        let stage = self.stage.map(|stage| [Stages::VERTEX, Stages::FRAGMENT, Stages::COMPUTE][stage as usize]);
+        let stages = [Stages::VERTEX, Stages::FRAGMENT, Stages::COMPUTE, Stages::TASK, Stages::MESH];
+        let stage = self.stage.map(|stage| stages[stage as usize]);
         let mut desc = languages.read_shader_for(file, stage)?.includes(IncludeFolders(self.folders.clone()));
         for define in &self.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
@@ -137,10 +142,10 @@ impl Check {
                 for_dx12.push("; too many bind groups for dx12".into());
             }
             if for_gl.is_empty() {
-                rhi_backend_gl::to_glsl(&code.wgsl, entry.stage, &code.name).map_err(|error| refused("gl", error))?;
+                rhi_backend_gl::to_glsl(&code.wgsl, code.stage, &code.name).map_err(|error| refused("gl", error))?;
             }
             if for_dx12.is_empty() {
-                rhi_backend_dx12::to_hlsl(&code.wgsl, entry.stage, &code.name)
+                rhi_backend_dx12::to_hlsl(&code.wgsl, code.stage, &code.name)
                     .map_err(|error| refused("dx12", error))?;
             }
             remarks.extend(for_gl.into_iter().chain(for_dx12));

@@ -44,6 +44,10 @@ type Body = dyn Fn(&Gpu) -> Outcome;
 pub struct Case {
     pub name: String,
     pub features: Features,
+    /// Those of its features that the adapter must have itself.
+    pub native: Features,
+    /// Those that the host must emulate.
+    pub emulated: Features,
     pub body: Box<Body>,
 }
 
@@ -59,19 +63,30 @@ impl Case {
 #[derive(Default)]
 pub struct Cases {
     pub list: Vec<Case>,
-    group: &'static str,
+    group: String,
     features: Features,
 }
 
 impl Cases {
     /// Puts what `add` adds under `group/`. All of it needs `features`.
-    pub fn group(&mut self, group: &'static str, features: Features, add: fn(&mut Self)) {
-        (self.group, self.features) = (group, features);
+    pub fn group(&mut self, group: &str, features: Features, add: fn(&mut Self)) {
+        (self.group, self.features) = (group.into(), features);
         add(self);
+    }
+
+    /// As [`Self::group`], for a feature that the host can emulate: under `group/native/` and `group/emulated/`.
+    pub fn group_both_ways(&mut self, group: &str, feature: Features, add: fn(&mut Self)) {
+        let (features, first) = (feature | Features::DRAW | Features::COMPUTE, self.list.len());
+        self.group(&format!("{group}/native"), features, add);
+        let second = self.list.len();
+        self.group(&format!("{group}/emulated"), features, add);
+        self.list[first..second].iter_mut().for_each(|case| case.native = feature);
+        self.list[second..].iter_mut().for_each(|case| case.emulated = case.features);
     }
 
     pub fn add(&mut self, name: impl AsRef<str>, body: impl Fn(&Gpu) -> Outcome + 'static) -> &mut Case {
         let name = format!("{}/{}", self.group, name.as_ref());
-        self.list.push_mut(Case { name, features: self.features, body: Box::new(body) })
+        let (native, emulated) = Default::default();
+        self.list.push_mut(Case { name, features: self.features, native, emulated, body: Box::new(body) })
     }
 }

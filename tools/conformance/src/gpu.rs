@@ -20,6 +20,7 @@ const COVER: &str = "
 
 pub struct Gpu {
     pipelines: Mutex<HashMap<(String, Format), RenderPipeline>>,
+    kernels: Mutex<HashMap<String, ComputePipeline>>,
     device: Device,
     root: Root,
     desc: DeviceDesc,
@@ -48,6 +49,7 @@ macro_rules! resource {
     )*};
 }
 resource!(Buffer => buffer, Texture => texture, View => texture, Sampler => sampler);
+resource!(ResourceTable => table, AccelerationStructure => acceleration_structure);
 
 impl Resource for BufferSlice<'_> {
     fn bind<'a>(&'a self, desc: BindGroupDesc<'a>, binding: u32) -> BindGroupDesc<'a> {
@@ -57,7 +59,8 @@ impl Resource for BufferSlice<'_> {
 
 impl Gpu {
     pub fn open(root: &Root, desc: DeviceDesc) -> Result<Self> {
-        Ok(Self { pipelines: Mutex::default(), device: root.open(&desc)?, root: root.clone(), desc })
+        let (pipelines, kernels) = Default::default();
+        Ok(Self { pipelines, kernels, device: root.open(&desc)?, root: root.clone(), desc })
     }
 
     /// A second device like this one.
@@ -209,6 +212,13 @@ impl Gpu {
     /// A compute pipeline with nothing but its shader.
     pub fn kernel(&self, wgsl: &str) -> Outcome<ComputePipeline> {
         self.compute_pipeline(&ComputePipelineDesc::new(&self.shader(wgsl)?))
+    }
+
+    /// As [`Self::kernel`], made only once.
+    pub fn shared_kernel(&self, wgsl: &str) -> Outcome<ComputePipeline> {
+        let known = self.kernels.lock().get(wgsl).cloned();
+        let pipeline = known.map_or_else(|| self.kernel(wgsl), Ok)?;
+        Ok(self.kernels.lock().entry(wgsl.into()).or_insert(pipeline).clone())
     }
 
     /// Runs a compute shader once. `resources` are group 0.

@@ -44,7 +44,7 @@ impl Driver {
         }
     }
 
-    fn install(self) -> Result<Environment> {
+    pub fn install(self) -> Result<Environment> {
         let software = ("LIBGL_ALWAYS_SOFTWARE", "1".into());
         let vulkan =
             |manifest: PathBuf| ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, manifest.clone().into()));
@@ -110,6 +110,11 @@ impl Kit {
 
     /// Gives a line with the counts, which is the error if a case failed.
     pub fn run(&self, driver: Driver, backend: &str, workarounds: &str) -> Result<String> {
+        self.run_some(driver, backend, workarounds, &[])
+    }
+
+    /// As [`Self::run`], for the cases that these filters choose.
+    pub fn run_some(&self, driver: Driver, backend: &str, workarounds: &str, filters: &[&str]) -> Result<String> {
         let mut command =
             Command::new(if driver == Driver::Wine { std::env::current_exe()? } else { self.rhi.clone() });
         command.envs(driver.install()?);
@@ -118,7 +123,7 @@ impl Kit {
         } else {
             Layer::prepare()?.attach(&mut command)?;
         }
-        command.args(["conform", "--json", "--backend", backend]).env("RHI_WORKAROUNDS", workarounds);
+        command.args(["conform", "--json", "--backend", backend]).args(filters).env("RHI_WORKAROUNDS", workarounds);
         let output = command.stderr(Stdio::inherit()).output()?;
         let Report { adapter, passed, failed, skipped, driver_bugs } =
             serde_json::from_slice(&output.stdout).context("the kit did not run")?;

@@ -87,13 +87,7 @@ impl Words<'_, '_> {
             _ => return Ok(None),
         };
         let whole = Place::new(buffer, self.layouts.of(b.module, ty));
-        let step = |place: Place, step: Expr| match b.function.expressions[step] {
-            Expression::Access { index, .. } => place.element(b, index),
-            Expression::AccessIndex { index, .. } => place.part(index),
-            _ => Ok(place),
-        };
-
-        steps.into_iter().try_fold(whole, step).map(Some)
+        steps.into_iter().try_fold(whole, |place, step| place.step(b, step)).map(Some)
     }
 
     fn variable(&mut self, b: &mut Builder, buffer: Global, scalar: Scalar, ty: Ty) -> Result<Expr> {

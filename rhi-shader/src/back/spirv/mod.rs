@@ -1,5 +1,6 @@
 //! Writing SPIR-V for Vulkan.
 
+mod arrays;
 mod patch;
 mod plain_types;
 mod words;
@@ -12,6 +13,7 @@ use naga::{
     proc::{BoundsCheckPolicies, BoundsCheckPolicy},
     valid::ModuleInfo,
 };
+use rhi_abi::{Features, MAX_MESH_GRID, MAX_MESH_GRID_SIDE};
 
 /// What every adapter has. Given no list, the writer uses optional instructions.
 const CAPABILITIES: [Capability; 10] = [
@@ -28,7 +30,7 @@ const CAPABILITIES: [Capability; 10] = [
 ];
 
 /// What a stage has only with a feature, and only if it uses it.
-const OPTIONAL: [Capability; 15] = [
+const OPTIONAL: [Capability; 21] = [
     Capability::Float16,
     Capability::StorageBuffer16BitAccess,
     Capability::UniformAndStorageBuffer16BitAccess,
@@ -44,6 +46,12 @@ const OPTIONAL: [Capability; 15] = [
     Capability::AtomicFloat32AddEXT,
     Capability::Geometry,
     Capability::ClipDistance,
+    Capability::ShaderNonUniform,
+    Capability::RuntimeDescriptorArray,
+    Capability::SampledImageArrayNonUniformIndexing,
+    Capability::StorageBufferArrayNonUniformIndexing,
+    Capability::RayQueryKHR,
+    Capability::MeshShadingEXT,
 ];
 
 const LOOP_COUNTERS: Remedy = (pass::loop_counters::are_needed, pass::loop_counters::add);
@@ -55,29 +63,36 @@ const FOR_OURS: [Remedy; 3] = [
 ];
 
 impl Stage {
-    /// It as SPIR-V 1.3 with one entry point, of the same name.
+    /// It as SPIR-V 1.3 with one entry point, of the same name. With a table, ray queries or a mesh stage it is 1.4.
     ///
     /// # Errors
     /// If it cannot be translated.
     pub fn spirv(&self) -> Result<Vec<u32>> {
-        self.write(|| {
+        let is_newer =
+            self.reflection().features.intersects(Features::BINDLESS | Features::RAY_QUERY | Features::MESH_SHADERS);
+        let words = self.write(|| {
             let (module, checks) = (&self.ir.module, (!self.is_trusted).then_some(&LOOP_COUNTERS));
             let remedies = FOR_NAGA.iter().chain(checks).chain(&FOR_OURS);
             let remedies: Vec<_> = remedies.filter(|(is_needed, _)| is_needed(module)).collect();
             if remedies.is_empty() && self.ir.is_portable && !pass::discard::needs_helper(module, self.index) {
-                return write(module, &self.ir.info, self.index, self.is_trusted);
+                return write(module, &self.ir.info, self.index, self.is_trusted, is_newer);
             }
             let mut module = self.program()?.module;
             remedies.iter().try_for_each(|(_, pass)| pass(&mut module))?;
-            write(&module, &ir::analyse(&module)?, 0, self.is_trusted)
-        })
+            write(&module, &ir::analyse(&module)?, 0, self.is_trusted, is_newer)
+        })?;
+        Ok(if self.is_lowered && is_newer { arrays::apply(&words) } else { words })
     }
 }
 
-fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool) -> Result<Vec<u32>> {
+fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool, is_newer: bool) -> Result<Vec<u32>> {
     let policy = if is_trusted { BoundsCheckPolicy::Unchecked } else { BoundsCheckPolicy::Restrict };
     let options = spv::Options {
-        lang_version: (1, 3),
+        lang_version: (1, if is_newer { 4 } else { 3 }),
+        task_dispatch_limits: Some(naga::back::TaskDispatchLimits {
+            max_mesh_workgroups_per_dim: MAX_MESH_GRID_SIDE,
+            max_mesh_workgroups_total: MAX_MESH_GRID,
+        }),
         flags: WriterFlags::FORCE_POINT_SIZE | WriterFlags::CLAMP_FRAG_DEPTH | WriterFlags::LABEL_VARYINGS,
         capabilities: Some(CAPABILITIES.into_iter().chain(OPTIONAL).collect()),
         // NVIDIA lacks it, so such inputs and outputs are converted.

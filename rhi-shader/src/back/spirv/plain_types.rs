@@ -161,7 +161,8 @@ mod tests {
     fn written(wgsl: &str) -> Result<Vec<u32>, String> {
         let mut module = naga::front::wgsl::parse_str(wgsl).unwrap();
         crate::pass::zero_workgroup::add(&mut module).unwrap();
-        super::super::write(&module, &crate::ir::analyse(&module).unwrap(), 0, false).map_err(|error| error.to_string())
+        super::super::write(&module, &crate::ir::analyse(&module).unwrap(), 0, false, false)
+            .map_err(|error| error.to_string())
     }
 
     #[test]

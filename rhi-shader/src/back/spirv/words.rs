@@ -4,6 +4,8 @@ const HEADER_WORDS: usize = 5;
 /// The place in the header of the first unused id.
 const BOUND: usize = 3;
 
+pub const CAPABILITY: u32 = 17;
+pub const TYPE_INT: u32 = 21;
 pub const TYPE_VECTOR: u32 = 23;
 pub const TYPE_IMAGE: u32 = 25;
 pub const TYPE_ARRAY: u32 = 28;
@@ -20,9 +22,12 @@ pub const VARIABLE: u32 = 59;
 pub const LOAD: u32 = 61;
 pub const STORE: u32 = 62;
 pub const ACCESS_CHAIN: u32 = 65;
+pub const ARRAY_LENGTH: u32 = 68;
 pub const DECORATE: u32 = 71;
 pub const COMPOSITE_CONSTRUCT: u32 = 80;
 pub const COMPOSITE_EXTRACT: u32 = 81;
+pub const COPY_OBJECT: u32 = 83;
+pub const SAMPLED_IMAGE: u32 = 86;
 pub const IMAGE_QUERY_SIZE_LOD: u32 = 103;
 pub const IMAGE_QUERY_SIZE: u32 = 104;
 pub const CONTROL_BARRIER: u32 = 224;

@@ -279,7 +279,15 @@ impl Reader<'_> {
             };
             let first = find(Decoration::Component).unwrap_or(0).min(4 - count);
             let (name, location, components) = (outer.name.clone(), next.unwrap_or(0), first + count);
-            let varying = Varying { name, location, is_unnumbered: next.is_none(), scalar, components, interpolation };
+            let varying = Varying {
+                is_per_primitive: false,
+                name,
+                location,
+                is_unnumbered: next.is_none(),
+                scalar,
+                components,
+                interpolation,
+            };
             side.slots.push(Slot { varying, parts: vec![(outer.part.clone(), first, count)], is_second_source });
             *next = next.map(|location| location.saturating_add(1));
             Ok(())

@@ -30,6 +30,7 @@ pub(crate) fn expand(code: &str, source: &Source, files: &mut Files) -> Result<T
 pub(crate) fn read(text: &Text) -> Result<Ir> {
     let tokens = checked_tokens(text)?;
     let mut edits = without_enabling_subgroups(&tokens);
+    edits.extend(enabling_binding_arrays(&tokens));
     edits.extend(constant::fold(&tokens).map_err(|error| text.explain(error))?);
     let folded = (!edits.is_empty()).then(|| text.edited(edits));
     let text = folded.as_ref().unwrap_or(text);
@@ -67,6 +68,11 @@ fn without_enabling_subgroups(tokens: &[Token]) -> Vec<Edit> {
         (!subgroups.is_empty()).then(|| (declarations::bytes(directive, 0..directive.len()), rest))
     };
     directives.filter(|directive| directive[0].text == "enable").filter_map(edit).collect()
+}
+
+/// naga has them only with a directive of wgpu's, which may be repeated.
+fn enabling_binding_arrays(tokens: &[Token]) -> Option<Edit> {
+    tokens.iter().any(|token| token.text == "binding_array").then(|| (0..0, "enable wgpu_binding_array; ".into()))
 }
 
 /// What naga makes of plain WGSL, and the text that its spans point into if that is another.

@@ -1,15 +1,12 @@
 //! Sets of resources for shaders.
 
-use super::{BindGroupLayout, BindGroupLayoutObject};
+use super::{BindGroupLayout, BindGroupLayoutObject, Member, Tracked};
 use crate::{
     Result,
     backend::{Adapter, Declared, Driver, Object, Slot},
-    object::{Buffer, BufferObject, BufferSlice, Creation, Maker, Sampler, SamplerObject, Use, View, ViewObject},
+    object::{AccelerationStructure, BufferSlice, Creation, Maker, ResourceTable, Sampler, View},
 };
-use rhi_abi::{
-    self as abi, Access, Array, BindingKind, BufferUsage, Encoding, FormatSupport, Handle, LayoutEntry, SampleType,
-    TextureUsage,
-};
+use rhi_abi::{self as abi, Array, Features, Handle, LayoutEntry};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use tinyvec::TinyVec;
@@ -31,6 +28,8 @@ pub(crate) enum Resource<'a> {
     Transient(u64),
     View(&'a View),
     Sampler(&'a Sampler),
+    Table(&'a ResourceTable),
+    Structure(&'a AccelerationStructure),
 }
 
 impl Default for Resource<'_> {
@@ -39,7 +38,8 @@ impl Default for Resource<'_> {
     }
 }
 
-wire_enum!(Resource<'a> { 0 Buffer(slice), 1 Transient(size), 2 View(view), 3 Sampler(sampler) });
+wire_enum!(Resource<'a> { 0 Buffer(slice), 1 Transient(size), 2 View(view), 3 Sampler(sampler), 4 Table(table),
+    5 Structure(structure) });
 
 impl<'a> BindGroupDesc<'a> {
     /// A group with this layout, and as yet no resources.
@@ -94,6 +94,18 @@ impl<'a> BindGroupDesc<'a> {
     pub fn sampler(self, binding: u32, sampler: &'a Sampler) -> Self {
         self.with(binding, Resource::Sampler(sampler))
     }
+
+    /// Binds a table, whose slots may change afterwards.
+    #[must_use]
+    pub fn table(self, binding: u32, table: &'a ResourceTable) -> Self {
+        self.with(binding, Resource::Table(table))
+    }
+
+    /// Binds a top-level acceleration structure, which may be built afterwards.
+    #[must_use]
+    pub fn acceleration_structure(self, binding: u32, structure: &'a AccelerationStructure) -> Self {
+        self.with(binding, Resource::Structure(structure))
+    }
 }
 
 /// Resources that are bound together. It keeps them alive.
@@ -113,7 +125,7 @@ pub(crate) struct BindGroupObject {
     /// The members that some pass could write. The others never leave their resting state in a pass.
     pub tracked: Vec<Tracked>,
     /// In the order of the layout's entries.
-    members: SmallVec<[Member; 2]>,
+    pub members: SmallVec<[Member; 2]>,
 }
 
 /// What a dynamic offset must keep to.
@@ -145,17 +157,6 @@ impl Dynamic {
         let (origin, bytes, start) = transient();
         fits(offset.wrapping_sub(origin), bytes as u64).then(|| offset.wrapping_sub(origin) + start)
     }
-}
-
-pub(crate) enum Tracked {
-    Buffer(Arc<BufferObject>, Use),
-    View(Arc<ViewObject>, Use),
-}
-
-enum Member {
-    Buffer { buffer: Arc<BufferObject>, offset: u64, size: u64 },
-    View(Arc<ViewObject>),
-    Sampler(Arc<SamplerObject>),
 }
 
 impl Maker<'_> {
@@ -194,121 +195,17 @@ impl Maker<'_> {
         self.create(&desc.label, make).map(BindGroup)
     }
 
-    fn binding_alignment(&self, entry: &LayoutEntry) -> u64 {
-        let limits = self.limits();
-        if entry.kind == BindingKind::UniformBuffer {
-            limits.min_uniform_alignment
-        } else {
-            limits.min_storage_alignment
-        }
-    }
-
-    fn member(&self, entry: &LayoutEntry, resource: Resource) -> Result<Member> {
-        let registry = self.registry();
-        match (entry.kind, resource) {
-            (BindingKind::UniformBuffer | BindingKind::StorageBuffer, Resource::Buffer(slice)) => {
-                let range = slice.resolve(registry)?;
-                self.buffer_member(entry, &slice.buffer.0, range.start, range.end - range.start)
-            }
-            (BindingKind::UniformBuffer, Resource::Transient(size)) => {
-                ensure!(entry.dynamic, Layout, "transient data needs a binding with a dynamic offset");
-                let capacity = self.store.transient_capacity;
-                ensure!(size <= capacity, Range, "{size} bytes are more than a list's {capacity} of transient data");
-                // Transient data is padded, so a Rust struct may lack the padding at the end of the shader's.
-                self.buffer_member(entry, &self.store.transient, 0, size.next_multiple_of(16))
-            }
-            (BindingKind::Texture | BindingKind::StorageTexture, Resource::View(View(view))) => {
-                view.slot.check_owner(registry)?;
-                self.check_view(entry, view)?;
-                Ok(Member::View(view.clone()))
-            }
-            (BindingKind::Sampler, Resource::Sampler(Sampler(sampler))) => {
-                sampler.slot.check_owner(registry)?;
-                let kind = entry.sampler_kind;
-                ensure!(sampler.fits(kind), Layout, "{} is not a {kind:?} sampler", sampler.slot);
-                Ok(Member::Sampler(sampler.clone()))
-            }
-            (kind, _) => {
-                Err(invalid!(Layout, "the layout has a {kind:?} there, and another kind of resource was given"))
-            }
-        }
-    }
-
-    fn buffer_member(&self, entry: &LayoutEntry, buffer: &Arc<BufferObject>, offset: u64, size: u64) -> Result<Member> {
-        let (slot, alignment, least) = (&buffer.slot, self.binding_alignment(entry), entry.min_size.max(1));
-        if entry.kind == BindingKind::UniformBuffer {
-            buffer.check_usage(BufferUsage::UNIFORM)?;
-            ensure_limit!(self.limits(), max_uniform_binding_size, size, format_args!("the range of {slot}"));
-        } else {
-            buffer.check_usage(BufferUsage::STORAGE)?;
-            ensure_limit!(self.limits(), max_storage_binding_size, size, format_args!("the range of {slot}"));
-            ensure!(size.is_multiple_of(4), Alignment, "the range of {slot}, {size} bytes, must be a multiple of 4");
-        }
-        ensure!(
-            offset.is_multiple_of(alignment),
-            Alignment,
-            "offset {offset} in {slot} must be a multiple of {alignment}"
-        );
-        ensure!(size >= least, Layout, "the range of {slot} has {size} bytes, and the binding needs {least}");
-        Ok(Member::Buffer { buffer: buffer.clone(), offset, size })
-    }
-
-    fn check_view(&self, entry: &LayoutEntry, view: &ViewObject) -> Result<()> {
-        let ViewObject { slot, kind, format, .. } = view;
-        let is_storage = entry.kind == BindingKind::StorageTexture;
-        view.check_usage(if is_storage { TextureUsage::STORAGE } else { TextureUsage::SAMPLED })?;
-        ensure!(*kind == entry.view_kind, Layout, "{slot} is {kind:?}, and the binding takes {:?}", entry.view_kind);
-        let samples = view.texture.samples;
-        ensure!(
-            (samples > 1) == entry.multisampled,
-            Layout,
-            "{slot} has {samples} samples, which the binding does not take"
-        );
-        if is_storage {
-            ensure!(*format == entry.format, Layout, "{slot} is {format:?}, and the binding takes {:?}", entry.format);
-            return Ok(());
-        }
-        let gives = match format.encoding() {
-            _ if view.reads_stencil() => SampleType::Uint,
-            _ if format.has_depth() => SampleType::Depth,
-            Encoding::Uint => SampleType::Uint,
-            Encoding::Sint => SampleType::Sint,
-            _ if self.format_support(*format).contains(FormatSupport::FILTER) => SampleType::Float,
-            _ => SampleType::UnfilterableFloat,
-        };
-        let takes = entry.sample_type;
-        let fits = gives == takes
-            || takes == SampleType::UnfilterableFloat && matches!(gives, SampleType::Float | SampleType::Depth);
-        ensure!(fits, Layout, "{slot} is {format:?}, which gives {gives:?}, and the binding takes {takes:?}");
-        Ok(())
-    }
-}
-
-impl Member {
-    fn object(&self) -> &dyn Object {
-        match self {
-            Self::Buffer { buffer, .. } => &**buffer,
-            Self::View(view) => &**view,
-            Self::Sampler(sampler) => &**sampler,
-        }
-    }
-
-    fn tracked(&self, entry: &LayoutEntry) -> Option<Tracked> {
-        let writes = entry.access != Access::Read;
-        match self {
-            Self::Buffer { buffer, .. } if buffer.is_writable_in_passes() => {
-                Some(Tracked::Buffer(buffer.clone(), if writes { Use::StorageWrite } else { Use::Read }))
-            }
-            Self::View(view) if view.texture.is_writable_in_passes() => Some(Tracked::View(
-                view.clone(),
-                match entry.kind {
-                    BindingKind::Texture => Use::Sampled,
-                    _ if writes => Use::StorageWrite,
-                    _ => Use::StorageRead,
-                },
-            )),
-            _ => None,
-        }
+    /// A group of the host's own, which is held only to the adapter's limits. It is never set through a pass's checks.
+    pub(crate) fn create_host_group(
+        &self,
+        layout: &Arc<BindGroupLayoutObject>,
+        members: Vec<Member>,
+    ) -> Result<BindGroup> {
+        let tracked: Vec<_> = members.iter().zip(&layout.entries).filter_map(|(it, entry)| it.tracked(entry)).collect();
+        let (layout, layout_slot, members) = (layout.clone(), layout.slot.index, members.into());
+        let (is_tracked, dynamic) = (!tracked.is_empty(), Box::default());
+        self.create("", |slot| BindGroupObject { slot, layout, layout_slot, is_tracked, dynamic, tracked, members })
+            .map(BindGroup)
     }
 }
 
@@ -327,66 +224,44 @@ impl BindGroupObject {
     }
 
     pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {
-        enum Held {
-            Buffer(Buffer, std::ops::Range<u64>),
-            View(View),
-            Sampler(Sampler),
-        }
-        let hold = |member: &Member| match member {
-            Member::Buffer { buffer, offset, size } => Held::Buffer(Buffer(buffer.clone()), *offset..offset + size),
-            Member::View(view) => Held::View(View(view.clone())),
-            Member::Sampler(sampler) => Held::Sampler(Sampler(sampler.clone())),
-        };
-        let (layout, members) =
-            (BindGroupLayout(self.layout.clone()), self.members.iter().map(hold).collect::<Vec<_>>());
-        let mut desc = BindGroupDesc::new(&layout);
-        for (member, &LayoutEntry { binding, .. }) in members.iter().zip(&self.layout.entries) {
-            desc = match member {
-                Held::Buffer(buffer, bytes) if buffer.0.scratch => desc.transient(binding, bytes.end as usize),
-                Held::Buffer(buffer, bytes) => desc.buffer(binding, buffer.slice(bytes.clone())),
-                Held::View(view) => desc.texture(binding, view),
-                Held::Sampler(sampler) => desc.sampler(binding, sampler),
-            };
-        }
-        visit(&desc.label(self.slot.label()).call());
+        let layout = BindGroupLayout(self.layout.clone());
+        let members: Vec<_> = self.members.iter().filter_map(Member::held).collect();
+        let resources: Vec<_> =
+            self.layout.entries.iter().zip(&members).map(|(entry, it)| (entry.binding, it.resource())).collect();
+        visit(&BindGroupDesc::new(&layout).label(self.slot.label()).with_all(&resources).call());
         Ok(())
     }
 }
 
 impl Object for BindGroupObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
-        for (member, entry) in self.members.iter().zip(&self.layout.entries) {
-            match (member, entry.kind, entry.sample_type) {
-                (Member::View(view), BindingKind::Texture, SampleType::Float) => {
-                    adapter.require_format(view.format, FormatSupport::FILTER)?;
-                }
-                (Member::Buffer { size, .. }, BindingKind::StorageBuffer, _) => {
-                    ensure_limit!(adapter.limits, max_storage_binding_size, *size, "a range");
-                }
-                (Member::Buffer { size, .. }, ..) => {
-                    ensure_limit!(adapter.limits, max_uniform_binding_size, *size, "a range");
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+        self.members.iter().zip(&self.layout.entries).try_for_each(|(member, entry)| member.check_on(entry, adapter))
+    }
+
+    #[inline]
+    fn is_lowered_on(&self, _: &Adapter) -> bool {
+        self.layout.features.contains(Features::RAY_QUERY)
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        let mut entries = SmallVec::<[_; 16]>::new();
-        let (label, mut layout) = (self.slot.label().into(), Handle::NULL);
-        let parts = self.members.iter().map(Member::object).chain([&*self.layout as &dyn Object]);
-        let mut places = self.members.iter().zip(&self.layout.entries);
+        self.layout.build_group(driver, self.slot.label(), &self.members)
+    }
+}
+
+impl BindGroupLayoutObject {
+    /// The members fit its entries as the driver has them, and outlive the result.
+    #[inline]
+    pub fn build_group(&self, driver: &Driver, label: &str, members: &[Member]) -> Result<Handle> {
+        let (mut entries, mut layout, native) = (SmallVec::<[_; 16]>::new(), Handle::NULL, self.entries_on(driver));
+        let parts = members.iter().map(Member::object).chain([self as &dyn Object]);
+        let mut places = members.iter().zip(native.iter());
         driver.realize_all(parts, |object| match places.next() {
-            Some((member, &LayoutEntry { binding, kind, .. })) => {
-                let (offset, size) =
-                    if let Member::Buffer { offset, size, .. } = *member { (offset, size) } else { (0, 0) };
-                entries.push(abi::BindGroupEntry { binding, kind, object, offset, size });
-            }
+            Some((member, &LayoutEntry { binding, kind, .. })) => entries.push(member.entry(binding, kind, object)),
             None => layout = object,
         })?;
-        let desc = abi::BindGroupDesc { label, layout, entries: Array::new(&entries), ..Default::default() };
-        // SAFETY: `create_bind_group` checked each member against its entry, and the group owns them all.
+        let desc =
+            abi::BindGroupDesc { label: label.into(), layout, entries: Array::new(&entries), ..Default::default() };
+        // SAFETY: each member has been checked against its entry, or is the host's own.
         unsafe { driver.create(driver.table.create_bind_group, &desc) }
     }
 }

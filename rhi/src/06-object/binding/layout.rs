@@ -3,14 +3,14 @@
 use crate::{
     Result,
     backend::{Adapter, Driver, Object, Slot},
-    object::{Creation, Maker},
+    object::{Class, Creation, Maker, Store},
     wire::{Reader, Wire, Writer},
 };
 use rhi_abi::{
-    self as abi, Access, Array, BindingKind, Features, Format, FormatSupport, Handle, LayoutEntry, SampleType,
+    self as abi, Access, Array, BindingKind, Features, Format, FormatSupport, Handle, LayoutEntry, Limits, SampleType,
     SamplerKind, Stages, TextureKind,
 };
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 const MAX_BINDING: u32 = 999;
 
@@ -50,6 +50,18 @@ impl Binding {
         Self::new(binding, BindingKind::Sampler, LayoutEntry { sampler_kind, ..Default::default() })
     }
 
+    /// An `acceleration_structure`. It counts as a storage buffer.
+    pub fn acceleration_structure(binding: u32) -> Self {
+        Self::new(binding, BindingKind::AccelerationStructure, LayoutEntry::default())
+    }
+
+    /// Makes it a `binding_array` of any length, for a [`ResourceTable`](crate::ResourceTable). It is of filtered 2D
+    /// textures, of filtering samplers, or of storage buffers that are only read, and counts as one storage buffer.
+    #[must_use]
+    pub fn table(self) -> Self {
+        Self(LayoutEntry { count: 1, ..self.0 })
+    }
+
     /// Sets the stages that see it.
     #[must_use]
     pub fn stages(self, stages: Stages) -> Self {
@@ -83,6 +95,11 @@ impl Binding {
     pub fn kind(&self) -> BindingKind {
         self.0.kind
     }
+
+    /// Whether it is a table of those.
+    pub fn is_table(&self) -> bool {
+        self.0.count > 0
+    }
 }
 
 wire!(LayoutEntry {
@@ -97,6 +114,7 @@ wire!(LayoutEntry {
     sampler_kind,
     multisampled,
     dynamic,
+    count [since 2: 0],
     ..Default::default()
 });
 
@@ -113,9 +131,10 @@ impl Wire<'_> for Binding {
             BindingKind::Texture => Self::texture(binding, entry.view_kind, entry.sample_type),
             BindingKind::StorageTexture => Self::storage_texture(binding, entry.view_kind, entry.format, entry.access),
             BindingKind::Sampler => Self::sampler(binding, entry.sampler_kind),
+            BindingKind::AccelerationStructure => Self::acceleration_structure(binding),
             _ => Self::uniform(binding),
         };
-        Ok(Self(LayoutEntry { stages, min_size, multisampled, dynamic, ..plain }))
+        Ok(Self(LayoutEntry { stages, min_size, multisampled, dynamic, count: entry.count.min(1), ..plain }))
     }
 
     fn show(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -131,6 +150,38 @@ pub(crate) struct BindGroupLayoutObject {
     pub slot: Slot,
     /// In ascending order of binding.
     pub entries: Vec<LayoutEntry>,
+    /// What its entries need, of the features that the host lowers.
+    pub features: Features,
+    /// It is that of the group of residents, whose entries depend on the driver.
+    is_of_residents: bool,
+}
+
+fn features_of(entry: &LayoutEntry) -> Features {
+    let mut features = Features::empty();
+    features.set(Features::BINDLESS, entry.count > 0);
+    features.set(Features::RAY_QUERY, entry.kind == BindingKind::AccelerationStructure);
+    features.set(Features::MESH_SHADERS, !Stages::CORE.contains(entry.stages));
+    features
+}
+
+/// An entry as a backend that lacks the `emulated` features is given it.
+pub(crate) fn lowered_entry(entry: &LayoutEntry, emulated: Features) -> LayoutEntry {
+    let (needed, mut lowered) = (features_of(entry), *entry);
+    if needed.intersects(Features::BINDLESS | emulated & Features::RAY_QUERY) {
+        (lowered.kind, lowered.count) = (BindingKind::StorageBuffer, 0);
+    }
+    if (needed & emulated).contains(Features::MESH_SHADERS) {
+        lowered.stages = entry.stages & Stages::CORE | Stages::COMPUTE;
+    }
+    lowered
+}
+
+impl Store {
+    pub(crate) fn residents_layout(&self) -> &Arc<BindGroupLayoutObject> {
+        let (entries, features) = (Vec::new(), Features::BINDLESS);
+        let make = |slot| BindGroupLayoutObject { slot, entries, features, is_of_residents: true };
+        self.residents_layout.get_or_init(|| self.registry.add("", make))
+    }
 }
 
 impl Maker<'_> {
@@ -146,16 +197,23 @@ impl Maker<'_> {
         for entry in &entries {
             self.check_entry(entry).map_err(|error| error.during(format_args!("binding {}", entry.binding)))?;
         }
-        self.check_binding_counts(entries.iter())?;
-        self.store
-            .bind_group_layouts
-            .get_or_create(entries.clone(), || self.create("", |slot| BindGroupLayoutObject { slot, entries }))
+        check_binding_counts(self.limits(), entries.iter().copied())?;
+        let (key, features) = (entries.clone(), entries.iter().map(features_of).collect());
+        let make = |slot| BindGroupLayoutObject { slot, entries, features, is_of_residents: false };
+        self.store.bind_group_layouts.get_or_create(key, || self.create("", make))
     }
 
     fn check_entry(&self, entry: &LayoutEntry) -> Result<()> {
         let LayoutEntry { binding, stages, kind, access, view_kind, .. } = *entry;
         ensure!(binding <= MAX_BINDING, Limit, "a binding's number is at most {MAX_BINDING}");
-        ensure!(!stages.is_empty() && Stages::CORE.contains(stages), Descriptor, "{stages:?} are not its stages");
+        ensure!(!stages.is_empty() && Stages::all().contains(stages), Descriptor, "{stages:?} are not its stages");
+        self.require(features_of(entry), "it")?;
+        let plain = LayoutEntry { binding, stages, kind, count: entry.count, ..Default::default() };
+        ensure!(
+            entry.count == 0 || *entry == plain && Class::of(kind).is_some(),
+            Descriptor,
+            "a table is of filtered 2D textures, of filtering samplers, or of storage buffers that are only read"
+        );
         ensure!(
             access == Access::Read || !stages.contains(Stages::VERTEX),
             Descriptor,
@@ -196,37 +254,25 @@ impl Maker<'_> {
         }
         Ok(())
     }
+}
 
-    pub(crate) fn check_binding_counts<'a>(
-        &self,
-        entries: impl Iterator<Item = &'a LayoutEntry> + Clone,
-    ) -> Result<()> {
-        let limits = self.limits();
-        let of = |kind| entries.clone().filter(move |entry| entry.kind == kind);
-        let dynamic = |kind| of(kind).filter(|entry| entry.dynamic).count();
-        ensure_limit!(
-            limits,
-            max_dynamic_uniform_buffers,
-            dynamic(BindingKind::UniformBuffer),
-            "the number of offsets"
-        );
-        ensure_limit!(
-            limits,
-            max_dynamic_storage_buffers,
-            dynamic(BindingKind::StorageBuffer),
-            "the number of offsets"
-        );
-        for stage in Stages::all() {
-            let count = |kind| of(kind).filter(|entry| entry.stages.contains(stage)).count();
-            let what = "the number in one stage";
-            ensure_limit!(limits, max_uniform_buffers, count(BindingKind::UniformBuffer), what);
-            ensure_limit!(limits, max_storage_buffers, count(BindingKind::StorageBuffer), what);
-            ensure_limit!(limits, max_sampled_textures, count(BindingKind::Texture), what);
-            ensure_limit!(limits, max_storage_textures, count(BindingKind::StorageTexture), what);
-            ensure_limit!(limits, max_samplers, count(BindingKind::Sampler), what);
-        }
-        Ok(())
+pub(crate) fn check_binding_counts(limits: &Limits, entries: impl Iterator<Item = LayoutEntry> + Clone) -> Result<()> {
+    let of = |kind| {
+        entries.clone().map(|entry| lowered_entry(&entry, Features::RAY_QUERY)).filter(move |entry| entry.kind == kind)
+    };
+    let dynamic = |kind| of(kind).filter(|entry| entry.dynamic).count();
+    ensure_limit!(limits, max_dynamic_uniform_buffers, dynamic(BindingKind::UniformBuffer), "the number of offsets");
+    ensure_limit!(limits, max_dynamic_storage_buffers, dynamic(BindingKind::StorageBuffer), "the number of offsets");
+    for stage in Stages::all() {
+        let count = |kind| of(kind).filter(|entry| entry.stages.contains(stage)).count();
+        let what = "the number in one stage";
+        ensure_limit!(limits, max_uniform_buffers, count(BindingKind::UniformBuffer), what);
+        ensure_limit!(limits, max_storage_buffers, count(BindingKind::StorageBuffer), what);
+        ensure_limit!(limits, max_sampled_textures, count(BindingKind::Texture), what);
+        ensure_limit!(limits, max_storage_textures, count(BindingKind::StorageTexture), what);
+        ensure_limit!(limits, max_samplers, count(BindingKind::Sampler), what);
     }
+    Ok(())
 }
 
 fn storage_support(access: Access) -> FormatSupport {
@@ -245,6 +291,22 @@ impl BindGroupLayoutObject {
         self.entries.binary_search_by_key(&binding, |entry| entry.binding).ok()
     }
 
+    /// As the driver is given them.
+    #[inline]
+    pub(super) fn entries_on(&self, driver: &Driver) -> Cow<'_, [LayoutEntry]> {
+        if self.features.is_empty() { self.entries[..].into() } else { self.lowered_entries(driver).into() }
+    }
+
+    #[cold]
+    fn lowered_entries(&self, driver: &Driver) -> Vec<LayoutEntry> {
+        let emulated = driver.adapter.emulated();
+        if !self.is_of_residents {
+            return self.entries.iter().map(|entry| lowered_entry(entry, emulated)).collect();
+        }
+        let has_meshes = (driver.enabled.all() - emulated).contains(Features::MESH_SHADERS);
+        Class::layout(&driver.adapter, if has_meshes { Stages::all() } else { Stages::CORE })
+    }
+
     pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {
         visit(&Creation::create_bind_group_layout { bindings: self.entries.iter().copied().map(Binding).collect() });
         Ok(())
@@ -253,6 +315,7 @@ impl BindGroupLayoutObject {
 
 impl Object for BindGroupLayoutObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
+        adapter.require(self.features)?;
         let mut stored = self.entries.iter().filter(|entry| entry.kind == BindingKind::StorageTexture);
         stored.try_for_each(|entry| {
             adapter.require(if entry.access == Access::Atomic {
@@ -265,7 +328,8 @@ impl Object for BindGroupLayoutObject {
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        let desc = abi::BindGroupLayoutDesc { entries: Array::new(&self.entries), ..Default::default() };
+        let entries = self.entries_on(driver);
+        let desc = abi::BindGroupLayoutDesc { entries: Array::new(&entries), ..Default::default() };
         // SAFETY: `intern_layout` sorted and checked the entries.
         unsafe { driver.create(driver.table.create_bind_group_layout, &desc) }
     }

@@ -6,10 +6,12 @@ use super::{
 };
 use crate::{
     Result,
+    backend::LOWERED,
     object::Maker,
     shader::{EntryPoint, Shader, Stage, Varying, on_deep_stack},
 };
-use rhi_abi::{SPIRV, Stages, WGSL};
+use rhi_abi::{Features, SPIRV, Stages, WGSL};
+use rhi_shader::Lowering;
 
 /// An entry point as the backends that take WGSL are given it.
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub struct CheckedEntryPoint {
     pub wgsl: String,
     /// Its name in that module.
     pub name: String,
+    /// Its stage there. Tables, ray queries and mesh shaders are emulated, so a task or mesh stage is a compute stage.
+    pub stage: Stages,
 }
 
 impl Maker<'_> {
@@ -34,13 +38,18 @@ impl Maker<'_> {
                 ensure_limit!(limits, max_inter_stage_variables, inputs, "the number of fragment inputs");
                 ensure_limit!(limits, max_color_targets, outputs, "the number of colour outputs");
             }
+            Stages::TASK | Stages::MESH => super::mesh::check_stage(&stage)?,
             _ => check_workgroup(limits, &stage)?,
         }
-        Bindings::new(self, &[&stage], &ShaderOptions::default())?;
+        let layout = Bindings::new(self, &[&stage], &ShaderOptions::default())?.layout;
+        let lowered =
+            |emulated| stage.lowered(&Lowering { emulated, ..layout.lowering(&self.backend.driver().adapter) });
         on_deep_stack(|| {
-            stage.code(SPIRV)?;
+            let (native, emulated) = (lowered(Features::empty())?, lowered(LOWERED)?);
+            native.as_ref().unwrap_or(&stage).code(SPIRV)?;
+            let stage = emulated.as_ref().unwrap_or(&stage);
             let code = stage.code(WGSL)?;
-            Ok(CheckedEntryPoint { wgsl: code.text.into(), name: code.entry_point.into() })
+            Ok(CheckedEntryPoint { wgsl: code.text.into(), name: code.entry_point.into(), stage: stage.stage })
         })
     }
 }

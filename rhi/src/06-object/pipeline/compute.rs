@@ -9,6 +9,7 @@ use crate::{
     shader::{Reflection, Shader, Stage, on_deep_stack},
 };
 use rhi_abi::{self as abi, Features, Handle, Limits, Stages};
+use rhi_shader::Lowering;
 use std::sync::Arc;
 
 /// How to make a [`ComputePipeline`].
@@ -131,19 +132,28 @@ impl Object for ComputePipelineObject {
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        on_deep_stack(|| self.compile(driver))
+        let layout = &*self.bindings.layout;
+        on_deep_stack(|| compile_compute(driver, &self.slot, &self.stage, layout, &layout.lowering(&driver.adapter)))
     }
 }
 
-impl ComputePipelineObject {
-    fn compile(&self, driver: &Driver) -> Result<Handle> {
-        let code = self.stage.code_for(driver)?;
-        let (label, trusted) = (self.slot.label().into(), self.stage.trusted());
-        let desc = abi::ComputePipelineDesc { label, compute: code.as_abi(), trusted, ..Default::default() };
-        // SAFETY: `resolve` checked the stage against the limits and against the layout, which the pipeline owns.
-        unsafe { driver.create_child(driver.table.create_compute_pipeline, &*self.bindings.layout, &desc) }
-    }
+/// For a compute stage, or for a task or mesh stage that is emulated.
+pub(super) fn compile_compute(
+    driver: &Driver,
+    pipeline: &Slot,
+    stage: &Stage,
+    layout: &dyn Object,
+    lowering: &Lowering,
+) -> Result<Handle> {
+    let lowered = stage.lowered(lowering)?;
+    let stage = lowered.as_ref().unwrap_or(stage);
+    let (code, label, trusted) = (stage.code_for(driver)?, pipeline.label().into(), stage.trusted());
+    let desc = abi::ComputePipelineDesc { label, compute: code.as_abi(), trusted, ..Default::default() };
+    // SAFETY: the stage has been checked against the limits and against the layout, which outlives the pipeline.
+    unsafe { driver.create_child(driver.table.create_compute_pipeline, layout, &desc) }
+}
 
+impl ComputePipelineObject {
     pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {
         visit(&Creation::create_compute_pipeline {
             desc: (&self.desc.revised(Shader::clone, Some(&self.bindings))).into(),

@@ -54,7 +54,10 @@ pub struct RenderPipelineDesc {
     pub wireframe: bool,
     /// The layers of the targets, from 1 to 16. Each is drawn with its own `view_index`.
     pub views: u32,
+    /// The vertex or the mesh stage.
     pub(super) vertex: (Shader, Option<String>),
+    pub(super) has_mesh_stage: bool,
+    pub(super) task: Option<(Shader, Option<String>)>,
     pub(super) fragment: Option<(Shader, Option<String>)>,
     pub(super) options: ShaderOptions,
 }
@@ -83,12 +86,16 @@ wire!(RenderPipelineDesc {
     sample_mask,
     alpha_to_coverage,
     wireframe,
-    views [since 2: 1]
+    views [since 2: 1],
+    has_mesh_stage [since 2: false],
+    task [since 2: None]
 });
 
 impl RenderPipelineDesc {
-    /// Runs the shader's one vertex entry point and, if it has one, its one fragment entry point.
+    /// Runs the shader's one vertex entry point and, if it has one, its one fragment entry point. A shader with no vertex
+    /// entry point runs its mesh entry point, and its task entry point if it has one.
     pub fn new(shader: &Shader) -> Self {
+        let has_mesh_stage = shader.has_stage(Stages::MESH) && !shader.has_stage(Stages::VERTEX);
         Self {
             label: shader.label().into(),
             vertex_layouts: Vec::new(),
@@ -112,6 +119,8 @@ impl RenderPipelineDesc {
             wireframe: false,
             views: 1,
             vertex: (shader.clone(), None),
+            has_mesh_stage,
+            task: (has_mesh_stage && shader.has_stage(Stages::TASK)).then(|| (shader.clone(), None)),
             fragment: shader.has_stage(Stages::FRAGMENT).then(|| (shader.clone(), None)),
             options: ShaderOptions::default(),
         }
@@ -122,6 +131,32 @@ impl RenderPipelineDesc {
     pub fn vertex_entry(mut self, name: impl Into<String>) -> Self {
         self.vertex.1 = Some(name.into());
         self
+    }
+
+    /// Chooses a mesh entry point, in the vertex stage's place. The topology is then that of its primitives.
+    #[must_use]
+    pub fn mesh_entry(self, name: impl Into<String>) -> Self {
+        Self { has_mesh_stage: true, ..self.vertex_entry(name) }
+    }
+
+    /// Chooses the task entry point that runs before the mesh stage.
+    #[must_use]
+    pub fn task_entry(mut self, name: impl Into<String>) -> Self {
+        self.task.get_or_insert_with(|| (self.vertex.0.clone(), None)).1 = Some(name.into());
+        self
+    }
+
+    /// Takes the task stage from another shader.
+    #[must_use]
+    pub fn task_shader(mut self, shader: &Shader) -> Self {
+        self.task = Some((shader.clone(), self.task.and_then(|(_, entry)| entry)));
+        self
+    }
+
+    /// Leaves out the task stage.
+    #[must_use]
+    pub fn no_task(self) -> Self {
+        Self { task: None, ..self }
     }
 
     /// Chooses among several fragment entry points.
@@ -217,12 +252,18 @@ impl RenderPipelineDesc {
     }
 
     pub(super) fn shaders(&self) -> impl Iterator<Item = &Shader> {
-        [&self.vertex].into_iter().chain(&self.fragment).map(|(shader, _)| shader)
+        [&self.vertex].into_iter().chain(&self.task).chain(&self.fragment).map(|(shader, _)| shader)
     }
 
     pub(super) fn revised(&self, substitute: impl Fn(&Shader) -> Shader, bindings: Option<&Bindings>) -> Self {
         let revise = |(shader, entry): &(Shader, Option<String>)| (substitute(shader), entry.clone());
         let (vertex, fragment) = (revise(&self.vertex), self.fragment.as_ref().map(revise));
-        Self { vertex, fragment, options: self.options.keeping(bindings), ..self.clone() }
+        Self {
+            vertex,
+            task: self.task.as_ref().map(revise),
+            fragment,
+            options: self.options.keeping(bindings),
+            ..self.clone()
+        }
     }
 }

@@ -2,13 +2,13 @@
 
 use crate::{
     Result,
-    backend::{Driver, Object, Slot},
+    backend::{Adapter, Driver, LOWERED, Object, Slot},
     base::MAX_BIND_GROUPS,
-    object::{BindGroupLayout, BindGroupLayoutObject, Maker},
+    object::{BindGroupLayout, BindGroupLayoutObject, Class, Maker, check_binding_counts, lowered_entry},
     shader::{Shader, Stage},
 };
-use rhi_abi::{self as abi, Access, BindingKind, Handle, LayoutEntry, SampleType, SamplerKind, Stages};
-use rhi_shader::StageOptions;
+use rhi_abi::{self as abi, Access, BindingKind, Features, Handle, LayoutEntry, SampleType, SamplerKind, Stages};
+use rhi_shader::{Lowering, StageOptions};
 use std::sync::Arc;
 
 /// What both kinds of pipeline descriptor say about their shaders.
@@ -87,11 +87,51 @@ pub(crate) struct PipelineLayoutObject {
     /// The slot of each group's layout, or [`Self::UNUSED`] where no group need be set.
     pub expected: [u32; MAX_BIND_GROUPS],
     pub immediate_size: u32,
+    /// The layout of the group that follows the program's, if any of those has a table.
+    pub residents: Option<Arc<BindGroupLayoutObject>>,
     stages: Stages,
 }
 
 impl PipelineLayoutObject {
     pub const UNUSED: u32 = u32::MAX;
+
+    pub(super) fn lowering(&self, adapter: &Adapter) -> Lowering {
+        let residents_group = self.groups.len() as u32;
+        let mesh_group = residents_group + u32::from(self.residents.is_some());
+        Lowering { emulated: adapter.emulated() & LOWERED, residents_group, mesh_group, primitive_index: None }
+    }
+
+    /// Checks that the adapter has room for what the host adds, such as a last group with `own`.
+    pub(super) fn check_with(&self, adapter: &Adapter, own: Option<&Vec<LayoutEntry>>) -> Result<()> {
+        let Lowering { emulated, mesh_group, .. } = self.lowering(adapter);
+        let count = mesh_group + u32::from(own.is_some());
+        let limit = adapter.limits.max_bind_groups;
+        ensure!(
+            u64::from(count) <= limit,
+            Limit,
+            "with the host's own it has {count} bind groups, and the adapter {limit}"
+        );
+        let residents =
+            self.residents.iter().flat_map(|_| Class::layout(adapter, Stages::CORE)).filter(|it| it.count == 0);
+        let entries = self.groups.iter().flat_map(|group| &group.entries).map(|entry| lowered_entry(entry, emulated));
+        let entries: Vec<_> = entries.chain(residents).chain(own.into_iter().flatten().copied()).collect();
+        check_binding_counts(&adapter.limits, entries.into_iter())
+            .map_err(|error| error.during("with the host's own bindings"))
+    }
+
+    pub(super) fn build_with(
+        &self,
+        driver: &Driver,
+        own: Option<&Arc<BindGroupLayoutObject>>,
+        stages: Stages,
+    ) -> Result<Handle> {
+        let groups = self.groups.iter().chain(&self.residents).chain(own);
+        let groups = groups.map(|group| driver.realize(&**group)).collect::<Result<Vec<_>>>()?;
+        let (immediate_size, groups) = (self.immediate_size, groups.as_slice().into());
+        let desc = abi::PipelineLayoutDesc { immediate_size, groups, stages, ..Default::default() };
+        // SAFETY: `Bindings::new` and `check_with` checked the counts and sizes, and the groups' layouts outlive it.
+        unsafe { driver.create(driver.table.create_pipeline_layout, &desc) }
+    }
 }
 
 /// A pipeline's layout, and what the layout leaves to be checked as the pipeline is used.
@@ -129,7 +169,7 @@ impl Bindings {
                 }
             });
         }
-        maker.check_binding_counts(groups.iter().flat_map(|group| &group.entries))?;
+        check_binding_counts(maker.limits(), groups.iter().flat_map(|group| &group.entries).copied())?;
 
         let find = |(group, binding): (u32, u32)| {
             let layout: &BindGroupLayoutObject = groups.get(group as usize)?;
@@ -168,8 +208,11 @@ impl Bindings {
 
         let immediate_size = stages.iter().map(|stage| stage.immediate_bytes).max().unwrap_or(0);
         ensure_limit!(maker.limits(), max_immediate_size, immediate_size, "the size of the immediates");
-        let computes = stages.iter().any(|stage| stage.stage == Stages::COMPUTE);
-        let stages = if computes { Stages::COMPUTE } else { Stages::VERTEX | Stages::FRAGMENT };
+        let stages = match stages.iter().map(|stage| stage.stage).collect::<Stages>() {
+            Stages::COMPUTE => Stages::COMPUTE,
+            own if own.intersects(Stages::TASK | Stages::MESH) => Stages::TASK | Stages::MESH | Stages::FRAGMENT,
+            _ => Stages::VERTEX | Stages::FRAGMENT,
+        };
         Ok(Self { layout: intern(maker, groups, immediate_size, stages)?, late_sizes })
     }
 
@@ -192,8 +235,10 @@ fn intern(
         group.map_or(PipelineLayoutObject::UNUSED, |group| group.slot.index)
     });
     let key = (groups.iter().map(|group| group.slot.index).collect(), immediate_size, stages);
+    let has_tables = groups.iter().any(|group| group.features.contains(Features::BINDLESS));
+    let residents = has_tables.then(|| maker.store.residents_layout().clone());
     maker.store.pipeline_layouts.get_or_create(key, || {
-        maker.create("", |slot| PipelineLayoutObject { slot, groups, expected, immediate_size, stages })
+        maker.create("", |slot| PipelineLayoutObject { slot, groups, expected, immediate_size, residents, stages })
     })
 }
 
@@ -230,7 +275,9 @@ fn mismatch(needed: &LayoutEntry, offered: &LayoutEntry) -> Option<String> {
         |entry: &LayoutEntry| if entry.sampler_kind == SamplerKind::Comparison { "comparison" } else { "none" };
     let widens = needed.kind == BindingKind::StorageTexture
         && (needed.access, offered.access) == (Access::Write, Access::ReadWrite);
+    let number = |entry: &LayoutEntry| if entry.count > 0 { "a table" } else { "one resource" };
     differs(needed.kind, offered.kind)
+        .or_else(|| differs(number(needed), number(offered)))
         .or_else(|| differs(needed.stages, offered.stages).filter(|_| !offered.stages.contains(needed.stages)))
         .or_else(|| differs(needed.access, offered.access).filter(|_| !widens))
         .or_else(|| differs(needed.view_kind, offered.view_kind))
@@ -244,12 +291,15 @@ fn mismatch(needed: &LayoutEntry, offered: &LayoutEntry) -> Option<String> {
 }
 
 impl Object for PipelineLayoutObject {
+    fn check_on(&self, adapter: &Adapter) -> Result<()> {
+        if self.groups.iter().all(|group| group.features.is_empty()) { Ok(()) } else { self.check_with(adapter, None) }
+    }
+
+    fn is_lowered_on(&self, adapter: &Adapter) -> bool {
+        self.stages.contains(Stages::MESH) && adapter.emulated().contains(Features::MESH_SHADERS)
+    }
+
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        let groups = self.groups.iter().map(|group| driver.realize(&**group)).collect::<Result<Vec<_>>>()?;
-        let Self { immediate_size, stages, .. } = *self;
-        let desc =
-            abi::PipelineLayoutDesc { immediate_size, groups: groups.as_slice().into(), stages, ..Default::default() };
-        // SAFETY: `Bindings::new` checked the counts and sizes, and the layout owns its groups.
-        unsafe { driver.create(driver.table.create_pipeline_layout, &desc) }
+        self.build_with(driver, None, self.stages)
     }
 }

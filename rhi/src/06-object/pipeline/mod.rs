@@ -4,6 +4,7 @@ mod check;
 mod compute;
 mod desc;
 mod layout;
+mod mesh;
 mod output;
 mod reload;
 mod render;
@@ -18,5 +19,6 @@ pub use vertex::VertexLayout;
 
 pub(crate) use compute::ComputePipelineObject;
 pub(crate) use layout::{Bindings, PipelineLayoutObject};
+pub(crate) use mesh::MeshEmulation;
 pub(crate) use output::{Aspects, Signature};
 pub(crate) use render::RenderPipelineObject;

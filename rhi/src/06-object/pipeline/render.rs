@@ -1,6 +1,6 @@
 //! Render pipelines.
 
-use super::{Aspects, Bindings, RenderPipelineDesc, Signature, check::locations, vertex::VertexInput};
+use super::{Aspects, Bindings, RenderPipelineDesc, Signature, check::locations, mesh, vertex::VertexInput};
 use crate::{
     Result,
     backend::{Adapter, Declared, Driver, Object, Slot},
@@ -12,7 +12,7 @@ use rhi_abi::{
     self as abi, Array, ColorTarget, Compare, DepthBias, Features, Format, FormatSupport, Handle, IndexFormat, Stages,
     StencilFace, StencilOp, Topology,
 };
-use rhi_shader::StageOptions;
+use rhi_shader::{Lowering, StageOptions};
 use std::sync::Arc;
 
 /// Shaders and fixed state, ready to draw with.
@@ -34,7 +34,10 @@ pub(crate) struct RenderPipelineObject {
     pub(super) origin: Option<RenderPipelineDesc>,
     /// What it runs, after any reload of its shaders.
     desc: RenderPipelineDesc,
-    vertex: Stage,
+    pub has_mesh_stage: bool,
+    pub(super) task: Option<Stage>,
+    /// The vertex or the mesh stage.
+    pub(super) first: Stage,
     fragment: Option<Stage>,
     colors: Vec<ColorTarget>,
     /// Everything but the label, the stages and the arrays.
@@ -59,7 +62,11 @@ impl Maker<'_> {
         let other_views = (1..desc.views).filter(|_| reads_view);
         let other_views = other_views.map(|view| self.create(&desc.label, resolve(view)?.0).map(RenderPipeline));
         let other_views = other_views.collect::<Result<_>>()?;
-        self.create(&desc.label, |slot| RenderPipelineObject { origin, other_views, ..make(slot) }).map(RenderPipeline)
+        let pipeline = self.create(&desc.label, |slot| RenderPipelineObject { origin, other_views, ..make(slot) })?;
+        if pipeline.is_lowered_on(&self.backend.driver().adapter) {
+            pipeline.emulation(self)?;
+        }
+        Ok(RenderPipeline(pipeline))
     }
 
     /// It also tells whether a stage reads the index of the view.
@@ -74,7 +81,8 @@ impl Maker<'_> {
         let stage = |(shader, entry): &(_, Option<String>), stage| {
             Stage::new(shader, stage, entry.as_deref(), StageOptions { view, ..options.of(stage) })
         };
-        let vertex = stage(&desc.vertex, Stages::VERTEX)?;
+        let vertex = stage(&desc.vertex, if desc.has_mesh_stage { Stages::MESH } else { Stages::VERTEX })?;
+        let task = desc.task.as_ref().map(|task| stage(task, Stages::TASK)).transpose()?;
         let (vertex, fragment) = match &desc.fragment {
             Some(fragment) => {
                 Stage::link(vertex, stage(fragment, Stages::FRAGMENT)?).map(|(vertex, it)| (vertex, Some(it)))?
@@ -86,6 +94,11 @@ impl Maker<'_> {
             Interface,
             "{vertex} sets the point size, and a point is one pixel; draw a quad for each"
         );
+        if desc.has_mesh_stage {
+            ensure!(desc.vertex_layouts.is_empty(), Descriptor, "a mesh stage reads no vertex buffers");
+            mesh::check_stages(task.as_ref(), &vertex, fragment.as_ref())?;
+        }
+        ensure!(desc.has_mesh_stage || task.is_none(), Descriptor, "a task stage needs a mesh stage");
         let input = VertexInput::new(self.limits(), &desc.vertex_layouts, &vertex)?;
         self.check_varyings(&vertex, fragment.as_ref())?;
 
@@ -128,13 +141,16 @@ impl Maker<'_> {
             );
         }
 
-        let fixed = abi::RenderPipelineDesc { clip_distances: vertex.clip_distances, ..self.fixed_state(desc)? };
+        let fixed = abi::RenderPipelineDesc {
+            clip_distances: vertex.clip_distances,
+            ..self.fixed_state(desc, vertex.mesh.map_or(desc.topology, |mesh| mesh.topology))?
+        };
         let changes = |face: StencilFace| [face.fail, face.depth_fail, face.pass] != [StencilOp::Keep; 3];
         let mut writes = Aspects::empty();
         writes.set(Aspects::DEPTH, fixed.depth_write);
         let changes_stencil = changes(fixed.stencil_front) || changes(fixed.stencil_back);
         writes.set(Aspects::STENCIL, fixed.stencil_write_mask != 0 && changes_stencil);
-        let stages: Vec<_> = [Some(&vertex), fragment.as_ref()].into_iter().flatten().collect();
+        let stages: Vec<_> = [task.as_ref(), Some(&vertex), fragment.as_ref()].into_iter().flatten().collect();
         let bindings = Bindings::new(self, &stages, options)?;
         let reads_view = stages.iter().any(|stage| stage.reads_view);
         let make = move |slot| RenderPipelineObject {
@@ -148,7 +164,9 @@ impl Maker<'_> {
             successor: Successor::default(),
             origin: None,
             desc: desc.clone(),
-            vertex,
+            has_mesh_stage: desc.has_mesh_stage,
+            task,
+            first: vertex,
             fragment,
             colors,
             fixed,
@@ -160,7 +178,8 @@ impl Maker<'_> {
         ensure_limit!(
             self.limits(),
             max_inter_stage_variables,
-            locations(&vertex.outputs) + u64::from(vertex.clip_distances.div_ceil(4)),
+            locations(&vertex.outputs)
+                + u64::from(vertex.clip_distances.div_ceil(4) + u32::from(vertex.has_primitive_index)),
             "the number of vertex outputs"
         );
         let Some(fragment) = fragment else { return Ok(()) };
@@ -176,8 +195,8 @@ impl Maker<'_> {
         Ok(())
     }
 
-    fn fixed_state(&self, desc: &RenderPipelineDesc) -> Result<abi::RenderPipelineDesc<'static>> {
-        let RenderPipelineDesc { depth_format: format, depth_bias, topology, .. } = *desc;
+    fn fixed_state(&self, desc: &RenderPipelineDesc, topology: Topology) -> Result<abi::RenderPipelineDesc<'static>> {
+        let RenderPipelineDesc { depth_format: format, depth_bias, .. } = *desc;
         if format != Format::None {
             ensure!(format.is_depth_stencil(), Format, "{format:?} is not a depth or stencil format");
             self.require_format(format, FormatSupport::RENDER_TARGET)?;
@@ -246,17 +265,19 @@ impl RenderPipeline {
         self.0.bindings.group_layout(&self.0.slot, group)
     }
 
-    /// What its vertex stage and then its fragment stage read, write and bind, after any reload.
+    /// What its stages read, write and bind, in the order in which they run and after any reload.
     pub fn reflection(&self) -> Vec<Reflection> {
         let latest = self.0.successor.get();
-        let RenderPipelineObject { vertex, fragment, .. } = &*latest.as_ref().unwrap_or(self).0;
-        [vertex].into_iter().chain(fragment).map(|stage| Reflection::clone(stage)).collect()
+        latest.as_ref().unwrap_or(self).0.stages().map(|stage| Reflection::clone(stage)).collect()
     }
 }
 
 impl Object for RenderPipelineObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
-        self.fragment.iter().chain([&self.vertex]).try_for_each(|stage| stage.check_on(adapter))?;
+        self.stages().try_for_each(|stage| stage.check_on(adapter))?;
+        if self.is_lowered_on(adapter) {
+            self.check_emulation_on(adapter)?;
+        }
         let mut features = Features::DRAW;
         features.set(Features::DEPTH_CLAMP, self.fixed.depth_clamp);
         features.set(Features::WIREFRAME, self.fixed.wireframe);
@@ -270,27 +291,51 @@ impl Object for RenderPipelineObject {
         })
     }
 
+    fn is_lowered_on(&self, adapter: &Adapter) -> bool {
+        self.bindings.layout.is_lowered_on(adapter)
+    }
+
     fn build(&self, driver: &Driver) -> Result<Handle> {
-        on_deep_stack(|| self.compile(driver))
+        let (layout, stages) = (&*self.bindings.layout, [self.task.as_ref(), Some(&self.first)]);
+        on_deep_stack(|| self.compile(driver, layout, stages, &layout.lowering(&driver.adapter)))
     }
 }
 
 impl RenderPipelineObject {
-    fn compile(&self, driver: &Driver) -> Result<Handle> {
-        let vertex = self.vertex.code_for(driver)?;
-        let fragment = self.fragment.as_ref().map(|stage| stage.code_for(driver)).transpose()?;
+    fn stages(&self) -> impl Iterator<Item = &Stage> {
+        self.task.iter().chain([&self.first]).chain(&self.fragment)
+    }
+
+    /// `before` are the stages before its fragment stage.
+    pub(super) fn compile(
+        &self,
+        driver: &Driver,
+        layout: &dyn Object,
+        before: [Option<&Stage>; 2],
+        lowering: &Lowering,
+    ) -> Result<Handle> {
+        let own = before.into_iter().flatten().chain(&self.fragment);
+        let lowered = own.clone().map(|stage| stage.lowered(lowering)).collect::<Result<Vec<_>>>()?;
+        let stages = own.zip(&lowered).map(|(own, lowered)| lowered.as_ref().unwrap_or(own));
+        let codes =
+            stages.clone().map(|stage| Ok((stage.stage, stage.code_for(driver)?))).collect::<Result<Vec<_>>>()?;
+        let code = |wanted| {
+            codes.iter().find(|(stage, _)| *stage == wanted).map(|(_, code)| code.as_abi()).unwrap_or_default()
+        };
         let desc = abi::RenderPipelineDesc {
             label: self.slot.label().into(),
-            vertex: vertex.as_abi(),
-            fragment: fragment.as_ref().map(|code| code.as_abi()).unwrap_or_default(),
+            vertex: code(Stages::VERTEX),
+            task: code(Stages::TASK),
+            mesh: code(Stages::MESH),
+            fragment: code(Stages::FRAGMENT),
             streams: Array::new(&self.input.streams),
             attributes: Array::new(&self.input.attributes),
             colors: Array::new(&self.colors),
-            trusted: self.fragment.iter().fold(self.vertex.trusted(), |stages, stage| stages | stage.trusted()),
+            trusted: stages.map(Stage::trusted).collect(),
             ..self.fixed
         };
-        // SAFETY: `resolve_render_pipeline` checked all of this, also against the layout, which the pipeline owns.
-        unsafe { driver.create_child(driver.table.create_render_pipeline, &*self.bindings.layout, &desc) }
+        // SAFETY: `resolve_render_pipeline` checked all of this, also against the layout, which outlives the pipeline.
+        unsafe { driver.create_child(driver.table.create_render_pipeline, layout, &desc) }
     }
 
     pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {

@@ -6,6 +6,7 @@ mod contents;
 mod query;
 mod region;
 mod sampler;
+mod structure;
 mod texture;
 mod view;
 
@@ -14,6 +15,7 @@ pub use contents::Contents;
 pub use query::QuerySet;
 pub use region::{Rows, TextureRegion};
 pub use sampler::{Sampler, SamplerDesc};
+pub use structure::{AccelerationDesc, AccelerationStructure, RayInstance};
 pub use texture::{Texture, TextureDesc};
 pub use view::{View, ViewDesc};
 
@@ -23,5 +25,6 @@ pub(crate) use contents::Stored;
 pub(crate) use query::QuerySetObject;
 pub(crate) use region::{Footprint, Part, Pitches};
 pub(crate) use sampler::SamplerObject;
+pub(crate) use structure::{Built, StructureObject};
 pub(crate) use texture::TextureObject;
 pub(crate) use view::ViewObject;

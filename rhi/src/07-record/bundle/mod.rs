@@ -33,6 +33,7 @@ pub(super) struct Bundled {
     transient: Vec<u8>,
     places: Places,
     draws: u64,
+    needs: rhi_abi::Features,
     draft: Draft,
 }
 
@@ -106,6 +107,7 @@ impl Bundled {
             transient: recording.transient.clone(),
             places: Places::of(recording),
             draws: recording.statistics.draws,
+            needs: recording.needs,
             draft,
             objects: recording.take_objects(),
         }

@@ -45,14 +45,20 @@ impl Bundled {
                     draw.base_vertex,
                     draw.first_instance..draw.first_instance + draw.instances,
                 ),
-                Command::DrawIndirect(_) => {
+                Command::DrawMesh(draw) => pass.draw_mesh(draw.workgroups),
+                Command::DrawIndirect(_) | Command::DrawMeshIndirect(_) => {
                     let (_, call) = indirect.next()?;
                     let buffer = self.buffer(call.arguments.0)?;
                     let count = call.count.and_then(|(id, offset)| Some((self.buffer(id)?, offset)));
                     let arguments = Indirect::new(&buffer, call.arguments.1).draws(call.draws).stride(call.stride);
                     let arguments = count.iter().fold(arguments, |all, (buffer, offset)| all.count(buffer, *offset));
-                    if call.kind == Kind::Draw {
-                        pass.draw_indirect(arguments);
+                    if call.kind != Kind::Indexed {
+                        let draw = if call.kind == Kind::Mesh {
+                            RenderPass::draw_mesh_indirect
+                        } else {
+                            RenderPass::draw_indirect
+                        };
+                        draw(pass, arguments);
                         return Some(());
                     }
                     // The stream has bound the index buffer from its start.

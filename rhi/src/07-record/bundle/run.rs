@@ -47,6 +47,10 @@ impl RenderPass<'_> {
         if let Some(signature) = &bundle.signature {
             self.check_targets(&"it", signature, bundle.writes)?;
         }
+        if bundle.needs.contains(rhi_abi::Features::MESH_SHADERS) {
+            self.refuse_meshes_in_query()?;
+        }
+        self.list.recording.needs |= bundle.needs;
         bundle.uses.iter().try_for_each(|usage| self.list.recording.use_again(usage))
     }
 

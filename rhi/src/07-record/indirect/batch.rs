@@ -27,6 +27,7 @@ pub(in crate::record) enum Kind {
     Draw = 0,
     Indexed = 1,
     Dispatch = 2,
+    Mesh = 3,
 }
 
 /// How far the arguments of a call may reach.
@@ -35,6 +36,7 @@ pub(in crate::record) enum Kind {
 pub(in crate::record) struct Reach {
     /// Vertices, indices or workgroups.
     pub elements: u32,
+    /// Or all the workgroups of a mesh draw.
     pub instances: u32,
     /// What is added to each first index.
     pub index_offset: u32,
@@ -80,7 +82,7 @@ impl Kind {
         match self {
             Self::Draw => 16,
             Self::Indexed => 20,
-            Self::Dispatch => 12,
+            Self::Dispatch | Self::Mesh => 12,
         }
     }
 }

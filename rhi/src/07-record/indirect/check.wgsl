@@ -24,6 +24,7 @@ const DRAWS = (1u << KIND_SHIFT) - 1u;
 
 const INDEXED = 1u;
 const DISPATCH = 2u;
+const MESH = 3u;
 // More than this would keep a GPU busy until its driver resets it.
 const MOST_VERTICES = 1u << 30u;
 
@@ -46,9 +47,10 @@ fn write_record(job: u32, kind: u32, draw: u32) {
     let at = input[job + ARGUMENTS] + draw * input[job + STRIDE];
     var head = vec4u();
     var tail = vec4u();
-    if kind == DISPATCH {
+    if kind >= DISPATCH {
         let groups = vec3u(input[at], input[at + 1u], input[at + 2u]);
-        if all(groups <= vec3u(limit)) {
+        let fits = kind != MESH || groups.x * groups.y <= input[job + INSTANCE_LIMIT] / max(groups.z, 1u);
+        if fits && all(groups <= vec3u(limit)) {
             head = vec4u(groups, groups.x);
             tail = vec4u(groups.yz, 0u, 0u);
         }

@@ -13,7 +13,7 @@ use super::{ComputePass, Recording, RenderPass, query::Counting};
 use crate::{Result, object::Buffer};
 use batch::Reach;
 use rhi_abi::{
-    BufferUsage,
+    BufferUsage, MAX_MESH_GRID, MAX_MESH_GRID_SIDE,
     command::{self as abi, ObjectId},
 };
 
@@ -125,14 +125,23 @@ impl RenderPass<'_> {
         self.list.check("draw_indexed_indirect", result);
     }
 
+    pub(super) fn push_mesh_indirect(&mut self, call: Indirect) -> Result<()> {
+        let reach = Reach { elements: MAX_MESH_GRID_SIDE, instances: MAX_MESH_GRID, index_offset: 0 };
+        self.list.recording.indirect_call(call, Kind::Mesh, reach)?.map_or(Ok(()), |call| self.push_call(call))
+    }
+
     #[inline(always)]
     fn push_indirect(&mut self, call: Indirect, kind: Kind, elements: u32, index_offset: u32) -> Result<()> {
         let (recording, instances) = (&mut *self.list.recording, self.vertices.instance_limit);
         let call = recording.indirect_call(call, kind, Reach { elements, instances, index_offset })?;
         // An empty buffer is never sent to the backend, so neither is a draw that would use one.
-        let Some(call) = call.filter(|_| elements.min(instances).min(self.vertices.vertex_limit) > 0) else {
-            return Ok(());
-        };
+        let call = call.filter(|_| elements.min(instances).min(self.vertices.vertex_limit) > 0);
+        call.map_or(Ok(()), |call| self.push_call(call))
+    }
+
+    #[inline(always)]
+    fn push_call(&mut self, call: Call) -> Result<()> {
+        let recording = &mut *self.list.recording;
         let (draw, position) = (recording.batch.add(&call)?, recording.stream.words().len());
         recording.statistics.draws += u64::from(call.draws);
         // Draws with nothing between them become one call of the backend's.
@@ -149,7 +158,10 @@ impl RenderPass<'_> {
         } else {
             recording.batch.draws.push((position, draw));
         }
-        recording.stream.push(draw);
+        match call.kind {
+            Kind::Mesh => recording.stream.push(abi::DrawMeshIndirect { records: draw }),
+            _ => recording.stream.push(draw),
+        }
         Ok(())
     }
 }

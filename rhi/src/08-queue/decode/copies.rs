@@ -13,7 +13,7 @@ use rhi_abi::{
 };
 use std::sync::Arc;
 
-pub(super) struct HostCopy {
+pub(in crate::queue) struct HostCopy {
     source: Side,
     destination: Side,
     extent: [u32; 3],

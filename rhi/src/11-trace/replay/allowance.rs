@@ -35,6 +35,11 @@ impl Allowance {
                 self.check_memory(device.with_maker(|maker| desc.checked_bytes(maker))?)?;
                 *desc = Arg::Owned(Box::new(desc.clone().contents(Contents::Preserve)));
             }
+            Creation::create_acceleration_structure { desc, source } => {
+                ensure!(source.is_some(), Descriptor, "a captured acceleration structure has a source");
+                *desc = Arg::Owned(Box::new(desc.clone().contents(Contents::Preserve)));
+            }
+            Creation::create_table { desc } => self.check_memory(u64::from(desc.slots) * 12)?,
             _ => {}
         }
         device.create_again(call)

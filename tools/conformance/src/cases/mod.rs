@@ -1,7 +1,10 @@
 //! The cases. Each file is a group, and computes what its cases must give.
 
 mod device;
+mod meshes;
+mod rays;
 mod sequences;
+mod tables;
 
 /// These need no shader, so they serve a backend that can only copy and clear.
 mod transfer {
@@ -106,6 +109,9 @@ pub fn all() -> Vec<Case> {
     cases.group("wgsl", any, shader::wgsl::add);
     cases.group("glsl", any, shader::glsl::add);
     cases.group("queries", any, render::queries::add);
+    cases.group_both_ways("tables", Features::BINDLESS, tables::add);
+    cases.group_both_ways("rays", Features::RAY_QUERY, rays::add);
+    cases.group_both_ways("meshes", Features::MESH_SHADERS, meshes::add);
     cases.group("sequences", draw | compute, sequences::add);
     cases.group("device", any, device::add);
     cases.list

@@ -8,7 +8,7 @@ use crate::{
     gpu::Gpu,
 };
 use anyhow::{Context, Result};
-use rhi::{Adapter, DeviceDesc, Features, Root};
+use rhi::{Adapter, DeviceDesc, Features, Root, Support};
 use std::{
     collections::{HashMap, hash_map::Entry},
     io::{self, Write},
@@ -55,7 +55,8 @@ fn send(reply: &Reply) -> Result<()> {
 
 /// A device for each set of opt-in features, so that a case cannot lean on one that it did not name.
 struct Devices {
-    open: HashMap<Features, Gpu>,
+    /// By what they have, and what is emulated by force.
+    open: HashMap<[Features; 2], Gpu>,
     adapter: Adapter,
     desc: DeviceDesc,
     root: Root,
@@ -67,20 +68,24 @@ impl Devices {
         let adapter = portable.adapter();
         // A feature that only another adapter has must not move a case there.
         let desc = desc.backend(&adapter.backend).adapter(&adapter.name);
-        Ok(Self { open: HashMap::from([(Features::empty(), portable)]), adapter, desc, root })
+        Ok(Self { open: HashMap::from([(Default::default(), portable)]), adapter, desc, root })
     }
 
-    fn with(&mut self, features: Features) -> Outcome<&Gpu> {
+    fn for_case(&mut self, &Case { features, native, emulated, .. }: &Case) -> Outcome<&Gpu> {
         Stop::unless_offered(features, self.adapter.features())?;
-        Ok(match self.open.entry(features & Features::OPT_IN) {
+        if let Some((name, _)) = native.iter_names().find(|(_, it)| self.adapter.support(*it) != Support::Native) {
+            return Err(Stop::Lacks(format!("{name} of its own")));
+        }
+        let desc = self.desc.clone().features(features).emulated_features(emulated);
+        Ok(match self.open.entry([features & Features::OPT_IN, emulated]) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Gpu::open(&self.root, self.desc.clone().features(features))?),
+            Entry::Vacant(entry) => entry.insert(Gpu::open(&self.root, desc)?),
         })
     }
 
     fn run(&mut self, case: &Case) -> Findings {
         let mut reports = Vec::new();
-        let outcome = self.with(case.features).and_then(|gpu| {
+        let outcome = self.for_case(case).and_then(|gpu| {
             let outcome = (case.body)(gpu);
             let idle = gpu.wait_idle();
             reports = gpu.take_debug_reports();

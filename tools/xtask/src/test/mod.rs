@@ -13,7 +13,7 @@ use std::env;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use self::background::{Background, at_low_priority};
@@ -128,7 +128,7 @@ pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()
 }
 
-/// The kit on a driver that is not Mesa's, and with every workaround on.
+/// The kit on a driver that is not Mesa's, with every workaround on, and on the latest Mesa.
 fn other_drivers() -> Result<()> {
     let (native, windows) = (Kit::build(Driver::Mesa)?, Kit::build(Driver::Wine)?);
     std::thread::scope(|scope| {
@@ -136,8 +136,21 @@ fn other_drivers() -> Result<()> {
         native.run(Driver::Swiftshader, "vulkan", "").context("vulkan on SwiftShader")?;
         native.run(Driver::Mesa, "vulkan", "all").context("vulkan with every workaround")?;
         native.run(Driver::Mesa, "gl", "all").context("gl with every workaround")?;
+        on_mesa_26(&native)?;
         dx12.join().expect("running the kit does not panic").map(drop)
     })
+}
+
+/// Only its Vulkan has tables, ray queries and mesh shaders of its own.
+fn on_mesa_26(kit: &Kit) -> Result<()> {
+    for backend in ["vulkan", "wgpu"] {
+        let counts = kit.run_some(Driver::Mesa26, backend, "", &["tables/native/", "rays/native/", "meshes/native/"]);
+        let counts = counts.with_context(|| format!("{backend} on Mesa 26"))?;
+        ensure!(counts.contains(" 0 skipped"), "{backend} on Mesa 26 lacks a feature: {counts}");
+    }
+    let mut cargo = cargo();
+    Layer::prepare()?.attach(cargo.envs(Driver::Mesa26.install()?))?;
+    cargo.args(["test", "--workspace", "--test=devices", "--test=samples", "--test=bridge", "--", "lowering::"]).run()
 }
 
 fn actionlint() -> Result<()> {

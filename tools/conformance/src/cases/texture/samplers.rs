@@ -56,7 +56,7 @@ fn noise_4x4(gpu: &Gpu) -> Outcome<Image> {
 }
 
 /// A texture of 16×16 in which each mip is one red: an eighth of its number.
-fn numbered_mips(gpu: &Gpu) -> Outcome<Texture> {
+pub fn numbered_mips(gpu: &Gpu) -> Outcome<Texture> {
     let texture = gpu.texture(&TextureDesc::d2([16, 16], Format::R16Float).all_mips())?;
     for mip in 0..5 {
         gpu.write_texture(texture.mip(mip), &vec![half::f16::from_f32(mip as f32 / 8.0).to_bits(); 256 >> (2 * mip)])?;
@@ -64,7 +64,7 @@ fn numbered_mips(gpu: &Gpu) -> Outcome<Texture> {
     Ok(texture)
 }
 
-fn wrapped(mode: Wrap, at: i32, size: i32) -> u32 {
+pub fn wrapped(mode: Wrap, at: i32, size: i32) -> u32 {
     let twice = at.rem_euclid(2 * size);
     let at = match mode {
         Wrap::Clamp => at.clamp(0, size - 1),
@@ -88,7 +88,7 @@ fn wrap(gpu: &Gpu, modes: [Wrap; 3]) -> Outcome {
 }
 
 /// What a filter gives at a place in mip 0 that is counted in texels.
-fn filtered(image: &Image, filter: Filter, mode: Wrap, x: f64, y: f64) -> Texel {
+pub fn filtered(image: &Image, filter: Filter, mode: Wrap, x: f64, y: f64) -> Texel {
     let texel =
         |x: f64, y: f64| image.texel(0, [wrapped(mode, x.floor() as i32, 4), wrapped(mode, y.floor() as i32, 4), 0]);
     let weight = |at: f64| (at - 0.5).rem_euclid(1.0);
