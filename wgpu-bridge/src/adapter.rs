@@ -78,8 +78,8 @@ impl AdapterInterface for Adapter {
 
     fn limits(&self) -> wgpu::Limits {
         match &self.source {
-            Source::Device(device) => capability::limits(device.limits()),
-            Source::Root { probe, .. } => capability::limits(&probe.adapter().limits),
+            Source::Device(device) => capability::limits(device.limits(), device.features()),
+            Source::Root { probe, .. } => capability::limits(&probe.adapter().limits, probe.adapter().features()),
         }
     }
 

@@ -4,10 +4,10 @@ use crate::{
     convert,
     failure::{Result, outside_core},
     object::{Made, valid},
-    resource::{Buffer, Uses, View},
+    resource::{Buffer, Tlas, Uses, View},
 };
-use rhi::{Access, Binding, SampleType, Stages};
-use std::sync::Arc;
+use rhi::{Access, Binding, SampleType, Stages, TableDesc};
+use std::{ops::Range, slice, sync::Arc};
 use wgpu::{
     BindingResource, BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureUsages, custom::*,
 };
@@ -20,9 +20,7 @@ pub(crate) fn create_group_layout(
 }
 
 fn binding(entry: &wgpu::BindGroupLayoutEntry) -> Result<Binding> {
-    let wgpu::BindGroupLayoutEntry { binding: number, visibility, ty, count: None } = *entry else {
-        return Err(outside_core("binding arrays"));
-    };
+    let wgpu::BindGroupLayoutEntry { binding: number, visibility, ty, count } = *entry;
     let binding = match ty {
         BindingType::Buffer { ty, has_dynamic_offset, min_binding_size } => {
             let buffer = match ty {
@@ -48,6 +46,7 @@ fn binding(entry: &wgpu::BindGroupLayoutEntry) -> Result<Binding> {
             let kind = convert::view_kind(view_dimension);
             Binding::storage_texture(number, kind, convert::format(format)?, convert::access(access))
         }
+        BindingType::AccelerationStructure { vertex_return: false } => Binding::acceleration_structure(number),
         BindingType::AccelerationStructure { .. } | BindingType::ExternalTexture => {
             return Err(outside_core(format_args!("BindingType::{ty:?}")));
         }
@@ -56,7 +55,11 @@ fn binding(entry: &wgpu::BindGroupLayoutEntry) -> Result<Binding> {
         (visibility.contains(ShaderStages::VERTEX), Stages::VERTEX),
         (visibility.contains(ShaderStages::FRAGMENT), Stages::FRAGMENT),
         (visibility.contains(ShaderStages::COMPUTE), Stages::COMPUTE),
+        (visibility.contains(ShaderStages::TASK), Stages::TASK),
+        (visibility.contains(ShaderStages::MESH), Stages::MESH),
     ]);
+    // A table's buffers may have any size: what lies past the end of one reads as zero.
+    let binding = if count.is_some() { binding.min_size(0).table() } else { binding };
     // WebGPU allows a binding that no stage sees, and `rhi` does not.
     Ok(binding.stages(if stages.is_empty() { Stages::COMPUTE } else { stages }))
 }
@@ -69,32 +72,78 @@ pub(crate) struct Group {
 impl Group {
     pub fn new(device: &rhi::Device, desc: &wgpu::BindGroupDescriptor) -> Result<Self> {
         let layout = valid::<rhi::BindGroupLayout>(desc.layout.as_custom())?;
-        let (mut uses, mut buffers) = (Uses::default(), Vec::new());
+        let (mut uses, mut buffers, mut tables) = (Uses::default(), Vec::new(), Vec::new());
         let mut ours = rhi::BindGroupDesc::new(layout).label(desc.label.unwrap_or_default());
-        for entry in desc.entries {
-            match &entry.resource {
-                BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }) => {
-                    let buffer = valid::<Arc<Buffer>>(buffer.as_custom())?;
-                    uses.add(buffer);
-                    buffers.push((
-                        entry.binding,
-                        buffer.bytes(wgpu::BufferUsages::empty(), *offset, size.map(u64::from))?,
-                    ));
+        let arrays = if device.features().contains(rhi::Features::BINDLESS) { layout.bindings() } else { Vec::new() };
+        for &wgpu::BindGroupEntry { binding, ref resource } in desc.entries {
+            let is_table = arrays.iter().any(|it| it.number() == binding && it.is_table());
+            match resource {
+                BindingResource::Buffer(buffer) if !is_table => {
+                    buffers.push((binding, bound_buffer(buffer, &mut uses)?))
                 }
-                BindingResource::TextureView(view) => {
-                    let view = valid::<View>(view.as_custom())?;
-                    view.check_usage(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING)?;
-                    uses.add(&view.texture);
-                    ours = ours.texture(entry.binding, &view.raw);
+                BindingResource::TextureView(view) if !is_table => {
+                    ours = ours.texture(binding, bound_view(view, &mut uses)?)
                 }
-                BindingResource::Sampler(sampler) => ours = ours.sampler(entry.binding, valid(sampler.as_custom())?),
-                _ => return Err(outside_core(format_args!("the resource at binding {}", entry.binding))),
+                BindingResource::Sampler(sampler) if !is_table => {
+                    ours = ours.sampler(binding, valid(sampler.as_custom())?)
+                }
+                BindingResource::AccelerationStructure(scene) => {
+                    ours = ours.acceleration_structure(binding, &valid::<Tlas>(scene.as_custom())?.0);
+                }
+                _ => tables.push((binding, table(device, resource, &mut uses)?)),
             }
         }
         for (binding, (buffer, bytes)) in &buffers {
             ours = ours.buffer(*binding, buffer.slice(bytes.clone()));
         }
+        ours = tables.iter().fold(ours, |ours, (binding, table)| ours.table(*binding, table));
         Ok(Self { raw: device.create_bind_group(&ours)?, uses })
+    }
+}
+
+fn bound_buffer(binding: &wgpu::BufferBinding, uses: &mut Uses) -> Result<(rhi::Buffer, Range<u64>)> {
+    let buffer = valid::<Arc<Buffer>>(binding.buffer.as_custom())?;
+    uses.add(buffer);
+    buffer.bytes(wgpu::BufferUsages::empty(), binding.offset, binding.size.map(u64::from))
+}
+
+fn bound_view<'a>(view: &'a wgpu::TextureView, uses: &mut Uses) -> Result<&'a rhi::View> {
+    let view = valid::<View>(view.as_custom())?;
+    view.check_usage(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING)?;
+    uses.add(&view.texture);
+    Ok(&view.raw)
+}
+
+/// A table of the group's own, which never changes. One resource is an array of one.
+fn table(device: &rhi::Device, resource: &BindingResource, uses: &mut Uses) -> Result<rhi::ResourceTable> {
+    let create = |kind: fn(u32) -> TableDesc, count: usize| device.create_table(&kind(convert::narrow(count as u64)));
+    match resource {
+        BindingResource::Buffer(only) => table(device, &BindingResource::BufferArray(slice::from_ref(only)), uses),
+        BindingResource::TextureView(only) => table(device, &BindingResource::TextureViewArray(&[only]), uses),
+        BindingResource::Sampler(only) => table(device, &BindingResource::SamplerArray(&[only]), uses),
+        BindingResource::BufferArray(all) => {
+            let table = create(TableDesc::buffers, all.len())?;
+            for (slot, binding) in (0..).zip(*all) {
+                let (buffer, bytes) = bound_buffer(binding, uses)?;
+                device.set_slot(&table, slot, buffer.slice(bytes))?;
+            }
+            Ok(table)
+        }
+        BindingResource::TextureViewArray(all) => {
+            let table = create(TableDesc::textures, all.len())?;
+            for (slot, view) in (0..).zip(*all) {
+                device.set_slot(&table, slot, bound_view(view, uses)?)?;
+            }
+            Ok(table)
+        }
+        BindingResource::SamplerArray(all) => {
+            let table = create(TableDesc::samplers, all.len())?;
+            for (slot, sampler) in (0..).zip(*all) {
+                device.set_slot(&table, slot, valid::<rhi::Sampler>(sampler.as_custom())?)?;
+            }
+            Ok(table)
+        }
+        _ => Err(outside_core("external textures and arrays of acceleration structures")),
     }
 }
 

@@ -9,7 +9,7 @@ const ALWAYS: Wgpu =
     Wgpu::IMMEDIATES.union(Wgpu::INDIRECT_FIRST_INSTANCE).union(Wgpu::MULTI_DRAW_INDIRECT_COUNT).union(Wgpu::MULTIVIEW);
 const MAX_VIEWS: u32 = 16;
 
-const OPT_IN: [(Features, Wgpu); 24] = [
+const OPT_IN: [(Features, Wgpu); 27] = [
     (Features::BC, Wgpu::TEXTURE_COMPRESSION_BC),
     (Features::ETC2, Wgpu::TEXTURE_COMPRESSION_ETC2),
     (Features::ASTC, Wgpu::TEXTURE_COMPRESSION_ASTC),
@@ -34,6 +34,16 @@ const OPT_IN: [(Features, Wgpu); 24] = [
     (Features::PRIMITIVE_INDEX, Wgpu::PRIMITIVE_INDEX),
     (Features::CLIP_DISTANCES, Wgpu::CLIP_DISTANCES),
     (Features::DUAL_SOURCE_BLENDING, Wgpu::DUAL_SOURCE_BLENDING),
+    (
+        Features::BINDLESS,
+        Wgpu::TEXTURE_BINDING_ARRAY
+            .union(Wgpu::BUFFER_BINDING_ARRAY)
+            .union(Wgpu::STORAGE_RESOURCE_BINDING_ARRAY)
+            .union(Wgpu::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING)
+            .union(Wgpu::PARTIALLY_BOUND_BINDING_ARRAY),
+    ),
+    (Features::RAY_QUERY, Wgpu::EXPERIMENTAL_RAY_QUERY),
+    (Features::MESH_SHADERS, Wgpu::EXPERIMENTAL_MESH_SHADER.union(Wgpu::EXPERIMENTAL_MESH_SHADER_POINTS)),
 ];
 
 pub(crate) fn features(ours: Features) -> Wgpu {
@@ -44,11 +54,30 @@ pub(crate) fn needed_features(theirs: Wgpu) -> Features {
     convert::flags(OPT_IN.map(|(ours, feature)| (theirs.intersects(feature), ours)))
 }
 
+/// Those that no adapter changes. For rays and meshes they are the least that wgpu has, which is what programs ask for.
+fn fixed_limits(features: Features) -> wgpu::Limits {
+    let mut limits = wgpu::Limits { max_multiview_view_count: MAX_VIEWS, ..wgpu::Limits::defaults() };
+    if features.contains(Features::BINDLESS) {
+        limits.max_binding_array_elements_per_shader_stage = 500_000;
+        limits.max_binding_array_sampler_elements_per_shader_stage = 1000;
+    }
+    if features.contains(Features::RAY_QUERY) {
+        limits = limits.using_minimum_supported_acceleration_structure_values();
+        limits.max_acceleration_structures_per_shader_stage = 4;
+    }
+    if features.contains(Features::MESH_SHADERS) {
+        limits = limits.using_recommended_minimum_mesh_shader_values();
+        limits.max_mesh_workgroup_total_count = limits.max_task_workgroup_total_count;
+        limits.max_mesh_workgroups_per_dimension = limits.max_task_workgroups_per_dimension;
+    }
+    limits
+}
+
 /// Both conversions of limits, from one table: the better of two values, `rhi`'s name, and wgpu's.
 macro_rules! limits {
     ($($better:ident $ours:ident = $theirs:ident,)*) => {
-        pub(crate) fn limits(ours: &rhi::Limits) -> wgpu::Limits {
-            let mut theirs = wgpu::Limits { max_multiview_view_count: MAX_VIEWS, ..wgpu::Limits::defaults() };
+        pub(crate) fn limits(ours: &rhi::Limits, features: Features) -> wgpu::Limits {
+            let mut theirs = fixed_limits(features);
             $(theirs.$theirs = ours.$ours.try_into().unwrap_or(!0);)*
             theirs.max_bind_groups_plus_vertex_buffers =
                 theirs.max_bind_groups_plus_vertex_buffers.max(theirs.max_bind_groups + theirs.max_vertex_buffers);

@@ -4,10 +4,10 @@ use crate::{
     binding, capability,
     context::Context,
     failure::outside_core,
-    object::{Made, Refused},
+    object::Refused,
     pipeline::{ComputePipeline, RenderPipeline},
     record::{BundleEncoder, Encoder},
-    resource::{self, Buffer, QuerySet, Texture},
+    resource::{self, Blas, Buffer, QuerySet, Texture, Tlas},
     shader::Module,
 };
 use std::{future::ready, pin::Pin, sync::Arc};
@@ -41,7 +41,7 @@ impl DeviceInterface for Device {
     }
 
     fn limits(&self) -> wgpu::Limits {
-        capability::limits(self.context.rhi.limits())
+        capability::limits(self.context.rhi.limits(), self.context.rhi.features())
     }
 
     fn adapter_info(&self) -> wgpu::AdapterInfo {
@@ -119,9 +119,8 @@ impl DeviceInterface for Device {
     }
 
     fn create_mesh_pipeline(&self, desc: &wgpu::MeshPipelineDescriptor) -> DispatchRenderPipeline {
-        let refuse = || Err(outside_core("mesh shaders"));
-        let pipeline: Made<RenderPipeline> = self.context.make("create_mesh_pipeline", desc.label, refuse);
-        DispatchRenderPipeline::custom(pipeline)
+        let create = || RenderPipeline::with_mesh_stage(&self.context.rhi, desc);
+        DispatchRenderPipeline::custom(self.context.make("create_mesh_pipeline", desc.label, create))
     }
 
     unsafe fn create_pipeline_cache(&self, _: &wgpu::PipelineCacheDescriptor) -> DispatchPipelineCache {
@@ -138,14 +137,15 @@ impl DeviceInterface for Device {
 
     fn create_blas(
         &self,
-        _: &wgpu::CreateBlasDescriptor,
-        _: wgpu::BlasGeometrySizeDescriptors,
+        desc: &wgpu::CreateBlasDescriptor,
+        sizes: wgpu::BlasGeometrySizeDescriptors,
     ) -> (Option<u64>, DispatchBlas) {
-        (None, DispatchBlas::custom(self.refuse("create_blas", "ray tracing")))
+        let create = || Blas::new(&self.context.rhi, desc, &sizes);
+        (None, DispatchBlas::custom(self.context.make("create_blas", desc.label, create)))
     }
 
-    fn create_tlas(&self, _: &wgpu::CreateTlasDescriptor) -> DispatchTlas {
-        DispatchTlas::custom(self.refuse("create_tlas", "ray tracing"))
+    fn create_tlas(&self, desc: &wgpu::CreateTlasDescriptor) -> DispatchTlas {
+        DispatchTlas::custom(self.context.make("create_tlas", desc.label, || Tlas::new(&self.context.rhi, desc)))
     }
 
     fn set_device_lost_callback(&self, callback: BoxDeviceLostCallback) {

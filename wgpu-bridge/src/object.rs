@@ -64,18 +64,6 @@ impl<T> fmt::Display for Destroyable<T> {
 #[derive(Debug)]
 pub(crate) struct Refused;
 
-impl TlasInterface for Refused {}
-
-impl BlasInterface for Refused {
-    fn prepare_compact_async(&self, callback: BlasCompactCallback) {
-        callback(Err(wgpu::BlasAsyncError));
-    }
-
-    fn ready_for_compaction(&self) -> bool {
-        false
-    }
-}
-
 impl ExternalTextureInterface for Refused {
     fn destroy(&self) {}
 }

@@ -2,10 +2,10 @@
 
 use crate::{
     context::Context,
-    failure::{Result, outside_core},
-    object::{Refused, valid},
+    failure::Result,
+    object::valid,
     record::CommandBuffer,
-    resource::{Buffer, Region, zeroed},
+    resource::{Blas, Buffer, Region, zeroed},
     surface::Acquired,
 };
 use std::sync::Arc;
@@ -98,9 +98,8 @@ impl QueueInterface for Queue {
         self.0.after_work(latest, Some(callback));
     }
 
-    fn compact_blas(&self, _: &DispatchBlas) -> (Option<u64>, DispatchBlas) {
-        self.0.report("compact_blas", outside_core("ray tracing"));
-        (None, DispatchBlas::custom(Refused))
+    fn compact_blas(&self, blas: &DispatchBlas) -> (Option<u64>, DispatchBlas) {
+        (None, DispatchBlas::custom(self.0.make("compact_blas", None, || valid::<Blas>(blas.as_custom())?.compacted())))
     }
 
     fn present(&self, frame: &DispatchSurfaceOutputDetail) {

@@ -118,8 +118,8 @@ impl Place {
 
     /// The length of an array that ends with the buffer, which has `total` words.
     pub fn length(&self, b: &mut Builder, mut total: Expr) -> Result<Expr> {
-        // No size of such a buffer has been checked.
-        if let Buffer::Fetched(..) = self.buffer {
+        // A table's buffer may be shorter than what comes before the array.
+        if self.fixed > 0 {
             let least = b.uint(self.fixed);
             total = b.math(MathFunction::Max, total, &[least]);
         }

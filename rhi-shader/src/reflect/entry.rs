@@ -68,7 +68,8 @@ pub(crate) fn reflect(
                 let name = global.name.clone().unwrap_or_default();
                 let entry = describe_table(module, info, handle, base)
                     .map_err(|error| error.during(format_args!("`{name}`")))?;
-                let ty = (space != AddressSpace::Handle).then(|| layouts.of(module, base));
+                let layout = || declared.layouts.get(&handle).cloned().unwrap_or_else(|| layouts.of(module, base));
+                let ty = (space != AddressSpace::Handle).then(layout);
                 let entry = LayoutEntry { binding, stages: stage, count: 1, ..entry };
                 this.resources.push(Resource { name, group, entry, ty, initial_bytes: None });
             }

@@ -26,11 +26,60 @@ pub(crate) struct ComputePipeline {
 
 impl RenderPipeline {
     pub fn new(device: &rhi::Device, desc: &wgpu::RenderPipelineDescriptor) -> Result<Self> {
+        let ours = rhi::RenderPipelineDesc::new(Module::shader(desc.vertex.module)?).no_task();
+        let name = entry_point(desc.vertex.module, desc.vertex.entry_point, Stages::VERTEX)?;
+        Self::complete(device, ours.vertex_entry(name), Stages::VERTEX, desc)
+    }
+
+    pub fn with_mesh_stage(device: &rhi::Device, desc: &wgpu::MeshPipelineDescriptor) -> Result<Self> {
+        let wgpu::MeshPipelineDescriptor {
+            label,
+            layout,
+            task,
+            mesh,
+            primitive,
+            depth_stencil,
+            multisample,
+            fragment,
+            multiview,
+            cache,
+        } = desc.clone();
+        let wgpu::MeshState { module, entry_point: name, compilation_options } = mesh;
+        let mut ours = rhi::RenderPipelineDesc::new(Module::shader(module)?).no_task();
+        ours = ours.mesh_entry(entry_point(module, name, Stages::MESH)?);
+        if let Some(task) = task {
+            ours = ours.task_shader(Module::shader(task.module)?);
+            ours = task.entry_point.into_iter().fold(ours, |ours, name| ours.task_entry(name));
+            for &(name, value) in task.compilation_options.constants {
+                ours = ours.stage_constant(Stages::TASK, name, value);
+            }
+        }
+        let vertex = wgpu::VertexState { module, entry_point: name, compilation_options, buffers: &[] };
+        let rest = wgpu::RenderPipelineDescriptor {
+            label,
+            layout,
+            vertex,
+            primitive,
+            depth_stencil,
+            multisample,
+            fragment,
+            multiview_mask: multiview,
+            cache,
+        };
+        Self::complete(device, ours, Stages::MESH, &rest)
+    }
+
+    /// The vertex stage of `desc` stands for the `first`, which `ours` has already.
+    fn complete(
+        device: &rhi::Device,
+        ours: rhi::RenderPipelineDesc,
+        first: Stages,
+        desc: &wgpu::RenderPipelineDescriptor,
+    ) -> Result<Self> {
         let (vertex, fragment, views) = (&desc.vertex, &desc.fragment, convert::views(desc.multiview_mask)?);
-        let mut ours = rhi::RenderPipelineDesc::new(Module::shader(vertex.module)?).no_fragment().views(views);
-        ours = vertex.entry_point.into_iter().fold(ours, |ours, name| ours.vertex_entry(name));
+        let mut ours = ours.no_fragment().views(views);
         for &(name, value) in vertex.compilation_options.constants {
-            ours = ours.stage_constant(Stages::VERTEX, name, value);
+            ours = ours.stage_constant(first, name, value);
         }
         if let Some(fragment) = fragment {
             ours = ours.fragment_shader(Module::shader(fragment.module)?);
@@ -63,6 +112,17 @@ impl ComputePipeline {
         ours = (0..).zip(groups.unwrap_or_default()).fold(ours, |ours, (index, group)| ours.layout(index, group));
         let raw = device.create_compute_pipeline(&ours)?;
         Ok(Self { needs: needed_groups(groups, |index| raw.bind_group_layout(index))?, raw })
+    }
+}
+
+/// The one that is named, or else the only one of the stage.
+fn entry_point(module: &wgpu::ShaderModule, name: Option<&str>, stage: Stages) -> Result<String> {
+    let mut all = Module::shader(module)?.entry_points();
+    all.retain(|entry| entry.stage == stage && name.is_none_or(|name| name == entry.name));
+    match (name, &all[..]) {
+        (_, [only]) => Ok(only.name.clone()),
+        (Some(name), _) => Err(invalid!("the module has no entry point {name:?} of the stage {stage:?}")),
+        (None, _) => Err(invalid!("the module has {} entry points of the stage {stage:?}; name one", all.len())),
     }
 }
 

@@ -49,20 +49,21 @@ macro_rules! draw_calls {
         }
 
         fn draw_indirect(&mut self, buffer: &DispatchBuffer, offset: u64) {
-            self.pass.draw_indirect(super::draws::Indexed::No, (buffer, offset), 1, None);
+            self.pass.draw_indirect(super::draws::Draw::Plain, (buffer, offset), 1, None);
         }
 
         fn draw_indexed_indirect(&mut self, buffer: &DispatchBuffer, offset: u64) {
-            self.pass.draw_indirect(super::draws::Indexed::Yes, (buffer, offset), 1, None);
+            self.pass.draw_indirect(super::draws::Draw::Indexed, (buffer, offset), 1, None);
         }
     };
 }
 pub(super) use draw_calls;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Indexed {
-    No,
-    Yes,
+pub(super) enum Draw {
+    Plain,
+    Indexed,
+    Mesh,
 }
 
 impl Pass<Render> {
@@ -121,19 +122,23 @@ impl Pass<Render> {
 
     pub fn draw_indirect(
         &mut self,
-        indexed: Indexed,
+        kind: Draw,
         (buffer, offset): (&DispatchBuffer, u64),
         draws: u32,
         count: Option<(&DispatchBuffer, u64)>,
     ) {
         self.attempt("draw_indirect", |pass| {
-            pass.check_ready(if indexed == Indexed::Yes { Slots::INDEX_BUFFER } else { Slots::default() })?;
+            pass.check_ready(if kind == Draw::Indexed { Slots::INDEX_BUFFER } else { Slots::default() })?;
             let mut place = |(buffer, offset)| pass.use_buffer(buffer)?.bytes(BufferUsages::INDIRECT, offset, None);
             let ((buffer, _), count) = (place((buffer, offset))?, count.map(place).transpose()?);
             pass.script.push(move |target| {
                 let call = rhi::Indirect::new(&buffer, offset).draws(draws);
                 let call = count.as_ref().map_or(call, |(buffer, bytes)| call.count(buffer, bytes.start));
-                if indexed == Indexed::Yes { target.draw_indexed_indirect(call) } else { target.draw_indirect(call) }
+                match kind {
+                    Draw::Plain => target.draw_indirect(call),
+                    Draw::Indexed => target.draw_indexed_indirect(call),
+                    Draw::Mesh => target.draw_mesh_indirect(call),
+                }
             });
             Ok(())
         });

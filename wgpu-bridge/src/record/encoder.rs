@@ -10,7 +10,7 @@ use crate::{
     context::Context,
     failure::{Result, outside_core},
     object::{Made, valid},
-    resource::{QuerySet, Uses},
+    resource::{Blas, QuerySet, Tlas, Uses},
 };
 use parking_lot::Mutex;
 use std::{fmt, sync::Arc};
@@ -188,15 +188,22 @@ impl CommandEncoderInterface for Encoder {
         _: &mut dyn Iterator<Item = &'a wgpu::Blas>,
         _: &mut dyn Iterator<Item = &'a wgpu::Tlas>,
     ) {
-        self.record("mark_acceleration_structures_built", |_| Err(outside_core("ray tracing")));
+        self.record("mark_acceleration_structures_built", |_| Err(outside_core("builds outside wgpu")));
     }
 
     fn build_acceleration_structures<'a>(
         &self,
-        _: &mut dyn Iterator<Item = &'a wgpu::BlasBuildEntry<'a>>,
-        _: &mut dyn Iterator<Item = &'a wgpu::Tlas>,
+        entries: &mut dyn Iterator<Item = &'a wgpu::BlasBuildEntry<'a>>,
+        scenes: &mut dyn Iterator<Item = &'a wgpu::Tlas>,
     ) {
-        self.record("build_acceleration_structures", |_| Err(outside_core("ray tracing")));
+        let (device, entries, scenes) = (&self.context.rhi, Vec::from_iter(entries), Vec::from_iter(scenes));
+        self.record("build_acceleration_structures", |Recording { script, .. }| {
+            for wgpu::BlasBuildEntry { blas, geometry } in entries {
+                let build = valid::<Blas>(blas.as_custom())?.build(device, geometry, &mut script.uses)?;
+                script.push(build);
+            }
+            scenes.into_iter().try_for_each(|scene| Tlas::build(device, scene).map(|build| script.push(build)))
+        });
     }
 
     /// Only a hint, and `rhi` works out every barrier itself.

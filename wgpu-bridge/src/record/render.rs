@@ -1,14 +1,14 @@
 //! Render passes.
 
 use super::{
-    Signature,
-    draws::{Indexed, draw_calls},
+    Signature, Slots,
+    draws::{Draw, draw_calls},
     encoder::OpenPass,
     pass::Pass,
     script::{Render, play},
     targets::Targets,
 };
-use crate::{convert, failure::outside_core, object::valid, resource::QuerySet};
+use crate::{convert, object::valid, resource::QuerySet};
 use std::{fmt, mem, sync::Arc};
 use wgpu::custom::*;
 
@@ -48,10 +48,6 @@ impl RenderPass {
                 target.set_scissor([0; 2], [0; 2]);
             }
         });
-    }
-
-    fn refuse(&mut self, call: &'static str, what: &str) {
-        self.pass.script.check(call, Err(outside_core(what)));
     }
 }
 
@@ -96,11 +92,11 @@ impl RenderPassInterface for RenderPass {
     }
 
     fn multi_draw_indirect(&mut self, buffer: &DispatchBuffer, offset: u64, draws: u32) {
-        self.pass.draw_indirect(Indexed::No, (buffer, offset), draws, None);
+        self.pass.draw_indirect(Draw::Plain, (buffer, offset), draws, None);
     }
 
     fn multi_draw_indexed_indirect(&mut self, buffer: &DispatchBuffer, offset: u64, draws: u32) {
-        self.pass.draw_indirect(Indexed::Yes, (buffer, offset), draws, None);
+        self.pass.draw_indirect(Draw::Indexed, (buffer, offset), draws, None);
     }
 
     fn multi_draw_indirect_count(
@@ -111,7 +107,7 @@ impl RenderPassInterface for RenderPass {
         at: u64,
         most: u32,
     ) {
-        self.pass.draw_indirect(Indexed::No, (buffer, offset), most, Some((count, at)));
+        self.pass.draw_indirect(Draw::Plain, (buffer, offset), most, Some((count, at)));
     }
 
     fn multi_draw_indexed_indirect_count(
@@ -122,7 +118,7 @@ impl RenderPassInterface for RenderPass {
         at: u64,
         most: u32,
     ) {
-        self.pass.draw_indirect(Indexed::Yes, (buffer, offset), most, Some((count, at)));
+        self.pass.draw_indirect(Draw::Indexed, (buffer, offset), most, Some((count, at)));
     }
 
     fn execute_bundles(&mut self, bundles: &mut dyn Iterator<Item = &DispatchRenderBundle>) {
@@ -171,20 +167,28 @@ impl RenderPassInterface for RenderPass {
         self.pass.end_statistics();
     }
 
-    fn draw_mesh_tasks(&mut self, _: u32, _: u32, _: u32) {
-        self.refuse("draw_mesh_tasks", "mesh shaders");
+    fn draw_mesh_tasks(&mut self, x: u32, y: u32, z: u32) {
+        self.pass.script.check("draw_mesh_tasks", self.pass.check_ready(Slots::default()));
+        self.pass.script.push(move |target| target.draw_mesh([x, y, z]));
     }
 
-    fn draw_mesh_tasks_indirect(&mut self, _: &DispatchBuffer, _: u64) {
-        self.refuse("draw_mesh_tasks_indirect", "mesh shaders");
+    fn draw_mesh_tasks_indirect(&mut self, buffer: &DispatchBuffer, offset: u64) {
+        self.multi_draw_mesh_tasks_indirect(buffer, offset, 1);
     }
 
-    fn multi_draw_mesh_tasks_indirect(&mut self, _: &DispatchBuffer, _: u64, _: u32) {
-        self.refuse("multi_draw_mesh_tasks_indirect", "mesh shaders");
+    fn multi_draw_mesh_tasks_indirect(&mut self, buffer: &DispatchBuffer, offset: u64, draws: u32) {
+        self.pass.draw_indirect(Draw::Mesh, (buffer, offset), draws, None);
     }
 
-    fn multi_draw_mesh_tasks_indirect_count(&mut self, _: &DispatchBuffer, _: u64, _: &DispatchBuffer, _: u64, _: u32) {
-        self.refuse("multi_draw_mesh_tasks_indirect_count", "mesh shaders");
+    fn multi_draw_mesh_tasks_indirect_count(
+        &mut self,
+        buffer: &DispatchBuffer,
+        offset: u64,
+        count: &DispatchBuffer,
+        at: u64,
+        most: u32,
+    ) {
+        self.pass.draw_indirect(Draw::Mesh, (buffer, offset), most, Some((count, at)));
     }
 }
 

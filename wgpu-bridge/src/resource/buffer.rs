@@ -1,11 +1,7 @@
 //! Buffers.
 
 use super::{Resource, mapping::Mapping};
-use crate::{
-    convert,
-    failure::{Result, outside_core},
-    object::Destroyable,
-};
+use crate::{convert, failure::Result, object::Destroyable};
 use parking_lot::Mutex;
 use rhi::BufferUsage;
 use std::{
@@ -14,7 +10,8 @@ use std::{
 };
 use wgpu::BufferUsages as Usages;
 
-const BINDINGS: [(Usages, BufferUsage); 5] = [
+const BINDINGS: [(Usages, BufferUsage); 6] = [
+    (Usages::BLAS_INPUT, BufferUsage::STORAGE),
     (Usages::VERTEX, BufferUsage::VERTEX),
     (Usages::INDEX, BufferUsage::INDEX),
     (Usages::UNIFORM, BufferUsage::UNIFORM),
@@ -34,9 +31,6 @@ impl Buffer {
     pub fn new(device: &rhi::Device, desc: &wgpu::BufferDescriptor) -> Result<Self> {
         let wgpu::BufferDescriptor { label, size, usage, mapped_at_creation } = *desc;
         ensure!(!usage.is_empty() && Usages::all().contains(usage), "{usage:?} is not a usage");
-        if usage.intersects(Usages::BLAS_INPUT | Usages::TLAS_INPUT) {
-            return Err(outside_core("ray tracing"));
-        }
         for (map, copy) in [(Usages::MAP_READ, Usages::COPY_DST), (Usages::MAP_WRITE, Usages::COPY_SRC)] {
             ensure!(!usage.contains(map) || (map | copy).contains(usage), "{map:?} goes only with {copy:?}");
         }

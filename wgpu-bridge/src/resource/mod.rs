@@ -6,6 +6,7 @@ mod memory;
 mod query;
 mod region;
 mod sampler;
+mod structure;
 mod texture;
 
 pub(crate) use buffer::Buffer;
@@ -13,6 +14,7 @@ pub(crate) use memory::zeroed;
 pub(crate) use query::QuerySet;
 pub(crate) use region::Region;
 pub(crate) use sampler::create_sampler;
+pub(crate) use structure::{Blas, Tlas};
 pub(crate) use texture::{Texture, View};
 
 use crate::failure::Result;

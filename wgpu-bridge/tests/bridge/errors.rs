@@ -150,12 +150,12 @@ const INVALID: &[Mistake] = &[
 const OUTSIDE_CORE: &[Mistake] = &[
     ("NV12", |gpu, _| _ = gpu.target([2, 2], NV12)),
     ("CLEAR_TEXTURE", |gpu, it| _ = gpu.run(|encoder| encoder.clear_texture(&it.target, &Default::default()))),
-    ("mesh shaders", |gpu, it| it.draw(gpu, |pass| pass.draw_mesh_tasks(1, 1, 1))),
-    ("ray tracing", |gpu, _| {
+    ("no mesh stage", |gpu, it| it.draw(gpu, |pass| pass.draw_mesh_tasks(1, 1, 1))),
+    ("RAY_QUERY", |gpu, _| {
         let (flags, update_mode) = (AccelerationStructureFlags::empty(), AccelerationStructureUpdateMode::Build);
         _ = gpu.create_tlas(&CreateTlasDescriptor { label: None, max_instances: 1, flags, update_mode });
     }),
-    ("binding arrays", |gpu, _| {
+    ("BINDLESS", |gpu, _| {
         let (ty, count) = (BindingType::Sampler(SamplerBindingType::Filtering), 2.try_into().ok());
         let entries = &[BindGroupLayoutEntry { binding: 0, visibility: ShaderStages::FRAGMENT, ty, count }];
         _ = gpu.create_bind_group_layout(&BindGroupLayoutDescriptor { label: None, entries });

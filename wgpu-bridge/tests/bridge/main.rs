@@ -8,6 +8,7 @@ mod errors;
 mod features;
 mod interop;
 mod libraries;
+mod lowering;
 mod mapping;
 mod support;
 #[cfg(target_os = "linux")]

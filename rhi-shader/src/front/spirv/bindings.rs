@@ -50,13 +50,13 @@ pub(super) fn yields(own: (u32, u32, BindingKind), other: (u32, u32, BindingKind
     (own.0, own.1) == (other.0, other.1) && shift(own.2) > shift(other.2)
 }
 
-fn kind(spirv: &Declarations, variable: Variable) -> BindingKind {
+pub(super) fn kind(spirv: &Declarations, variable: Variable) -> BindingKind {
     match spirv.resource(variable.ty) {
         Some(Resource { image: Some(Image { is_storage: true, .. }), .. }) => BindingKind::StorageTexture,
         Some(Resource { image: Some(_), .. }) => BindingKind::Texture,
         Some(_) => BindingKind::Sampler,
         None if variable.class == StorageClass::StorageBuffer => BindingKind::StorageBuffer,
-        None if spirv.has((variable.ty, None), Decoration::BufferBlock) => BindingKind::StorageBuffer,
+        None if spirv.has((spirv.block_of(variable.ty), None), Decoration::BufferBlock) => BindingKind::StorageBuffer,
         None => BindingKind::UniformBuffer,
     }
 }
@@ -66,13 +66,13 @@ pub(super) fn assign(
     spirv: &Declarations,
     stage: Stages,
     uses: &Uses,
+    layout: &[(u32, LayoutEntry)],
     neighbour: Option<&Neighbour>,
 ) -> FastHashMap<Id, Place> {
     use StorageClass::{StorageBuffer, Uniform, UniformConstant};
     let all = spirv.variables_in_order(|_, class| matches!(class, Uniform | UniformConstant | StorageBuffer));
     let stated = |&(id, variable): &(Id, Variable)| {
-        let binding = spirv.decoration((id, None), Decoration::Binding)?.checked_sub(spirv.glsl.is_some().into())?;
-        Some((spirv.decoration((id, None), Decoration::DescriptorSet).unwrap_or(0), binding, kind(spirv, variable)))
+        spirv.stated_place(id).map(|[group, binding]| (group, binding, kind(spirv, variable)))
     };
     let declared: naga::FastHashSet<_> = all.iter().filter_map(stated).collect();
     let used = all.iter().filter(|(id, _)| uses.has(*id, Use::Any)).filter_map(stated);
@@ -81,7 +81,8 @@ pub(super) fn assign(
     let first = UNNUMBERED + if stage == Stages::FRAGMENT { UNNUMBERED_IN_A_STAGE } else { 0 };
     let (mut places, mut next) = (FastHashMap::default(), first + 1);
     for resource @ &(id, variable) in &all {
-        let count = spirv.resource(variable.ty).and_then(|it| it.count).unwrap_or(1).min(UNNUMBERED_IN_A_STAGE + 1);
+        let count = spirv.resource(variable.ty).and_then(|it| it.count).filter(|_| !spirv.is_table(id, layout));
+        let count = count.unwrap_or(1).min(UNNUMBERED_IN_A_STAGE + 1);
         let at = |group, binding| SHIFTS.map(|(kind, _)| (group, binding, kind));
         let has_room = |&(group, binding, _): &(u32, u32, _)| {
             (1..count)
@@ -151,11 +152,20 @@ impl Reader<'_> {
             .map(|it| [it.group, if is_half { it.sampler } else { it.binding }.saturating_add(element)]);
         let offered =
             self.layout.iter().find(|(group, entry)| Some([*group, entry.binding]) == at).map(|(_, entry)| *entry);
-        let (space, ty) = match resource {
+        let is_table = self.is_table(id);
+        let (space, mut ty) = match resource {
             Some(Resource { image: Some(image), .. }) if !wants_sampler => {
                 (AddressSpace::Handle, b.ty(self.image_type(id, image, offered)?))
             }
             Some(_) => (AddressSpace::Handle, b.ty(TypeInner::Sampler { comparison: self.uses.has(id, Use::Compare) })),
+            None if is_table => {
+                ensure!(
+                    !self.uses.has(id, Use::Write),
+                    Unsupported,
+                    "the buffers of a table, such as `{name}`, are only read"
+                );
+                (AddressSpace::Storage { access: StorageAccess::LOAD }, b.buffer_in_table())
+            }
             None => (self.space(id, variable, offered)?, self.data_type(b, id, variable)?),
         };
         let is_bound = matches!(space, AddressSpace::Handle | AddressSpace::Uniform | AddressSpace::Storage { .. });
@@ -164,11 +174,17 @@ impl Reader<'_> {
             Limit,
             "there is no room for `{name}`; give it and other resources a binding"
         );
-        if resource.is_some_and(|it| it.count.is_some()) {
+        if is_table {
+            ty = b.table_of(ty);
+            let is_alias = |it: &naga::GlobalVariable| it.ty == ty && it.binding.map(|it| [it.group, it.binding]) == at;
+            if let Some(alias) = b.module.global_variables.fetch_if(is_alias) {
+                return Ok(alias);
+            }
+        } else if resource.is_some_and(|it| it.count.is_some()) {
             name += &format!("[{element}]");
         }
         let global = ir::add_global(b.module, &name, space, ty, at);
-        if let Ok(data) = self.spirv.data(variable.ty) {
+        if let Ok(data) = self.spirv.data(if is_table { self.spirv.block_of(variable.ty) } else { variable.ty }) {
             self.declared.layouts.insert(global, data.layout.clone());
             let initial = (name == LOOSE_UNIFORMS).then(|| self.initial_bytes(&data.layout)).flatten();
             self.declared.initial_bytes.extend(initial.map(|bytes| (global, bytes)));
@@ -185,7 +201,7 @@ impl Reader<'_> {
             (StorageClass::PushConstant, _) => AddressSpace::Immediate,
             (StorageClass::Uniform | StorageClass::StorageBuffer, _) if !is_block => {
                 return Err(Error::not_portable(format_args!(
-                    "an array of buffers, such as `{}`,",
+                    "an array of uniform buffers, such as `{}`,",
                     self.spirv.variable_name(id)
                 )));
             }

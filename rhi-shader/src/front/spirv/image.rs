@@ -109,6 +109,7 @@ impl Body<'_, '_> {
         let count = self.reader.spirv.resource(self.reader.variable(id)?.ty).and_then(|it| it.count).unwrap_or(1);
         let index = match pointer.path.first().map(|&index| self.reader.spirv.number(index).map_err(|_| index)) {
             None => return each(self, id, 0),
+            _ if self.reader.is_table(id) => return each(self, id, 0),
             Some(Ok(element)) => return each(self, id, element.min(count - 1)),
             Some(Err(index)) => self.value(index)?,
         };
@@ -136,8 +137,7 @@ impl Body<'_, '_> {
     ) -> Result<Option<Expr>> {
         self.with_element(pointer, &mut |this, id, element| {
             let declared = this.reader.spirv.resource(this.reader.variable(id)?.ty).and_then(|it| it.image);
-            let global = this.reader.global(&mut this.b, id, element, false)?;
-            let value = this.b.global(global);
+            let value = this.bound(id, element, &pointer.path, false)?;
             let (Some(declared), &TypeInner::Image { dim, arrayed, class }) = (declared, this.b.type_of(value)) else {
                 return Err(malformed(format_args!("%{id} is no texture")));
             };
@@ -152,8 +152,7 @@ impl Body<'_, '_> {
     fn sample_any(&mut self, it: Instruction, texture: Texture) -> Result<Expr> {
         let [image, sampler] = self.resource(it.at(2)?)?;
         let mut sample = |this: &mut Self, id, element| {
-            let global = this.reader.global(&mut this.b, id, element, true)?;
-            let sampler = this.b.global(global);
+            let sampler = this.bound(id, element, &sampler.path, true)?;
             this.sample(it, texture, sampler).map(Some)
         };
         let value = match sampler.root {

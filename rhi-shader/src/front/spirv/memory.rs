@@ -86,8 +86,14 @@ impl Body<'_, '_> {
     fn target(&mut self, pointer: &Pointer) -> Result<Target> {
         let spirv = self.reader.spirv;
         let known = |index: &Id| spirv.number(*index).ok();
+        let mut path = &pointer.path[..];
         let mut target = match pointer.root {
             Root::Local(variable) => Target::Direct(variable),
+            Root::Global(id) if self.reader.is_table(id) => {
+                let (buffer, block) = (self.bound(id, 0, path, false)?, spirv.block_of(self.reader.variable(id)?.ty));
+                path = &path[1..];
+                Target::Words(Place::new(Buffer::Words(self.b.part(buffer, 0)), spirv.data(block)?.layout.clone()))
+            }
             Root::Global(id) => {
                 let layout = &spirv.data(self.reader.variable(id)?.ty)?.layout;
                 match pointer.path.first().and_then(known) {
@@ -104,7 +110,7 @@ impl Body<'_, '_> {
                 buffer.map_or(Target::Direct(all), |buffer| Target::Words(Place::new(buffer, layout.clone())))
             }
         };
-        for index in &pointer.path {
+        for index in path {
             target = match (target, known(index)) {
                 (Target::Words(place), Some(index)) => Target::Words(place.part(index)?),
                 (Target::Words(place), None) => {

@@ -3,7 +3,7 @@
 //! naga's reader takes little more than what WGSL can say. This one reads one entry point at a time, with its
 //! specialisation constants filled in, and puts what WGSL lacks in other terms:
 //!
-//! - A combined sampler is a texture and a sampler, and an array of textures is one binding for each element.
+//! - A combined sampler is a texture and a sampler, and a short array of textures is one binding for each element.
 //! - A buffer whose layout WGSL cannot state, or that has atomics, is an array of words.
 //! - Inputs and outputs are private variables, which a new entry point copies from and to single locations.
 
@@ -18,6 +18,7 @@ mod image;
 mod interface;
 mod memory;
 mod subgroup;
+mod tables;
 mod types;
 mod uses;
 
@@ -110,7 +111,7 @@ impl Binary {
             entry,
             layout,
             neighbour,
-            places: bindings::assign(spirv, entry.stage, &uses, neighbour),
+            places: bindings::assign(spirv, entry.stage, &uses, layout, neighbour),
             uses,
             types: Default::default(),
             constants: Default::default(),

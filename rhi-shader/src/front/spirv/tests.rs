@@ -32,8 +32,8 @@ fn what_no_backend_can_do_is_named() {
         ),
         (
             Stages::COMPUTE,
-            "buffer B { uint x; } b[2]; void main() { b[1].x = 1u; }",
-            "an array of buffers, such as `b`",
+            "uniform B { uint x; } b[2]; shared uint s; void main() { s = b[1].x; }",
+            "an array of uniform buffers, such as `b`",
         ),
     ] {
         let error = Module::new(&Source::glsl(format!("#version 460\n{text}"), stage)).unwrap_err();

@@ -5,6 +5,7 @@ use super::{
     binary::{Id, Instruction},
     declarations::{Declarations, Target},
     malformed,
+    tables::UNSIZED,
 };
 use crate::{
     Error, Member, Result, Scalar, Struct, Type,
@@ -193,10 +194,10 @@ impl Declarations<'_> {
                 let count = if it.op == Op::TypeArray { Some(self.number(it.at(2)?)?) } else { None };
                 ensure!(count != Some(0), Invalid, "an array has no elements");
                 match self.resource(it.at(1)?) {
-                    Some(one @ Resource { count: None, .. }) if count.is_some() => {
-                        return Ok(Some(Declaration::Resource(Resource { count, ..one })));
+                    Some(one @ Resource { count: None, .. }) => {
+                        return Ok(Some(Declaration::Resource(Resource { count: count.or(Some(UNSIZED)), ..one })));
                     }
-                    Some(_) => return Err(Error::not_portable("an array of textures that has no size, or two,")),
+                    Some(_) => return Err(Error::not_portable("an array of arrays of textures")),
                     None => self.array(it.at(0)?, it.at(1)?, count)?,
                 }
             }

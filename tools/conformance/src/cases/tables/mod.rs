@@ -15,6 +15,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("buffers", buffers);
     cases.add("100000-slots", many_slots);
     cases.add("vertex-stage-in-a-bundle", vertex_stage);
+    cases.add("glsl", glsl);
     sampling::add(cases);
     changes::add(cases);
 }
@@ -134,4 +135,39 @@ fn vertex_stage(gpu: &Gpu) -> Outcome {
     (0..16).try_for_each(|slot| Outcome::Ok(gpu.set_slot(&table, slot, &dot(gpu, slot as u8 + 1)?)?))?;
     gpu.render(&[Target::load(&target)], |pass| pass.run_bundle(&bundle))?;
     gpu.expect(&target, 1e-6, |x, y| dotted(if y == 0 { x + 1 } else { 0 }))
+}
+
+/// Combined and separate samplers, a long array, and two kinds of block that share a table.
+fn glsl(gpu: &Gpu) -> Outcome {
+    let glsl = "#version 450
+        #extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) uniform sampler2D combined[];
+        layout(binding = 1) uniform texture2D images[4096];
+        layout(binding = 2) uniform sampler how;
+        layout(binding = 3) readonly buffer Scale { float scale; } scales[];
+        layout(binding = 3) buffer List { float first; uvec2 items[]; } lists[];
+        layout(location = 0) out vec4 color;
+        float tap(sampler2D image) { return texture(image, vec2(0.5)).x; }
+        void main() {
+            int x = int(gl_FragCoord.x);
+            color = vec4(
+                tap(combined[nonuniformEXT(x)]) * 255, texture(nonuniformEXT(sampler2D(images[x], how)), vec2(0.5)).x * 255,
+                scales[nonuniformEXT(x)].scale, lists[nonuniformEXT(x)].items.length() * 10 + lists[nonuniformEXT(x)].items[0].y);
+        }";
+    let shader = gpu.create_shader(ShaderDesc::glsl(glsl, Stages::FRAGMENT))?;
+    let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&shader).color(Format::Rgba32Float))?;
+    let (dots, sampler) = ([dot(gpu, 5)?, dot(gpu, 6)?], gpu.create_sampler(&SamplerDesc::linear())?);
+    let buffer = |words: &[u32]| gpu.buffer(BufferUsage::STORAGE, words);
+    let buffers = [buffer(&[2f32.to_bits(), 0, 0, 7])?, buffer(&[3f32.to_bits(), 0, 0, 8, 0, 0])?];
+    let (images, buffers) =
+        (table_of(gpu, &TableDesc::textures(2), &dots)?, table_of(gpu, &TableDesc::buffers(2), &buffers)?);
+    let (samplers, layout) = (table_of(gpu, &TableDesc::samplers(2), [&sampler; 2])?, pipeline.bind_group_layout(0)?);
+    let group = BindGroupDesc::new(&layout).table(0, &images).table(500, &samplers).table(1, &images);
+    let group = gpu.create_bind_group(&group.sampler(2, &sampler).table(3, &buffers))?;
+    let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+    })?;
+    picture
+        .expect(0.01, |x, _| [[5.0, 5.0, 2.0, 17.0], [6.0, 6.0, 3.0, 28.0]].get(x as usize).copied().unwrap_or(NOTHING))
 }
