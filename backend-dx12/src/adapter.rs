@@ -226,6 +226,8 @@ fn describe(raw: IDXGIAdapter1) -> Result<(Adapter, Native)> {
     (adapter.vendor_id, adapter.device_id) = (desc.VendorId, desc.DeviceId);
     adapter.native = features(&formats);
     adapter.native.set(Features::UNALIGNED_BLOCKS, takes_partial_blocks(&device));
+    // Tier 2 lets a stage see the whole heap.
+    adapter.native |= Features::BINDLESS;
     adapter.native.set(Features::ALIASING, !workarounds.committed_textures);
     let how = if workarounds.indirect_one_by_one { &mut adapter.emulated } else { &mut adapter.native };
     *how |= Features::MULTI_DRAW | Features::MULTI_DRAW_COUNT;

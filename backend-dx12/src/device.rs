@@ -15,7 +15,7 @@ use crate::{
 };
 use rhi_abi::{
     command::{BeginStatisticsQuery, EndStatisticsQuery},
-    sdk::{self, Aliasing, Binding, Budget, Cache, Clock, Interop, Log, Presenting, Result},
+    sdk::{self, Aliasing, Binding, Bindless, Budget, Cache, Clock, Interop, Log, Presenting, Result},
     *,
 };
 use std::{iter, sync::Arc, sync::atomic::Ordering, time::Duration};
@@ -196,7 +196,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn query(&self, interface: InterfaceId) -> Instance {
-        let memory = self.query_budget(interface).or(self.query_aliasing(interface));
+        let memory = self.query_budget(interface).or(self.query_aliasing(interface)).or(self.query_bindless(interface));
         self.query_interop(interface).or(self.query_presenting(interface)).or(memory).or(self.query_clock(interface))
     }
 }

@@ -46,7 +46,7 @@ impl View {
             resolve_source: None,
         };
         if view.shape.samples > 1 && desc.format.is_srgb() {
-            view.resolve_source = Some(heap.table(&[view.sampled()?])?);
+            view.resolve_source = Some(heap.table(&[view.sampled()?], 1)?);
         }
         Ok(view)
     }

@@ -9,6 +9,7 @@ mod indirect;
 mod instancing;
 mod languages;
 mod life;
+mod meshlets;
 mod particles;
 mod render_to_texture;
 mod shader;
@@ -41,6 +42,15 @@ const SAMPLES: &[Sample] = &[
     Sample::new("threads", "Eight thousand draws, recorded on four threads", threads::start),
     Sample::new("city", "100,000 objects, culled on the GPU and streamed within a budget", city::start)
         .wants(city::FEATURES),
+    Sample::new("meshlets", "Patches of triangles, culled by tasks and drawn by a mesh stage", meshlets::start)
+        .wants(rhi::Features::MESH_SHADERS),
+    Sample::new(
+        "path-tracer",
+        "FILE's glTF 2.0 model, by ray queries and bindless materials",
+        viewers::gltf::traced::start,
+    )
+    .takes_file()
+    .wants(viewers::gltf::traced::FEATURES),
     Sample::new("ui", "egui, unmodified, over a scene and showing one of its textures", ui::start),
     Sample::new("two-windows", "One device and one pipeline that draw to two windows", two_windows::start),
     Sample::new("languages", "One scene from WGSL, GLSL, HLSL and SPIR-V, bound by name", languages::start),

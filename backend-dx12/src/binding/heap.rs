@@ -89,31 +89,35 @@ impl ViewHeap {
         self.state.lock().visible.clone()
     }
 
-    pub fn table(self: &Arc<Self>, descriptors: &[Descriptor]) -> Result<Table> {
+    /// What follows the descriptors in its `length` is the caller's to fill.
+    pub fn table(self: &Arc<Self>, descriptors: &[Descriptor], length: u32) -> Result<Table> {
         let mut state = self.state.lock();
         let range = loop {
-            match state.ranges.allocate_range(descriptors.len() as u32) {
+            match state.ranges.allocate_range(length) {
                 Ok(range) => break range,
                 Err(_) => self.grow(&mut state)?,
             }
         };
-        let device = &self.gpu.raw;
         for (index, descriptor) in range.clone().zip(descriptors) {
-            let slot = state.readable.cpu(index);
-            // SAFETY: the slot is in the heap and newly allocated, and each view lies within its resource.
-            unsafe {
-                match descriptor {
-                    Descriptor::Uniform(desc) => device.CreateConstantBufferView(Some(desc), slot),
-                    Descriptor::Read(resource, desc) => device.CreateShaderResourceView(*resource, Some(desc), slot),
-                    Descriptor::Write(resource, desc) => {
-                        device.CreateUnorderedAccessView(*resource, None, Some(desc), slot)
-                    }
-                }
-            }
+            self.write(&state.readable, index, descriptor);
             self.gpu.check(|checker| checker.described(index, descriptor));
         }
-        self.copy(&state.readable, &state.visible, range.clone());
+        self.copy(&state.readable, &state.visible, range.start..range.start + descriptors.len() as u32);
         Ok(Table { range, heap: self.clone() })
+    }
+
+    fn write(&self, heap: &Heap, index: u32, descriptor: &Descriptor) {
+        let (device, slot) = (&self.gpu.raw, heap.cpu(index));
+        // SAFETY: the slot is in the heap, no list reads it, and each view lies within its resource.
+        unsafe {
+            match descriptor {
+                Descriptor::Uniform(desc) => device.CreateConstantBufferView(Some(desc), slot),
+                Descriptor::Read(resource, desc) => device.CreateShaderResourceView(*resource, Some(desc), slot),
+                Descriptor::Write(resource, desc) => {
+                    device.CreateUnorderedAccessView(*resource, None, Some(desc), slot)
+                }
+            }
+        }
     }
 
     fn grow(&self, state: &mut State) -> Result<()> {
@@ -138,8 +142,29 @@ impl ViewHeap {
     }
 
     fn copy(&self, source: &Heap, destination: &Heap, Range { start, end }: Range<u32>) {
-        // SAFETY: the range is in both heaps, and no list uses that part of the destination yet.
+        // SAFETY: the range is in both heaps, and no list reads that part of the destination.
         unsafe { self.gpu.raw.CopyDescriptorsSimple(end - start, destination.cpu(start), source.cpu(start), VIEWS) }
+    }
+}
+
+impl Table {
+    /// Replaces a descriptor that no incomplete list reads.
+    pub fn set(&self, place: u32, descriptor: &Descriptor) {
+        self.fill(place..place + 1, descriptor);
+    }
+
+    /// As [`Self::set`], for one or more places.
+    pub fn fill(&self, places: Range<u32>, descriptor: &Descriptor) {
+        let (heap, start, count) = (&self.heap, self.range.start + places.start, places.end - places.start);
+        let (State { visible, readable, .. }, mut done) = (&*heap.state.lock(), 1);
+        heap.write(readable, start, descriptor);
+        while done < count {
+            let (more, to) = (done.min(count - done), readable.cpu(start + done));
+            // SAFETY: both runs are in the table, and they do not overlap.
+            unsafe { heap.gpu.raw.CopyDescriptorsSimple(more, to, readable.cpu(start), VIEWS) };
+            done += more;
+        }
+        heap.copy(readable, visible, start..start + count);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Bind groups: one descriptor table each, and a root parameter for what has a dynamic offset.
 
+mod arrays;
 mod heap;
 mod sampler;
 
@@ -39,10 +40,10 @@ impl BindGroupLayout {
         self.entries.iter().any(|entry| entry.kind == BindingKind::Sampler)
     }
 
-    /// The registers of the table's descriptors, in the order in which [`BindGroup::new`] writes them.
-    pub fn table(&self, group: usize) -> Result<Vec<(D3D12_DESCRIPTOR_RANGE_TYPE, Register)>> {
+    /// The register and the count of each range of the table, in the order in which [`BindGroup::new`] writes them.
+    pub fn table(&self, group: usize) -> Result<Vec<(D3D12_DESCRIPTOR_RANGE_TYPE, Register, u32)>> {
         let mut table = Vec::new();
-        for entry in &self.entries {
+        for entry in self.entries.iter().filter(|entry| entry.count == 0) {
             let class = match entry.kind {
                 BindingKind::Sampler => continue,
                 BindingKind::UniformBuffer if entry.dynamic => continue,
@@ -52,14 +53,17 @@ impl BindGroupLayout {
                 BindingKind::StorageBuffer | BindingKind::StorageTexture => D3D12_DESCRIPTOR_RANGE_TYPE_UAV,
                 other => return Err(Error::unknown(other)),
             };
-            table.push((class, Register::binding(group, entry.binding)));
+            table.push((class, Register::binding(group, entry.binding), 1));
             if is_dynamic_storage(entry) {
-                table.push((class, Register::bound_range(group, entry.binding)));
+                table.push((class, Register::bound_range(group, entry.binding), 1));
             }
         }
         if self.has_samplers() {
-            table.push((D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Register::sampler_indices(group)));
+            table.push((D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Register::sampler_indices(group), 1));
         }
+        let arrays = self.entries.iter().filter(|entry| entry.count > 0 && entry.kind != BindingKind::Sampler);
+        table
+            .extend(arrays.map(|entry| (D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Register::array(entry.binding), entry.count)));
         Ok(table)
     }
 }
@@ -75,16 +79,22 @@ pub(crate) struct BindGroup {
     pub table: Option<Table>,
     /// In the order of their offsets.
     pub dynamic: SmallVec<[Dynamic; 2]>,
-    _samplers: Option<SamplerList>,
+    samplers: Option<SamplerList>,
+    /// The binding of each array of views, and where it starts in the table.
+    arrays: Vec<(u32, u32)>,
 }
 
 impl BindGroup {
     pub fn new(device: &Device, layout: &BindGroupLayout, bindings: &[Binding<Device>]) -> Result<Self> {
         let mut descriptors = Vec::with_capacity(bindings.len() + 1);
         let mut samplers = SmallVec::<[Sampler; 4]>::new();
-        let mut dynamic = SmallVec::new();
+        let (mut dynamic, mut runs, mut arrays) = (SmallVec::new(), Vec::new(), Vec::new());
         for (entry, binding) in layout.entries.iter().zip(bindings) {
             match (entry.kind, &binding.bound) {
+                (BindingKind::StorageBuffer, &Bound::Buffer { buffer, offset, size }) if entry.count > 0 => {
+                    runs.push((entry, raw_view(buffer, offset, size, Access::Read)));
+                }
+                (BindingKind::Texture, Bound::View(view)) if entry.count > 0 => runs.push((entry, view.sampled()?)),
                 (BindingKind::UniformBuffer, &Bound::Buffer { buffer, offset, .. }) if entry.dynamic => {
                     dynamic.push(Dynamic::Uniform { address: buffer.address + offset });
                 }
@@ -103,14 +113,23 @@ impl BindGroup {
                 }
                 (BindingKind::Texture, Bound::View(view)) => descriptors.push(view.sampled()?),
                 (BindingKind::StorageTexture, Bound::View(view)) => descriptors.push(view.storage()?),
-                (BindingKind::Sampler, &Bound::Sampler(sampler)) => samplers.push(*sampler),
+                (BindingKind::Sampler, &Bound::Sampler(sampler)) => {
+                    samplers.extend(std::iter::repeat_n(*sampler, entry.count.max(1) as usize))
+                }
                 (other, _) => return Err(Error::unknown(other)),
             }
         }
         let samplers = (!samplers.is_empty()).then(|| device.samplers.list(&samplers)).transpose()?;
         descriptors.extend(samplers.as_ref().map(SamplerList::descriptor));
-        let table = (!descriptors.is_empty()).then(|| device.views.table(&descriptors)).transpose()?;
-        Ok(Self { table, dynamic, _samplers: samplers })
+        let length = descriptors.len() as u32 + runs.iter().map(|(entry, _)| entry.count).sum::<u32>();
+        let table = (length > 0).then(|| device.views.table(&descriptors, length)).transpose()?;
+        let mut first = descriptors.len() as u32;
+        for ((entry, descriptor), table) in runs.iter().zip(table.iter().cycle()) {
+            table.fill(first..first + entry.count, descriptor);
+            arrays.push((entry.binding, first));
+            first += entry.count;
+        }
+        Ok(Self { table, dynamic, samplers, arrays })
     }
 }
 

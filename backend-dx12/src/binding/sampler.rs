@@ -94,7 +94,7 @@ struct Place {
 pub(crate) struct SamplerList {
     page: Arc<Buffer>,
     first: u32,
-    samplers: SmallVec<[Sampler; 2]>,
+    samplers: Mutex<SmallVec<[Sampler; 2]>>,
     heap: Arc<SamplerHeap>,
 }
 
@@ -107,18 +107,23 @@ impl SamplerHeap {
     }
 
     pub fn list(self: &Arc<Self>, samplers: &[Sampler]) -> Result<SamplerList> {
-        if samplers.len() > LIST_LENGTH as usize {
-            return Err(Error::unsupported(format_args!("a bind group holds at most {LIST_LENGTH} samplers")));
-        }
-        let (page, first) = self.empty_list()?;
-        let mut list = SamplerList { page, first, samplers: SmallVec::new(), heap: self.clone() };
+        let (page, first) = match samplers.len() as u32 {
+            ..=LIST_LENGTH => self.empty_list()?,
+            count if count * 4 <= PAGE_BYTES => (self.page()?, 0),
+            count => return Err(Error::unsupported(format_args!("a bind group cannot hold {count} samplers"))),
+        };
+        let mut list = SamplerList { page, first, samplers: Mutex::default(), heap: self.clone() };
         for (element, sampler) in (first as usize..).zip(samplers) {
             let index = self.place(sampler)?;
-            list.samplers.push(*sampler);
+            list.samplers.get_mut().push(*sampler);
             // SAFETY: the page is mapped, and this list's elements lie within it and are its own.
             unsafe { list.page.mapped.cast::<u32>().add(element).write(index) }
         }
         Ok(list)
+    }
+
+    fn page(&self) -> Result<Arc<Buffer>> {
+        Buffer::internal(&self.gpu, "sampler lists", PAGE_BYTES.into(), Memory::Upload).map(Arc::new)
     }
 
     fn empty_list(&self) -> Result<(Arc<Buffer>, u32)> {
@@ -126,7 +131,7 @@ impl SamplerHeap {
         if let Some(list) = state.free_lists.pop() {
             return Ok(list);
         }
-        let page = Arc::new(Buffer::internal(&self.gpu, "sampler lists", PAGE_BYTES.into(), Memory::Upload)?);
+        let page = self.page()?;
         state.free_lists.extend((1..PAGE_BYTES / 4 / LIST_LENGTH).map(|list| (page.clone(), list * LIST_LENGTH)));
         Ok((page, 0))
     }
@@ -152,6 +157,17 @@ impl SamplerHeap {
 }
 
 impl SamplerList {
+    /// Replaces an element that no incomplete list reads.
+    pub fn set(&self, element: u32, sampler: Sampler) -> Result<()> {
+        let mut samplers = self.samplers.lock();
+        let own = samplers.get_mut(element as usize).ok_or_else(|| Error::failed("the list is shorter"))?;
+        let index = self.heap.place(&sampler)?;
+        // SAFETY: the page is mapped, and the element is one of this list's.
+        unsafe { self.page.mapped.cast::<u32>().add((self.first + element) as usize).write(index) };
+        self.heap.state.lock().release(std::mem::replace(own, sampler));
+        Ok(())
+    }
+
     pub fn descriptor(&self) -> Descriptor<'_> {
         let mut desc = D3D12_SHADER_RESOURCE_VIEW_DESC {
             ViewDimension: D3D12_SRV_DIMENSION_BUFFER,
@@ -160,7 +176,7 @@ impl SamplerList {
         };
         desc.Anonymous.Buffer = D3D12_BUFFER_SRV {
             FirstElement: self.first.into(),
-            NumElements: self.samplers.len() as u32,
+            NumElements: self.samplers.lock().len() as u32,
             StructureByteStride: 4,
             Flags: D3D12_BUFFER_SRV_FLAG_NONE,
         };
@@ -170,14 +186,18 @@ impl SamplerList {
 
 impl Drop for SamplerList {
     fn drop(&mut self) {
-        let State { places, free_places, free_lists } = &mut *self.heap.state.lock();
-        free_lists.push((self.page.clone(), self.first));
-        for &sampler in &self.samplers {
-            if let Entry::Occupied(mut entry) = places.entry(sampler) {
-                entry.get_mut().users -= 1;
-                if entry.get().users == 0 {
-                    free_places.push(entry.remove().index);
-                }
+        let mut state = self.heap.state.lock();
+        state.free_lists.push((self.page.clone(), self.first));
+        self.samplers.get_mut().iter().for_each(|&sampler| state.release(sampler));
+    }
+}
+
+impl State {
+    fn release(&mut self, sampler: Sampler) {
+        if let Entry::Occupied(mut entry) = self.places.entry(sampler) {
+            entry.get_mut().users -= 1;
+            if entry.get().users == 0 {
+                self.free_places.push(entry.remove().index);
             }
         }
     }

@@ -202,8 +202,9 @@ impl Checker {
                     if ranges.iter().any(|range| range.RangeType == D3D12_DESCRIPTOR_RANGE_TYPE_SAMPLER) {
                         return (1, Parameter::Samplers);
                     }
-                    let classes = ranges.iter().flat_map(|range| (0..range.NumDescriptors).map(|_| range.RangeType));
-                    (1, Parameter::Views(classes.collect()))
+                    // Arrays come last, and their elements may be in any state.
+                    let single = ranges.iter().take_while(|range| range.NumDescriptors == 1);
+                    (1, Parameter::Views(single.map(|range| range.RangeType).collect()))
                 }
                 D3D12_ROOT_PARAMETER_TYPE_CBV => (2, Parameter::Uniform),
                 _ => (2, Parameter::Readable),

@@ -150,7 +150,7 @@ fn a_draw_is_checked_against_its_targets_and_the_views_in_its_tables() {
         )
         .unwrap()
     });
-    let table = device.views.table(&[top.sampled().unwrap()]).unwrap();
+    let table = device.views.table(&[top.sampled().unwrap()], 1).unwrap();
     let ranges = [range(D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Register::RECORD, 1, 0)];
     let mut parameters = Parameters::default();
     parameters.table(&ranges);
@@ -180,7 +180,7 @@ fn dispatches_that_write_one_buffer_need_a_barrier_between_them() {
     let device = &bench.device;
     let desc = BufferDesc { label: "sums".into(), size: 256, usage: BufferUsage::STORAGE, ..Default::default() };
     let buffer = Buffer::new(&device.gpu, &desc).unwrap();
-    let table = device.views.table(&[raw_view(&buffer, 0, 256, Access::ReadWrite)]).unwrap();
+    let table = device.views.table(&[raw_view(&buffer, 0, 256, Access::ReadWrite)], 1).unwrap();
     let ranges = [range(D3D12_DESCRIPTOR_RANGE_TYPE_UAV, Register::RECORD, 1, 0)];
     let mut parameters = Parameters::default();
     parameters.table(&ranges);

@@ -55,8 +55,9 @@ pub(crate) struct PipelineLayout {
 impl PipelineLayout {
     pub fn new(gpu: &Gpu, groups: &[&BindGroupLayout], desc: &PipelineLayoutDesc) -> Result<Self> {
         let tables = groups.iter().enumerate().map(|(index, group)| {
-            let ranges =
-                (0..).zip(group.table(index)?).map(|(offset, (class, register))| range(class, register, 1, offset));
+            let ranges = group.table(index)?.into_iter().scan(0, |next, (class, register, count)| {
+                Some(range(class, register, count, std::mem::replace(next, *next + count)))
+            });
             Ok(ranges.collect::<Vec<_>>())
         });
         let tables = tables.collect::<Result<Vec<_>>>()?;

@@ -7,6 +7,7 @@ mod city;
 mod command_line;
 mod every_sample;
 mod languages;
+mod lowering;
 mod pixels;
 mod replay;
 mod showcase;

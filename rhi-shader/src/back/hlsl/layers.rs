@@ -12,6 +12,14 @@ pub(super) fn add(module: &mut Module) -> Result<()> {
     let lone: Vec<_> = module.types.iter().filter_map(|(handle, ty)| Some((handle, as_array(&ty.inner)?))).collect();
     for (old, inner) in lone.iter().cloned() {
         let new = ir::add_type(module, inner);
+        let tables = module.types.iter().filter_map(|(handle, ty)| match ty.inner {
+            TypeInner::BindingArray { base, size } if base == old => Some((handle, size)),
+            _ => None,
+        });
+        for (table, size) in tables.collect::<Vec<_>>() {
+            let ty = ir::add_type(module, TypeInner::BindingArray { base: new, size });
+            module.global_variables.iter_mut().filter(|(_, it)| it.ty == table).for_each(|(_, global)| global.ty = ty);
+        }
         let arguments =
             module.functions.iter_mut().flat_map(|(_, function)| &mut function.arguments).map(|it| &mut it.ty);
         let uses = module.global_variables.iter_mut().map(|(_, global)| &mut global.ty).chain(arguments);

@@ -1,6 +1,7 @@
 //! Writing HLSL for Shader Model 5.1 and Microsoft's `d3dcompiler_47`.
 
 mod base;
+mod buffer_array;
 mod clip;
 mod layers;
 mod lengths;
@@ -79,6 +80,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         {
             return Err(error!(Unsupported, "the layout lacks @group({group}) @binding({binding})"));
         }
+        let buffer_array = buffer_array::call_for_loads(module)?;
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;
         let reads_base = base::add(module)?;
@@ -106,6 +108,9 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         // length (X3511). The IR has no attributes for loops.
         if ir::any_expression(module, walk::takes_derivatives) {
             source = source.replace(" while(true) {\n", " [loop] while(true) {\n");
+        }
+        if let Some(register) = buffer_array {
+            source = buffer_array::define(&source, register);
         }
         Ok(Hlsl { source: clip::declare_as_vectors(module, source), entry_point, stage, reads_base })
     })
@@ -153,10 +158,10 @@ fn options(groups: &[&[LayoutEntry]], is_trusted: bool) -> hlsl::Options {
         let group = index as u32;
         let (mut samplers, mut offsets) = (0, 0);
         for entry in *entries {
-            let mut target = target(Register::binding(index, entry.binding));
+            let mut target = target(Register::of(index, entry));
             if entry.kind == BindingKind::Sampler {
                 target.register = samplers;
-                samplers += 1;
+                samplers += entry.count.max(1);
             } else if is_dynamic_storage(entry) {
                 target.dynamic_storage_buffer_offsets_index = Some(offsets);
                 offsets += 1;

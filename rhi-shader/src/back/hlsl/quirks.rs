@@ -2,12 +2,16 @@
 
 use crate::{
     Result,
-    ir::{self, walk},
+    ir::{self, Builder, walk},
 };
-use naga::{Block, Expression, Literal, MathFunction as F, Module, Statement};
+use naga::{
+    BinaryOperator as Op, Block, Expression, Function, Literal, MathFunction as F, Module, Scalar, Statement,
+    UnaryOperator,
+};
 
 pub(super) fn avoid(module: &mut Module) -> Result<()> {
     break_after_discards(module)?;
+    hide_masks(module)?;
     clamp_unpacked(module)
 }
 
@@ -21,6 +25,31 @@ fn break_after_discards(module: &mut Module) -> Result<()> {
     ir::rewrite_statements(module, |b, statement| match statement {
         Statement::Kill => Ok(b.perform(Statement::Block(Block::from_vec(vec![statement])))),
         other => Ok(b.perform(other)),
+    })
+}
+
+/// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes
+/// `~(~a | ~b)`, unless one of them is a constant.
+fn hide_masks(module: &mut Module) -> Result<()> {
+    let is_open = |module: &Module, function: &Function, it: &Expression| match *it {
+        Expression::Binary { op: Op::And, left, right } => {
+            ![left, right].into_iter().any(|side| walk::is_plain_constant(module, function, side))
+        }
+        _ => false,
+    };
+    if !ir::functions(module).any(|function| function.expressions.iter().any(|(_, it)| is_open(module, function, it))) {
+        return Ok(());
+    }
+    ir::rewrite_expressions(module, |b, expression| match expression {
+        Expression::Binary { left, right, .. }
+            if is_open(b.module, &b.function, &expression) && b.shape(left).1 != Scalar::BOOL =>
+        {
+            let invert = |b: &mut Builder, expr| b.add(Expression::Unary { op: UnaryOperator::BitwiseNot, expr });
+            let [left, right] = [left, right].map(|side| invert(b, side));
+            let either = b.binary(left, Op::InclusiveOr, right);
+            Ok(invert(b, either))
+        }
+        other => Ok(b.add(other)),
     })
 }
 
@@ -40,6 +69,12 @@ fn clamp_unpacked(module: &mut Module) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use crate::testing::{after, assert_has};
+
+    #[test]
+    fn only_a_constant_mask_stays_one() {
+        let wgsl = "@fragment fn main(@location(0) @interpolate(flat) v: vec2u) -> @location(0) u32 { return (v.x & 7) + (v.x & v.y); }";
+        assert_has(&after(wgsl, super::avoid), &["(v.x & 7u)", "~((~(v.x) | ~(v.y)))"]);
+    }
 
     #[test]
     fn an_unpacked_value_is_at_least_minus_one() {

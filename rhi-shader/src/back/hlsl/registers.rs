@@ -16,6 +16,7 @@ pub const MAX_GROUPS: usize = 6;
 
 const BOUND_RANGE_SPACES: u8 = 8;
 const OWN_SPACE: u8 = 16;
+const ARRAY_SPACES: u8 = 32;
 
 impl Register {
     /// `b`: the first vertex and instance, or the workgroup count, of a direct call.
@@ -32,6 +33,16 @@ impl Register {
     /// A binding other than a sampler.
     pub fn binding(group: usize, binding: u32) -> Self {
         Self { index: binding, space: group as u8 }
+    }
+
+    /// `t`: the first element of an array. Only one group has any.
+    pub fn array(binding: u32) -> Self {
+        Self { index: 0, space: ARRAY_SPACES.saturating_add(binding as u8) }
+    }
+
+    /// [`Self::binding`] or [`Self::array`], whichever the entry is.
+    pub fn of(group: usize, entry: &LayoutEntry) -> Self {
+        if entry.count > 0 { Self::array(entry.binding) } else { Self::binding(group, entry.binding) }
     }
 
     /// A second view of a dynamic storage buffer, which has the size of the bound range and is only measured.

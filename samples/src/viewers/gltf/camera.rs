@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use gltf::json::{self, camera::Type};
 
-const FIELD_OF_VIEW: f32 = 0.6;
+pub const FIELD_OF_VIEW: f32 = 0.6;
 /// The share of the picture that a framed model spans.
 const FILL: f32 = 0.9;
 

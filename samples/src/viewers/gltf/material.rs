@@ -30,20 +30,27 @@ pub struct Material {
 /// As in the shader.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Factors {
-    base_color: [f32; 4],
-    emissive: [f32; 3],
-    metallic: f32,
-    roughness: f32,
+pub struct Factors {
+    pub base_color: [f32; 4],
+    pub emissive: [f32; 3],
+    pub metallic: f32,
+    pub roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    alpha_cutoff: f32,
-    is_blended: u32,
+    pub alpha_cutoff: f32,
+    pub is_blended: u32,
     is_unlit: u32,
     has_normal_map: u32,
     padding: u32,
     coating: Coating,
-    uv_rows: [[[f32; 4]; 2]; MAPS],
+    pub uv_rows: [[[f32; 4]; 2]; MAPS],
+}
+
+/// A material before it is bound. A map that it lacks is white.
+pub struct Maps {
+    pub factors: Factors,
+    pub bound: Vec<(Texture, Sampler)>,
+    pub uv_sets: [Option<u32>; MAPS],
 }
 
 /// A material's use of a texture.
@@ -91,7 +98,6 @@ impl Map {
 pub struct MaterialLoader<'a> {
     device: &'a Device,
     document: &'a Document,
-    layout: &'a BindGroupLayout,
     white: Texture,
     /// By image, and whether it holds colours.
     images: HashMap<(usize, bool), Texture>,
@@ -108,13 +114,13 @@ impl<'a> MaterialLoader<'a> {
         (0..MAPS as u32).flat_map(map).chain([Binding::uniform(0)]).collect()
     }
 
-    pub fn new(device: &'a Device, document: &'a Document, layout: &'a BindGroupLayout) -> Result<Self> {
+    pub fn new(device: &'a Device, document: &'a Document) -> Result<Self> {
         let white = device.create_texture(&TextureDesc::d2([1, 1], Format::Rgba8Unorm).label("white"))?;
         device.write_texture(&white, &[u32::MAX])?;
-        Ok(Self { device, document, layout, white, images: HashMap::new(), samplers: HashMap::new() })
+        Ok(Self { device, document, white, images: HashMap::new(), samplers: HashMap::new() })
     }
 
-    pub fn load(&mut self, material: &json::Material) -> Result<Material> {
+    pub fn maps(&mut self, material: &json::Material) -> Result<Maps> {
         // A texture with no source has its image in an extension.
         let json = &self.document.json;
         let has_image = |map: &Map| json.get(json.textures[map.texture.value()].source).is_some();
@@ -132,13 +138,18 @@ impl<'a> MaterialLoader<'a> {
         }
 
         let factors = factors(material, &maps, Coating::of(material)?);
+        Ok(Maps { factors, bound, uv_sets: maps.map(|map| Some(map?.uv_set)) })
+    }
+
+    pub fn load(&mut self, material: &json::Material, layout: &BindGroupLayout) -> Result<Material> {
+        let Maps { factors, bound, uv_sets } = self.maps(material)?;
         let buffer = self.device.create_buffer_with("material", BufferUsage::UNIFORM, &[factors])?;
-        let group = (0..).zip(&bound).fold(BindGroupDesc::new(self.layout), |group, (map, (texture, sampler))| {
+        let group = (0..).zip(&bound).fold(BindGroupDesc::new(layout), |group, (map, (texture, sampler))| {
             group.texture(1 + 2 * map, texture).sampler(2 + 2 * map, sampler)
         });
         Ok(Material {
             group: self.device.create_bind_group(&group.buffer(0, &buffer))?,
-            uv_sets: maps.map(|map| Some(map?.uv_set)),
+            uv_sets,
             is_blended: factors.is_blended != 0,
             is_double_sided: material.double_sided,
         })

@@ -15,6 +15,7 @@ mod primitive;
 mod renderer;
 mod rig;
 mod tangents;
+pub mod traced;
 mod uri;
 
 use super::{ViewerOptions, accept_drop, check_choice};

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use rhi::Device;
 use std::rc::Rc;
 
-const MOST_DRAWS: usize = 1_000_000;
+pub const MOST_DRAWS: usize = 1_000_000;
 
 pub struct Model {
     pub rig: Rig,
@@ -62,9 +62,10 @@ impl Model {
             "it is too large: its nodes show {draws} primitives, and the limit is {MOST_DRAWS}"
         );
 
-        let mut loader = MaterialLoader::new(device, document, &layouts.material)?;
-        let materials = each("material", &json.materials, |material| loader.load(material).map(Rc::new))?;
-        let plain = Rc::new(loader.load(&Default::default())?);
+        let mut loader = MaterialLoader::new(device, document)?;
+        let materials =
+            each("material", &json.materials, |material| loader.load(material, &layouts.material).map(Rc::new))?;
+        let plain = Rc::new(loader.load(&Default::default(), &layouts.material)?);
         let rigid = deformation_group(device, &layouts.deformation, &[[0.0; 4]])?;
         let meshes = each("mesh", &json.meshes, |mesh| {
             let primitives = each("primitive", &mesh.primitives, |primitive| {

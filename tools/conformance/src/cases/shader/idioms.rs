@@ -9,6 +9,14 @@ const NUMBERS: &str = "@group(0) @binding(0) var<storage> n: array<u32>;";
 /// A name, a module with `fn run(id: u32)` for four invocations, and what `out` must then hold.
 const COMPUTE: &[(&str, &str, &[u32])] = &[
     (
+        "mask-with-some-known-bits",
+        "fn run(id: u32) {
+             let mask = select(7u, 3u, n[1] > 1);
+             out[0] = (n[13] & mask) << 2; out[1] = (n[14] & ((n[4] & 4) | 3)) * 4; out[2] = (n[15] >> 1) & mask;
+         }",
+        &[20, 24, 7],
+    ),
+    (
         "store-to-vector-component",
         "var<private> p: vec3u;
          fn set_part(to: ptr<function, vec2u>, at: i32) { (*to)[at] = 9; }

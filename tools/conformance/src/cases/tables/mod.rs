@@ -41,12 +41,14 @@ fn dotted(value: u32) -> Texel {
     if value == 0 { NOTHING } else { red(f64::from(value) / 255.0) }
 }
 
-/// Neighbouring pixels read different slots, of which some are empty and some past the end.
+/// Neighbouring pixels read different slots, of which some are empty and some past the end. All measure the same mips,
+/// since llvmpipe measures one for them all, in a table or not.
 fn textures(gpu: &Gpu) -> Outcome {
     let wgsl = "@group(0) @binding(0) var images: binding_array<texture_2d<f32>, 4>;
         fn last_texel(image: texture_2d<f32>, mip: u32) -> vec4f {
             let level = min(mip, textureNumLevels(image) - 1);
-            return textureLoad(image, textureDimensions(image, level) - 1, level);
+            let size = select(max(textureDimensions(image) >> vec2(level), vec2(1)), textureDimensions(image, 1), level == 1);
+            return textureLoad(image, size - 1, level);
         }
         @fragment fn main(in: Cover) -> @location(0) vec4f {
             return last_texel(images[i32(in.position.x) - 1], u32(in.position.y));
