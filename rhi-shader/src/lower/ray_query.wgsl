@@ -18,10 +18,10 @@ fn rayQueryInitialize_Z(scene: u32, ray: RayDesc) {
     if ray_is_valid(ray) {
         query_Z.scene = scene;
         query_Z.ray = ray;
-        query_Z.aim = aimed(ray.origin, ray.dir);
+        query_Z.aim = aimed(scene, 0, ray.origin, ray.dir);
         query_Z.committed.t = ray.tmax;
         push_Z(NO_MORE);
-        push_Z(0);
+        push_Z(ROOT);
     }
 }
 
@@ -32,36 +32,31 @@ fn commit_Z(hit: Hit) {
     }
 }
 
-// Gives the nearer child that the ray meets, and keeps the other for later.
+// Gives the nearer child that the ray meets, and keeps the other for later. If it meets neither, it takes what it kept last.
 fn descend_Z(node: u32) -> u32 {
-    let low = row(query_Z.scene, node);
-    let high = row(query_Z.scene, node + 1);
-    let left = span_in(low, high, query_Z.aim, query_Z.ray.tmin, query_Z.committed.t);
-    let other_low = row(query_Z.scene, node + 2);
-    let right = span_in(other_low, row(query_Z.scene, node + 3), query_Z.aim, query_Z.ray.tmin, query_Z.committed.t);
-    // No child is at row 0. Some drivers give zeroes to idle invocations, which would otherwise go round for ever.
-    let meets = vec2(left.x <= left.y, right.x <= right.y) & vec2(low.w != 0);
+    let first = row(query_Z.scene, node);
+    let second = row(query_Z.scene, node + 1);
+    let left = span_in(first.xyz, query_Z.aim, query_Z.ray.tmin, query_Z.committed.t);
+    let right = span_in(second.xyz, query_Z.aim, query_Z.ray.tmin, query_Z.committed.t);
+    let meets = vec2(left.x <= left.y, right.x <= right.y) & (vec2(first.w, second.w) != vec2u());
     let is_left_first = meets.x && (!meets.y || left.x <= right.x);
-    let children = select(vec2(high.w, low.w), vec2(low.w, high.w), is_left_first) + query_Z.base;
-    var next = children.x;
-    if all(meets) {
-        push_Z(children.y);
-    } else if !any(meets) {
-        next = pop_Z();
-    }
-    return next;
+    let children = select(vec2(second.w, first.w), vec2(first.w, second.w), is_left_first) + query_Z.base;
+    let kept = stack_Z[query_Z.depth - 1];
+    stack_Z[query_Z.depth] = children.y;
+    query_Z.depth += u32(meets.x) + u32(meets.y) - 1;
+    return select(kept, children.x, any(meets));
 }
 
 fn enter_instance_Z(at: u32) {
     let instance = row(query_Z.scene, at + 3);
     if (instance.y & query_Z.ray.cull_mask & 0xff) != 0 {
         let inverse = transform_at(query_Z.scene, at);
-        query_Z.aim = aimed(vec4(query_Z.ray.origin, 1) * inverse, vec4(query_Z.ray.dir, 0) * inverse);
+        query_Z.aim = aimed(query_Z.scene, instance.x, vec4(query_Z.ray.origin, 1) * inverse, vec4(query_Z.ray.dir, 0) * inverse);
         query_Z.base = instance.x;
         query_Z.instance = at;
         query_Z.instance_flags = instance.y >> 8;
-        push_Z(LEAVE_INSTANCE);
-        push_Z(instance.x);
+        if query_Z.depth > 1 { push_Z(LEAVE_INSTANCE); }
+        push_Z(instance.x + ROOT);
     }
 }
 
@@ -93,18 +88,22 @@ fn meet_primitive_Z(at: u32) {
 
 fn rayQueryProceed_Z() -> bool {
     query_Z.candidate.kind = 0;
-    while query_Z.depth > 0 && query_Z.candidate.kind == 0 {
-        var node = pop_Z();
-        while node < LEAF {
-            node = descend_Z(node);
-        }
-        if node < LEAVE_INSTANCE && query_Z.base != 0 {
-            meet_primitive_Z(node - LEAF);
-        } else if node < LEAVE_INSTANCE {
-            enter_instance_Z(node - LEAF);
-        } else if node == LEAVE_INSTANCE {
-            query_Z.aim = aimed(query_Z.ray.origin, query_Z.ray.dir);
-            query_Z.base = 0;
+    var node = NO_MORE;
+    if query_Z.depth > 0 { node = pop_Z(); }
+    // With no inner loop over nodes, no invocation waits at a leaf for its neighbours.
+    while node != NO_MORE {
+        if node < LEAF { node = descend_Z(node); }
+        if node >= LEAF && node != NO_MORE {
+            if node == LEAVE_INSTANCE {
+                query_Z.aim = aimed(query_Z.scene, 0, query_Z.ray.origin, query_Z.ray.dir);
+                query_Z.base = 0;
+            } else if query_Z.base != 0 {
+                meet_primitive_Z(node - LEAF);
+            } else {
+                enter_instance_Z(node - LEAF);
+            }
+            if query_Z.candidate.kind != 0 { break; }
+            node = pop_Z();
         }
     }
     return query_Z.candidate.kind != 0;

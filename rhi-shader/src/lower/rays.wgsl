@@ -17,6 +17,7 @@ struct RayIntersection {
     world_to_object: mat4x3f,
 }
 
+const ROOT = 2u;
 const LEAF = 0x80000000u;
 const LEAVE_INSTANCE = 0xfffffffeu;
 const NO_MORE = 0xffffffffu;
@@ -26,7 +27,9 @@ const STACK_SIZE = 112;
 // A ray in the space of the tree that it is in.
 struct Aim {
     origin: vec3f,
-    inverse: vec3f,
+    // How far along it each plane of the tree's grid lies: the first, and each after the one before.
+    to_grid: vec3f,
+    to_next: vec3f,
     // The longest axis of the direction, and what maps the direction to that axis.
     axis: u32,
     shear: vec3f,
@@ -65,19 +68,22 @@ fn with_last(values: vec3f, axis: u32) -> vec3f {
     return select(select(values, values.zxy, axis == 1), values.yzx, axis == 0);
 }
 
-fn aimed(origin: vec3f, direction: vec3f) -> Aim {
+// `tree` is the row at which that starts.
+fn aimed(scene: u32, tree: u32, origin: vec3f, direction: vec3f) -> Aim {
     let size = abs(direction);
     let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
     let turned = with_last(direction, axis);
-    let inverse = select(vec3f(1), vec3f(-1), direction < vec3f()) / max(size, vec3f(1e-30));
-    return Aim(origin, inverse, axis, vec3(turned.xy, 1) / turned.z);
+    let inverse = select(vec3f(1), vec3f(-1), direction < vec3f()) / max(size, vec3(max(abs(turned.z) * 1e-15, 1e-30)));
+    let to_grid = (bitcast<vec3f>(row(scene, tree).xyz) - origin) * inverse;
+    return Aim(origin, to_grid, bitcast<vec3f>(row(scene, tree + 1).xyz) * inverse, axis, vec3(turned.xy, 1) / turned.z);
 }
 
 // Where the ray enters a box, and where it leaves. The end is moved out by more than the rounding of a triangle's test.
-fn span_in(low: vec4u, high: vec4u, aim: Aim, start: f32, end: f32) -> vec2f {
-    let is_backwards = aim.inverse < vec3f();
-    let near = (bitcast<vec3f>(select(low.xyz, high.xyz, is_backwards)) - aim.origin) * aim.inverse;
-    let far = (bitcast<vec3f>(select(high.xyz, low.xyz, is_backwards)) - aim.origin) * aim.inverse;
+fn span_in(box: vec3u, aim: Aim, start: f32, end: f32) -> vec2f {
+    let low = vec3f(vec3i(box & vec3(0xffff))) * aim.to_next + aim.to_grid;
+    let high = vec3f(vec3i(box >> vec3(16))) * aim.to_next + aim.to_grid;
+    let near = min(low, high);
+    let far = max(low, high);
     return vec2(max(max(near.x, near.y), max(near.z, start)), min(min(far.x, far.y), min(far.z, end)) * 1.000002);
 }
 

@@ -18,6 +18,8 @@ pub enum Driver {
     /// lavapipe, with every `vkCmd` call emptied.
     VulkanNull,
     Lavapipe,
+    /// That of Mesa 26, whose manifest `RHI_BENCH_LAVAPIPE_26` names.
+    Lavapipe26,
     /// Mesa's OpenGL front end over a driver that does nothing.
     GlNoop,
     Llvmpipe,
@@ -36,7 +38,7 @@ impl Driver {
 
     pub fn backend(self) -> &'static str {
         match self {
-            Self::VulkanNull | Self::Lavapipe | Self::GpuVulkan => "vulkan",
+            Self::VulkanNull | Self::Lavapipe | Self::Lavapipe26 | Self::GpuVulkan => "vulkan",
             Self::GlNoop | Self::Llvmpipe | Self::GpuGl => "gl",
             Self::Dx12 => "dx12",
         }
@@ -44,7 +46,7 @@ impl Driver {
 
     /// Whether threads of the driver stand for a GPU.
     pub fn draws_on_threads(self) -> bool {
-        matches!(self, Self::Lavapipe | Self::Dx12)
+        matches!(self, Self::Lavapipe | Self::Lavapipe26 | Self::Dx12)
     }
 
     /// Has `command` use this driver, and one of the same sort for the other API. It leaves a file in `scratch`.
@@ -54,6 +56,15 @@ impl Driver {
         }
         let (name, library) = match self {
             Self::Dx12 | Self::GpuVulkan | Self::GpuGl => return Ok(()),
+            Self::Lavapipe26 => {
+                let manifest =
+                    env::var_os("RHI_BENCH_LAVAPIPE_26").context("run this part through `cargo xtask bench`")?;
+                command
+                    .env("VK_ICD_FILENAMES", &manifest)
+                    .env("VK_DRIVER_FILES", &manifest)
+                    .env("XDG_RUNTIME_DIR", scratch);
+                return Ok(());
+            }
             Self::VulkanNull => ("null.json", built_library("null_vulkan_driver")?),
             _ => ("lavapipe.json", "libvulkan_lvp.so".into()),
         };

@@ -5,11 +5,13 @@ use crate::{
     driver::Driver,
     hitch, level,
     program::Program,
+    rays,
     scene::{Scene, SceneDesc, Workload},
     subject::{
         Chore, Renderer, Subject,
         ours::{self, Ours},
     },
+    tables,
 };
 use anyhow::{Result, anyhow, ensure};
 use rhi::{BufferDesc, BufferUsage, Format, TextureDesc};
@@ -39,6 +41,8 @@ pub enum Task {
     /// Draws one small frame. The time from the start of the process is taken outside it.
     FirstFrame(Subject),
     Level(level::Task),
+    Rays(rays::Task),
+    Tables(tables::Task),
     Hitch(hitch::Chore, hitch::Span),
 }
 
@@ -51,7 +55,7 @@ pub enum Variation {
     LogOnThenOff,
 }
 
-type Sampler = Box<dyn FnMut() -> Result<f64>>;
+pub(crate) type Sampler = Box<dyn FnMut() -> Result<f64>>;
 
 impl Job {
     /// Answers each line of the standard input with one figure.
@@ -115,6 +119,8 @@ impl Job {
                 Ok(Box::new(|| Ok(0.0)))
             }
             Task::Level(task) => Ok(Box::new(move || task.measure(self.driver))),
+            Task::Rays(task) => task.prepare(self.driver),
+            Task::Tables(task) => task.prepare(self.driver),
             Task::Hitch(chore, span) => Ok(Box::new(move || hitch::measure(self.driver, chore, span))),
         }
     }
@@ -184,7 +190,7 @@ impl Job {
 }
 
 /// Times `repeats` runs of `work`, which does `count` things, and gives the time of one thing.
-fn repeated(
+pub(crate) fn repeated(
     clock: Clock,
     repeats: usize,
     count: usize,

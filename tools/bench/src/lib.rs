@@ -10,10 +10,12 @@ mod instructions;
 pub mod job;
 mod level;
 pub mod program;
+mod rays;
 mod runner;
 pub mod scene;
 pub mod subject;
 mod suite;
+mod tables;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};

@@ -30,6 +30,8 @@ pub enum Driver {
     Wine,
 }
 
+const LAVAPIPE: &str = "share/vulkan/icd.d/lvp_icd.x86_64.json";
+
 type Environment = Vec<(&'static str, OsString)>;
 
 impl Driver {
@@ -48,7 +50,7 @@ impl Driver {
         let software = ("LIBGL_ALWAYS_SOFTWARE", "1".into());
         let vulkan =
             |manifest: PathBuf| ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, manifest.clone().into()));
-        let lavapipe = |prefix: PathBuf| vulkan(prefix.join("share/vulkan/icd.d/lvp_icd.x86_64.json")).into_iter();
+        let lavapipe = |prefix: PathBuf| vulkan(prefix.join(LAVAPIPE)).into_iter();
         Ok(match self {
             Self::Mesa => lavapipe("/usr".into()).chain([software]).collect(),
             Self::Mesa26 => {
@@ -64,6 +66,11 @@ impl Driver {
             Self::Wine => Wine::prepare().map(|_| Vec::new())?,
         })
     }
+}
+
+/// Gives its manifest.
+pub fn lavapipe_26() -> Result<PathBuf> {
+    Ok(mesa_26()?.join(LAVAPIPE))
 }
 
 fn mesa_26() -> Result<PathBuf> {

@@ -122,8 +122,12 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Bench { windows, args } => {
             packages::install(packages::RUN);
             let platform = if windows { Platform::windows()? } else { Platform::Host };
+            // Only the parts that need it fail without it.
+            let lavapipe = (wine::SUPPORTED && !windows).then(drivers::lavapipe_26);
+            let lavapipe = lavapipe.and_then(|found| found.inspect_err(|error| eprintln!("note: {error:#}")).ok());
             platform
                 .cargo("run")?
+                .envs(lavapipe.map(|manifest| ("RHI_BENCH_LAVAPIPE_26", manifest)))
                 .args(["--release", "--package=rhi-bench", "--features=peers", "--"])
                 .args(args)
                 .exit_code()

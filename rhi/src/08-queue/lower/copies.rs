@@ -26,6 +26,9 @@ const COPY: KernelFile = KernelFile {
     },
 };
 
+/// Each texture takes a bind group, and drivers have room for only so many. The host waits before it makes more.
+const MOST_AT_ONCE: usize = 4096;
+
 // As in `copies.wgsl`.
 const UNORM: u32 = 1;
 const SRGB: u32 = 2;
@@ -143,27 +146,33 @@ impl Lowering<'_> {
             }
             self.runs.cut();
             let layout = maker.intern_layout((COPY.layout)())?;
-            let mut textures = Vec::new();
-            for (&(&row, member), words) in due.iter().zip(&places) {
-                let first = words.start as u32;
-                let Member::View(view) = member else {
-                    heap.set_row(gpu, row, [first, (words.end - words.start) as u32, 0, 0])?;
-                    continue;
-                };
-                let (([width, height], texels), (encoding, _)) = (measure(view), encoding(view.format));
-                heap.set_row(gpu, row, [first, (width - 1) | (height - 1) << 16, view.range.mips, encoding])?;
-                let group = maker.create_host_group(&layout, vec![member.clone(), Member::whole(&heap.buffer)])?;
-                textures.push((group, [texels as u32, first, width, height, encoding, 0, 0, 0]));
-            }
-            self.runs.insert(|own| {
-                for ((_, member), words) in due.iter().zip(&places) {
-                    if let Member::Buffer { buffer, offset, size } = member {
-                        own.copy_buffer(buffer, *offset..offset + size, &heap.buffer, words.start * 4)?;
-                    }
+            for (index, (due, places)) in due.chunks(MOST_AT_ONCE).zip(places.chunks(MOST_AT_ONCE)).enumerate() {
+                if index > 0 {
+                    self.runs.read(&heap.buffer, 0..4)?;
                 }
-                let mut kernels = Kernels::begin(own, &gpu.pool, maker, &COPY);
-                textures.iter().try_for_each(|(group, job)| kernels.run("copy_texels", group, job[0], *job))
-            })
+                let mut textures = Vec::new();
+                for (&(&row, member), words) in due.iter().zip(places) {
+                    let first = words.start as u32;
+                    let Member::View(view) = member else {
+                        heap.set_row(gpu, row, [first, (words.end - words.start) as u32, 0, 0])?;
+                        continue;
+                    };
+                    let (([width, height], texels), (encoding, _)) = (measure(view), encoding(view.format));
+                    heap.set_row(gpu, row, [first, (width - 1) | (height - 1) << 16, view.range.mips, encoding])?;
+                    let group = maker.create_host_group(&layout, vec![member.clone(), Member::whole(&heap.buffer)])?;
+                    textures.push((group, [texels as u32, first, width, height, encoding, 0, 0, 0]));
+                }
+                self.runs.insert(|own| {
+                    for ((_, member), words) in due.iter().zip(places) {
+                        if let Member::Buffer { buffer, offset, size } = member {
+                            own.copy_buffer(buffer, *offset..offset + size, &heap.buffer, words.start * 4)?;
+                        }
+                    }
+                    let mut kernels = Kernels::begin(own, &gpu.pool, maker, &COPY);
+                    textures.iter().try_for_each(|(group, job)| kernels.run("copy_texels", group, job[0], *job))
+                })?;
+            }
+            Ok(())
         };
         let outcome = refresh().map(|()| copies.stale.retain(|row| hidden.contains(row)));
         heap.copies = Some(copies);

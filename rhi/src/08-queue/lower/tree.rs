@@ -39,12 +39,12 @@ impl Plan {
     /// What a ray reads.
     fn traced_bytes(&self) -> u64 {
         let rows = if self.kind == StructureKind::Instances { 7 } else { 3 };
-        (u64::from(self.leaves) * (4 + rows) - 4) * 16
+        u64::from(self.leaves) * (2 + rows) * 16
     }
 
-    /// With the order of the leaves.
+    /// With what a refit reads.
     fn bytes(&self) -> u64 {
-        self.traced_bytes() + u64::from(self.leaves.next_multiple_of(4)) * 4
+        self.traced_bytes() + u64::from(self.leaves.next_multiple_of(4)) * 20
     }
 
     fn counts(&self) -> u32 {
@@ -111,8 +111,8 @@ impl Grower<'_> {
     fn bound(&mut self) -> Result<()> {
         let (leaves, pyramid) = (self.plan.leaves, self.plan.work()[4]);
         self.run("order_boxes", leaves, &[pyramid])?;
-        self.reduce(pyramid, false)?;
-        self.run("bound", leaves - 1, &[pyramid])
+        let top = self.reduce(pyramid, false)?;
+        self.run("bound", leaves - 1, &[pyramid, top])
     }
 }
 

@@ -3,13 +3,15 @@
 //
 // A tree is rows of four words. For N leaves it has:
 //
-// - N - 1 nodes of four rows, the root first: the least and greatest corner of each child's box. The fourth words are the
-//   two children's rows, with `LEAF` set for a leaf, and the first and last of the sorted leaves below it.
+// - Two rows for a grid of 65,536³ around it: its least corner, and the size of a cell, which is zero if it is empty.
+// - N - 1 nodes, the root first, with a row for each child: its box on the grid, with an axis in each word, and its row.
+//   That has `LEAF` set for a leaf, and is zero for a child that holds nothing.
 // - N leaves, in the order of the source. A triangle has its corners, and a box its two and an empty row. The fourth words
 //   are its index in its geometry; the geometry's index, with bit 16 for opaque; and 1 for a box.
 // - Or N instances of seven rows: three of the inverse transform; the row of its tree, its mask with its flags from bit 8
 //   on, its custom data and its index; and three of the transform.
-// - The indices of the leaves in sorted order, for a refit.
+// - What only a refit reads: a row for each node, with its children's rows and the first and last of the sorted leaves below
+//   it; and the indices of the leaves in sorted order.
 
 struct Job { count: u32, kind: u32, leaves: u32, a: u32, b: u32, c: u32, d: u32, e: u32 }
 
@@ -68,11 +70,15 @@ fn padded(box: Box, share: f32) -> Box {
 }
 
 fn leaf_row(index: u32) -> u32 {
-    return (job.leaves - 1) * 4 + index * select(3u, 7u, job.kind == INSTANCES);
+    return job.leaves * 2 + index * select(3u, 7u, job.kind == INSTANCES);
+}
+
+fn links_row(node: u32) -> u32 {
+    return leaf_row(job.leaves) + node;
 }
 
 fn sorted(place: u32) -> u32 {
-    return tree[leaf_row(job.leaves) + place / 4][place % 4];
+    return tree[links_row(job.leaves) + place / 4][place % 4];
 }
 
 fn is_triangle(word: u32) -> bool {
@@ -139,9 +145,9 @@ fn make_instance(index: u32) -> Box {
     let it = instance_at(index);
     let root = it.place.x;
     if root == 0 { return EMPTY; }
-    let left = Box(bitcast<vec3f>(tree[root].xyz), bitcast<vec3f>(tree[root + 1].xyz));
-    let inside = around(left, Box(bitcast<vec3f>(tree[root + 2].xyz), bitcast<vec3f>(tree[root + 3].xyz)));
-    if inside.low.x > inside.high.x { return EMPTY; }
+    if tree[root + 1].x == 0 { return EMPTY; }
+    let corner = bitcast<vec3f>(tree[root].xyz);
+    let inside = Box(corner, corner + bitcast<vec3f>(tree[root + 1].xyz) * 65535);
 
     let a = it.rows[0].xyz;
     let b = it.rows[1].xyz;
@@ -300,7 +306,7 @@ fn shared_bits(one: i32, other: i32) -> i32 {
 }
 
 fn child(place: i32, is_leaf: bool) -> u32 {
-    return select(u32(place) * 4, LEAF | leaf_row(work[job.a + u32(place) * 2 + 1]), is_leaf);
+    return select(2 + u32(place) * 2, LEAF | leaf_row(work[job.a + u32(place) * 2 + 1]), is_leaf);
 }
 
 @compute @workgroup_size(64)
@@ -310,7 +316,7 @@ fn split(@builtin(global_invocation_id) id: vec3u) {
     // Writing one component may write them all, so one invocation takes a row.
     if index % 4 == 0 {
         let at = job.a + min(index + vec4(0, 1, 2, 3), vec4(job.count - 1)) * 2 + 1;
-        tree[leaf_row(job.leaves) + index / 4] = vec4(work[at.x], work[at.y], work[at.z], work[at.w]);
+        tree[links_row(job.leaves) + index / 4] = vec4(work[at.x], work[at.y], work[at.z], work[at.w]);
     }
     if index + 1 == job.count { return; }
 
@@ -330,10 +336,8 @@ fn split(@builtin(global_invocation_id) id: vec3u) {
         if shared_bits(own, own + (near + step) * way) > inside { near += step; }
     }
     let middle = own + near * way + min(way, 0);
-    tree[index * 4].w = child(middle, middle == min(own, end));
-    tree[index * 4 + 1].w = child(middle + 1, middle + 1 == max(own, end));
-    tree[index * 4 + 2].w = u32(min(own, end));
-    tree[index * 4 + 3].w = u32(max(own, end));
+    let range = vec2(min(own, end), max(own, end));
+    tree[links_row(index)] = vec4(child(middle, middle == range.x), child(middle + 1, middle + 1 == range.y), vec2u(range));
 }
 
 // Fills the lowest level of the pyramid at `a`.
@@ -365,16 +369,28 @@ fn around_range(first: u32, last: u32) -> Box {
     return all;
 }
 
+// The cell more on each side is larger than the rounding of a ray's test.
+fn on_grid(box: Box, corner: vec3f, cell: vec3f, row: u32) -> vec4u {
+    let low = vec3u(clamp(floor((box.low - corner) / cell) - 1, vec3f(), vec3(65535)));
+    let high = vec3u(clamp(ceil((box.high - corner) / cell) + 1, vec3f(), vec3(65535)));
+    return vec4(low | (high << vec3(16)), select(0, row, box.low.x <= box.high.x));
+}
+
+// `b` has the box of all the leaves.
 @compute @workgroup_size(64)
 fn bound(@builtin(global_invocation_id) id: vec3u) {
     let index = index_of(id);
     if index >= job.count { return; }
-    let words = vec4(tree[index * 4].w, tree[index * 4 + 1].w, tree[index * 4 + 2].w, tree[index * 4 + 3].w);
-    let middle = select(words.x / 4, words.z, words.x >= LEAF);
-    let left = around_range(words.z, middle);
-    let right = around_range(middle + 1, words.w);
-    tree[index * 4] = vec4(bitcast<vec3u>(left.low), words.x);
-    tree[index * 4 + 1] = vec4(bitcast<vec3u>(left.high), words.y);
-    tree[index * 4 + 2] = vec4(bitcast<vec3u>(right.low), words.z);
-    tree[index * 4 + 3] = vec4(bitcast<vec3u>(right.high), words.w);
+    let all = box_at(job.b);
+    let size = all.high / 65000 - all.low / 65000;
+    let cell = max(size, max(max(abs(all.low), abs(all.high)) * 1e-9, vec3(max(max(size.x, size.y), max(size.z, 1e-20)) / 64)));
+    let corner = all.low - cell * 256;
+    if index == 0 {
+        tree[0] = vec4(bitcast<vec3u>(corner), 0);
+        tree[1] = select(vec4u(), vec4(bitcast<vec3u>(cell), 0), all.low.x <= all.high.x);
+    }
+    let links = tree[links_row(index)];
+    let middle = select(links.x / 2 - 1, links.z, links.x >= LEAF);
+    tree[2 + index * 2] = on_grid(around_range(links.z, middle), corner, cell, links.x);
+    tree[3 + index * 2] = on_grid(around_range(middle + 1, links.w), corner, cell, links.y);
 }

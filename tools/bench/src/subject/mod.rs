@@ -6,7 +6,7 @@ pub mod ours;
 #[cfg(all(feature = "peers", target_os = "linux"))]
 mod vulkan;
 #[cfg(feature = "peers")]
-mod wgpu;
+pub(crate) mod wgpu;
 
 use crate::{driver::Driver, program::Program, scene::Scene};
 use anyhow::{Result, bail};

@@ -3,6 +3,7 @@
 mod chart;
 mod draws;
 mod footprint;
+mod lowering;
 
 use crate::{
     driver::Driver,
@@ -65,6 +66,10 @@ enum Part {
     Start,
     /// Moving a level to another backend
     Switching,
+    /// Ray queries, native and emulated
+    Rays,
+    /// Tables of 100 and of 100,000 textures
+    Tables,
     /// The build time and size of a small game; only if it is named
     Footprint,
     /// Draws on Direct3D 12; the only part for Windows
@@ -78,6 +83,7 @@ impl Part {
             Self::Footprint | Self::Dx12 => false,
             Self::GpuVulkan | Self::GpuGl => on_gpu,
             Self::VulkanNull | Self::Engine | Self::Lavapipe | Self::GlNoop | Self::Scaling => !on_gpu,
+            Self::Rays | Self::Tables => true,
             Self::Pixels | Self::Resources | Self::Hitches | Self::Pipelines | Self::Start | Self::Switching => true,
         }
     }
@@ -103,6 +109,7 @@ pub fn run(options: &Options) -> Result<()> {
     if options.gpu || [Part::GpuVulkan, Part::GpuGl].iter().any(wanted) {
         name_the_gpu()?;
     }
+    let newest = if options.gpu { Driver::GpuVulkan } else { Driver::Lavapipe26 };
     for part in Part::value_variants().iter().filter(|part| wanted(part)) {
         println!("\n## {}\n", name(part));
         match part {
@@ -119,6 +126,8 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Pipelines => pipelines(&runner, drawing)?,
             Part::Start => start(&runner, drawing)?,
             Part::Switching => switching(&runner, drawing)?,
+            Part::Rays => lowering::rays(&runner, newest)?,
+            Part::Tables => lowering::tables(&runner, newest)?,
             Part::Footprint => footprint::measure()?,
             Part::Dx12 => draws::measure_dx12(&runner)?,
         }

@@ -36,6 +36,21 @@ pub fn open(backend: &str) -> Result<Device> {
     Ok(load(&[backend])?.open(&device_desc(backend))?)
 }
 
+/// A device on which the feature is the driver's own, or the host's.
+pub(crate) fn open_lowering(driver: crate::driver::Driver, feature: Features, is_emulated: bool) -> Result<Device> {
+    let desc = device_desc(driver.backend()).features(feature).emulated_features(if is_emulated {
+        feature
+    } else {
+        Features::empty()
+    });
+    let device = load(&[driver.backend()])?.open(&desc)?;
+    anyhow::ensure!(
+        is_emulated || device.adapter().support(feature) == Support::Native,
+        "the driver lacks {feature:?}"
+    );
+    Ok(device)
+}
+
 pub struct Ours {
     device: Device,
     pipelines: Vec<RenderPipeline>,

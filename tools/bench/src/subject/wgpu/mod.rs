@@ -1,6 +1,9 @@
 //! The scene through wgpu, with all its optional checks and labels off.
 
 mod engine;
+mod table;
+
+pub use table::table_frames;
 
 use super::{Chore, Renderer};
 use crate::{
@@ -268,8 +271,12 @@ impl Renderer for Wgpu {
     }
 }
 
-/// On native targets wgpu's futures are complete from the start.
 fn open(driver: Driver) -> Result<(Device, Queue)> {
+    open_with(driver, Features::empty())
+}
+
+/// On native targets wgpu's futures are complete from the start.
+fn open_with(driver: Driver, features: Features) -> Result<(Device, Queue)> {
     let instance = Instance::new(InstanceDescriptor {
         backends: Backends::from_comma_list(driver.backend()),
         flags: InstanceFlags::DISCARD_HAL_LABELS,
@@ -278,7 +285,7 @@ fn open(driver: Driver) -> Result<(Device, Queue)> {
     let best = RequestAdapterOptions { power_preference: PowerPreference::HighPerformance, ..Default::default() };
     let adapter = block_on(instance.request_adapter(&best))?;
     Ok(block_on(adapter.request_device(&DeviceDescriptor {
-        required_features: Features::IMMEDIATES,
+        required_features: Features::IMMEDIATES | features,
         required_limits: adapter.limits(),
         memory_hints: MemoryHints::Performance,
         ..Default::default()

@@ -111,12 +111,13 @@ fn many_slots(gpu: &Gpu) -> Outcome {
         @fragment fn main(in: Cover) -> @location(0) vec4f {
             return textureLoad(images[u32(in.position.y) * 400 + u32(in.position.x)], vec2(0), 0);
         }";
-    let dots = (1..=251).map(|value| dot(gpu, value)).collect::<Outcome<Vec<_>>>()?;
     let table = gpu.create_table(&TableDesc::textures(100_000))?;
-    (0..100_000).step_by(37).try_for_each(|slot| gpu.set_slot(&table, slot, &dots[slot as usize % 251]))?;
+    (0..100_000)
+        .step_by(23)
+        .try_for_each(|slot| Outcome::Ok(gpu.set_slot(&table, slot, &dot(gpu, (slot % 251 + 1) as u8)?)?))?;
     gpu.expect(&gpu.shade([400, 250], Format::Rgba8Unorm, wgsl, &[&table])?, EXACT, |x, y| {
         let slot = y * 400 + x;
-        dotted(if slot % 37 == 0 { slot % 251 + 1 } else { 0 })
+        dotted(if slot % 23 == 0 { slot % 251 + 1 } else { 0 })
     })
 }
 
