@@ -13,6 +13,7 @@ pages! {
     Readme "README.md",
     Guide "docs/guide.md",
     Engines "docs/engines.md",
+    TablesRaysMeshes "docs/tables-rays-meshes.md",
     Shaders "docs/shaders.md",
     Caching "docs/caching.md",
     Interop "docs/interop.md",
