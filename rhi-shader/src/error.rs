@@ -68,6 +68,10 @@ impl Error {
         error!(Unsupported, "{what} cannot run on every backend")
     }
 
+    pub(crate) fn only_in_wgsl(what: &str) -> Self {
+        error!(Unsupported, "{what} can be written only in WGSL")
+    }
+
     /// An error of a library, with its causes.
     pub(crate) fn untranslatable(error: &dyn std::error::Error) -> Self {
         let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);

@@ -93,6 +93,7 @@ impl Source {
                 let cause = match other {
                     "geom" | "gs" => "a geometry shader cannot run on every backend",
                     "tesc" | "tese" | "tcs" | "tes" => "a tessellation shader cannot run on every backend",
+                    "mesh" | "task" => "a mesh or task shader can be written only in WGSL",
                     _ => "a shader's name ends in .wgsl, .spv, .vert, .frag or .comp, unless its stage is given",
                 };
                 return Err(unreadable(&cause));

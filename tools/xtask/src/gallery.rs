@@ -40,7 +40,9 @@ pub fn regenerate() -> Result<()> {
     let draw = |file: &str, args: &[&str]| {
         let path = fresh.path().join(file).with_extension("png");
         let mut command = Command::new(&program);
-        command.args(["--headless", "--time=1.5", "--frames=4", "--screenshot"]).arg(path).args(args);
+        // It needs many frames to converge.
+        let frames = if file == "path-tracer" { "--frames=256" } else { "--frames=4" };
+        command.args(["--headless", "--time=1.5", frames, "--screenshot"]).arg(path).args(args);
         step(&format!("Drawing {file}"), || command.env_remove("RHI_BACKEND").read())
     };
     draw("showcase", &["showcase", "--backend=auto", "--size=960x540"])?;

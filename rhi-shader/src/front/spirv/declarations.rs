@@ -98,6 +98,9 @@ impl<'a> Declarations<'a> {
         }
         match other_stage {
             _ if !this.entries.is_empty() => Ok(this),
+            Some(ExecutionModel::MeshEXT | ExecutionModel::TaskEXT) => {
+                Err(Error::only_in_wgsl("a mesh or task shader"))
+            }
             Some(stage) => Err(Error::not_portable(format_args!("a {stage:?} shader"))),
             None => Err(malformed("it has no entry point")),
         }

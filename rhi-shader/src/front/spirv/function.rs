@@ -288,7 +288,6 @@ fn refusal(op: Op) -> Error {
         ("Subgroup", "this subgroup or wave operation"),
         ("ImageSparse", "a sparse texture"),
         ("ImageQueryLod", "`textureQueryLod` or `CalculateLevelOfDetail`"),
-        ("RayQuery", "a ray query"),
         ("AtomicF", "an atomic operation on a float"),
         ("IsHelperInvocation", "`helperInvocationEXT` or `IsHelperLane`"),
         ("BeginInvocationInterlock", "a fragment shader interlock"),

@@ -214,7 +214,7 @@ impl Declarations<'_> {
             }
             Op::TypeImage => return resource(Some(self.image(it)?)),
             Op::TypeForwardPointer => return Err(Error::not_portable("a buffer reference")),
-            Op::TypeAccelerationStructureKHR | Op::TypeRayQueryKHR => return Err(Error::not_portable("a ray query")),
+            Op::TypeAccelerationStructureKHR | Op::TypeRayQueryKHR => return Err(Error::only_in_wgsl("a ray query")),
             _ => return Ok(None),
         })))
     }

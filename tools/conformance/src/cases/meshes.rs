@@ -41,6 +41,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("lines", |gpu| thin(gpu, Some([0, 16])));
     cases.add("clipped-lines", |gpu| thin(gpu, Some([-4, 20])));
     cases.add("tasks", tasks);
+    cases.add("early-returns", early_returns);
     cases.add("indirect", indirect);
     cases.add("in-order/meshes", |gpu| in_order(gpu, false));
     cases.add("in-order/tasks", |gpu| in_order(gpu, true));
@@ -183,6 +184,40 @@ fn tasks(gpu: &Gpu) -> Outcome {
         let length = lengths[y as usize];
         red(if x < length && length <= 16 { x * y + 100 + 1000 * length } else { 0 })
     })
+}
+
+/// As an engine's: each stage leaves early where it has no work, and reads as many buffers as the portable limits allow.
+fn early_returns(gpu: &Gpu) -> Outcome {
+    let inputs: String =
+        (0..8).map(|n| format!("@group(0) @binding({n}) var<storage> input{n}: array<u32>;\n")).collect();
+    let wgsl = "var<task_payload> payload: array<u32, 16>;
+        fn sum() -> u32 { return input0[0] + input1[0] + input2[0] + input3[0] + input4[0] + input5[0] + input6[0] + input7[0]; }
+        @task @payload(payload) @workgroup_size(16) fn task(
+            @builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u,
+        ) -> @builtin(mesh_task_size) vec3u {
+            let row = id.y * grid.x + id.x;
+            if row % 3 == input0[0] { return vec3(0); }
+            payload[lane] = row + sum() * lane * 8;
+            workgroupBarrier();
+            return vec3(16, 1, 1);
+        }
+        @mesh(out) @payload(payload) @workgroup_size(4)
+        fn main(@builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) id: vec3u) {
+            if id.x == input4[0] { finish(lane, 0); return; }
+            finish(lane, 1);
+            if lane != 3 { return; }
+            put(0, vec2(id.x, payload[id.x] % 8), payload[id.x] + sum());
+        }";
+    let pipeline = pixels(gpu, &(inputs + wgsl))?;
+    let buffers = (1..=8u32).map(|n| gpu.buffer(BufferUsage::STORAGE, &[n])).collect::<Outcome<Vec<_>>>()?;
+    let layout = pipeline.bind_group_layout(0)?;
+    let group = (0..).zip(&buffers).fold(BindGroupDesc::new(&layout), |desc, (n, buffer)| desc.buffer(n, buffer));
+    let group = gpu.create_bind_group(&group)?;
+    let picture = gpu.paint(Format::R32Uint, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw_mesh([2, 4, 1]);
+    })?;
+    picture.expect(EXACT, |x, y| red(if y % 3 == 1 || x == 5 { 0 } else { y + 36 * x * 8 + 36 }))
 }
 
 /// A shader writes the draws and their count in the same list. Two of them are too large.
