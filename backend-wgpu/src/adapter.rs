@@ -1,6 +1,6 @@
 //! The render system, and what its adapters can do.
 
-use crate::{convert, device::Device, error::ready};
+use crate::{convert, device::Device, error::ready, workarounds::passes_spirv};
 use rhi_abi::{
     sdk::{Adapter, Cache, Error, Log, RenderSystem, Result, Startup},
     *,
@@ -133,7 +133,8 @@ unsafe impl RenderSystem for System {
         let adapter = self.adapters.get(desc.adapter as usize).ok_or_else(|| Error::failed("no such adapter"))?;
         let helpful = Wgpu::BGRA8UNORM_STORAGE | Wgpu::PIPELINE_CACHE | Wgpu::MULTI_DRAW_INDIRECT_COUNT;
         let asked = OPTIONAL.iter().filter(|(ours, _)| desc.features.contains(*ours));
-        let wanted = asked.fold(REQUIRED | helpful, |all, &(_, feature)| all | feature);
+        let mut wanted = asked.fold(REQUIRED | helpful, |all, &(_, feature)| all | feature);
+        wanted.set(Wgpu::PASSTHROUGH_SHADERS, passes_spirv(adapter));
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: wanted & adapter.features(),
             required_limits: adapter.limits(),
@@ -172,7 +173,7 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
     described.kind = kind(&info);
     described.driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
     described.name = info.name;
-    described.api = format!("{} through wgpu", api(adapter));
+    described.api = format!("{} through wgpu{}", api(adapter), if passes_spirv(adapter) { "" } else { " and naga" });
     described.vendor_id = info.vendor;
     described.device_id = info.device;
     described.native = convert::flags(OPTIONAL.map(|(ours, theirs)| (features.contains(theirs), ours)))

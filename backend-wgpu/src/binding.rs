@@ -13,6 +13,21 @@ pub(crate) struct GroupLayout {
     raw: Option<wgpu::BindGroupLayout>,
     /// The bindings that are arrays.
     arrays: Vec<u32>,
+    /// All of them, in rising order.
+    bindings: Vec<u32>,
+}
+
+pub(crate) struct PipelineLayout {
+    pub raw: wgpu::PipelineLayout,
+    /// Those of each group, in rising order.
+    bindings: Vec<Vec<u32>>,
+}
+
+impl PipelineLayout {
+    /// wgpu numbers the bindings of each of Vulkan's sets from zero, without gaps.
+    pub fn binding_in_vulkan(&self, group: u32, binding: u32) -> Option<u32> {
+        self.bindings.get(group as usize)?.binary_search(&binding).ok().map(|place| place as u32)
+    }
 }
 
 pub(crate) enum Group {
@@ -35,8 +50,10 @@ impl Group {
 pub(crate) fn create_group_layout(device: &wgpu::Device, desc: &BindGroupLayoutDesc) -> Result<GroupLayout> {
     let entries = desc.entries.iter().map(layout_entry).collect::<Result<Vec<_>>>()?;
     let arrays = entries.iter().filter(|entry| entry.count.is_some()).map(|entry| entry.binding).collect();
+    let mut bindings: Vec<_> = entries.iter().map(|entry| entry.binding).collect();
+    bindings.sort_unstable();
     let desc = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
-    Ok(GroupLayout { raw: (!entries.is_empty()).then(|| device.create_bind_group_layout(&desc)), arrays })
+    Ok(GroupLayout { raw: (!entries.is_empty()).then(|| device.create_bind_group_layout(&desc)), arrays, bindings })
 }
 
 fn layout_entry(entry: LayoutEntry) -> Result<wgpu::BindGroupLayoutEntry> {
@@ -78,7 +95,7 @@ pub(crate) fn create_group(
     bindings: &[Binding<Device>],
     desc: &BindGroupDesc,
 ) -> Result<Group> {
-    let GroupLayout { raw: Some(layout), arrays } = layout else { return Ok(Group::Empty) };
+    let GroupLayout { raw: Some(layout), arrays, .. } = layout else { return Ok(Group::Empty) };
     if !arrays.is_empty() {
         return Ok(Group::Arrays(Box::new(Arrays::new(layout, arrays, bindings)?.into())));
     }
@@ -116,10 +133,11 @@ pub(crate) fn create_pipeline_layout(
     device: &wgpu::Device,
     groups: &[&GroupLayout],
     desc: &PipelineLayoutDesc,
-) -> wgpu::PipelineLayout {
-    device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+) -> PipelineLayout {
+    let raw = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &groups.iter().map(|group| group.raw.as_ref()).collect::<Vec<_>>(),
         immediate_size: desc.immediate_size,
-    })
+    });
+    PipelineLayout { raw, bindings: groups.iter().map(|group| group.bindings.clone()).collect() }
 }

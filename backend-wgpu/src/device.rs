@@ -1,7 +1,7 @@
 //! The device: each call of the contract, run inside wgpu's error scopes.
 
 use crate::{
-    binding::{self, Group, GroupLayout},
+    binding::{self, Group, GroupLayout, PipelineLayout},
     budget::Budget,
     error::Errors,
     list::Encoded,
@@ -114,7 +114,7 @@ unsafe impl sdk::Device for Device {
     type QuerySet = QuerySet;
     type BindGroupLayout = GroupLayout;
     type BindGroup = Group;
-    type PipelineLayout = wgpu::PipelineLayout;
+    type PipelineLayout = PipelineLayout;
     type RenderPipeline = wgpu::RenderPipeline;
     type ComputePipeline = wgpu::ComputePipeline;
     type Surface = Surface;
@@ -153,17 +153,13 @@ unsafe impl sdk::Device for Device {
         self.errors.capture(|| binding::create_group(&self.raw, layout, bindings, desc))
     }
 
-    fn create_pipeline_layout(
-        &self,
-        groups: &[&GroupLayout],
-        desc: &PipelineLayoutDesc,
-    ) -> Result<wgpu::PipelineLayout> {
+    fn create_pipeline_layout(&self, groups: &[&GroupLayout], desc: &PipelineLayoutDesc) -> Result<PipelineLayout> {
         self.errors.capture(|| Ok(binding::create_pipeline_layout(&self.raw, groups, desc)))
     }
 
     fn create_render_pipeline(
         &self,
-        layout: &wgpu::PipelineLayout,
+        layout: &PipelineLayout,
         desc: &RenderPipelineDesc,
     ) -> Result<wgpu::RenderPipeline> {
         self.with_cache(
@@ -174,7 +170,7 @@ unsafe impl sdk::Device for Device {
 
     fn create_compute_pipeline(
         &self,
-        layout: &wgpu::PipelineLayout,
+        layout: &PipelineLayout,
         desc: &ComputePipelineDesc,
     ) -> Result<wgpu::ComputePipeline> {
         self.with_cache(

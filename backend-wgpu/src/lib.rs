@@ -1,4 +1,4 @@
-//! An rhi backend over wgpu: the way to Metal on macOS, and elsewhere a second opinion over Vulkan.
+//! An rhi backend over wgpu: the way to Metal on macOS, and elsewhere over Vulkan.
 //!
 //! The contract speaks WebGPU, so most calls pass straight through. Where wgpu does not fit:
 //!
@@ -38,6 +38,7 @@ mod structure;
 mod surface;
 #[cfg(any(windows, target_os = "linux"))]
 mod vulkan;
+mod workarounds;
 
 /// The backend, for `Root::link` or `export_plugin!`.
 pub const PLUGIN: rhi_abi::Plugin = rhi_abi::Plugin::render_system::<adapter::System>();

@@ -1,6 +1,6 @@
 //! Render and compute pipelines.
 
-use crate::{convert, shader};
+use crate::{binding::PipelineLayout, convert, shader::Compiler};
 use rhi_abi::{sdk::Result, *};
 
 /// wgpu keeps colour targets in the fragment stage, so a pipeline that has them needs one.
@@ -8,20 +8,15 @@ const EMPTY_FRAGMENT: &str = "@fragment fn main() {}";
 
 pub(crate) fn create_compute(
     device: &wgpu::Device,
-    layout: &wgpu::PipelineLayout,
+    layout: &PipelineLayout,
     desc: &ComputePipelineDesc,
     cache: Option<&wgpu::PipelineCache>,
 ) -> Result<wgpu::ComputePipeline> {
     let label = convert::label(desc.label);
     Ok(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,
-        layout: Some(layout),
-        module: &shader::compile(
-            device,
-            label,
-            shader::source(&desc.compute)?,
-            desc.trusted.contains(Stages::COMPUTE),
-        )?,
+        layout: Some(&layout.raw),
+        module: &Compiler::new(device, layout, label, desc.trusted).module(&desc.compute, Stages::COMPUTE)?,
         entry_point: Some(desc.compute.entry_point.get()),
         compilation_options: Default::default(),
         cache,
@@ -30,7 +25,7 @@ pub(crate) fn create_compute(
 
 pub(crate) fn create_render<'a>(
     device: &wgpu::Device,
-    layout: &wgpu::PipelineLayout,
+    layout: &PipelineLayout,
     desc: &RenderPipelineDesc<'a>,
     cache: Option<&wgpu::PipelineCache>,
 ) -> Result<wgpu::RenderPipeline> {
@@ -46,23 +41,19 @@ pub(crate) fn create_render<'a>(
     // A pass drops its trailing holes too, since wgpu compares the two lists whole.
     while targets.pop_if(|target| target.is_none()).is_some() {}
 
-    let mut modules = Vec::<((&str, bool), wgpu::ShaderModule)>::new();
+    let mut compiler = Compiler::new(device, layout, label, desc.trusted);
     let mut compile = |stage: &ShaderStage<'a>, which| -> Result<_> {
         if !stage.is_present() {
             return Ok(None);
         }
-        let key = (shader::source(stage)?, desc.trusted.contains(which));
-        let known = modules.iter().find(|(known, _)| *known == key).map(|(_, module)| module.clone());
-        let module = known.map_or_else(|| shader::compile(device, label, key.0, key.1), Ok)?;
-        modules.push((key, module.clone()));
-        Ok(Some((module, stage.entry_point.get())))
+        Ok(Some((compiler.module(stage, which)?, stage.entry_point.get())))
     };
     let empty = ShaderStage { language: WGSL, code: EMPTY_FRAGMENT.as_bytes().into(), entry_point: "main".into() };
     let fragment = if desc.fragment.is_present() || targets.is_empty() { &desc.fragment } else { &empty };
     let (vertex, task) = (compile(&desc.vertex, Stages::VERTEX)?, compile(&desc.task, Stages::TASK)?);
     let (mesh, fragment) = (compile(&desc.mesh, Stages::MESH)?, compile(fragment, Stages::FRAGMENT)?);
 
-    let (layout, primitive, compilation_options) = (Some(layout), primitive(desc)?, Default::default);
+    let (layout, primitive, compilation_options) = (Some(&layout.raw), primitive(desc)?, Default::default);
     let depth_stencil = (desc.depth_format != Format::None).then(|| depth_stencil(desc)).transpose()?;
     let multisample = wgpu::MultisampleState {
         count: desc.samples,

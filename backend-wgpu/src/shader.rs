@@ -1,10 +1,59 @@
-//! Shader stages. wgpu takes the host's WGSL as it is, and adds the bounds checks.
+//! Shader stages. Over Metal, wgpu takes the host's WGSL as it is, and adds the bounds checks. Over Vulkan it is given
+//! SPIR-V, since its own is not valid.
 
+use crate::binding::PipelineLayout;
 use rhi_abi::{
-    ShaderStage, WGSL,
+    ShaderStage, Stages, WGSL,
     sdk::{Error, Result},
 };
+use rhi_shader::HostReader;
 use std::borrow::Cow;
+
+/// Makes the modules of one pipeline.
+pub(crate) struct Compiler<'a> {
+    device: &'a wgpu::Device,
+    layout: &'a PipelineLayout,
+    label: wgpu::Label<'a>,
+    /// The `trusted` of the host's descriptor.
+    trusted: Stages,
+    reader: HostReader,
+    /// By their source, and whether that is trusted.
+    from_wgsl: Vec<((&'a str, bool), wgpu::ShaderModule)>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(device: &'a wgpu::Device, layout: &'a PipelineLayout, label: wgpu::Label<'a>, trusted: Stages) -> Self {
+        Self { device, layout, label, trusted, reader: HostReader::default(), from_wgsl: Vec::new() }
+    }
+
+    pub fn module(&mut self, stage: &ShaderStage<'a>, which: Stages) -> Result<wgpu::ShaderModule> {
+        let key = (source(stage)?, self.trusted.contains(which));
+        if self.device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS) {
+            return self.pass_spirv(key.0, which, stage.entry_point.get()).map_err(rhi_shader::Error::for_host);
+        }
+        let known = self.from_wgsl.iter().find(|(known, _)| *known == key).map(|(_, module)| module.clone());
+        let module = known.map_or_else(|| compile(self.device, self.label, key.0, key.1), Ok)?;
+        self.from_wgsl.push((key, module.clone()));
+        Ok(module)
+    }
+
+    fn pass_spirv(&mut self, wgsl: &str, stage: Stages, name: &str) -> rhi_shader::Result<wgpu::ShaderModule> {
+        // SAFETY: the stages are those of the host's descriptor.
+        let program = unsafe { self.reader.read(wgsl, stage, name)?.trusted_in(self.trusted) };
+        let words = program.spirv(|group, binding| self.layout.binding_in_vulkan(group, binding))?;
+        // Only Metal needs the size.
+        let entry = wgpu::PassthroughShaderEntryPoint { name: name.into(), workgroup_size: (0, 0, 0) };
+        let desc = wgpu::ShaderModuleDescriptorPassthrough {
+            label: self.label,
+            entry_points: vec![entry].into(),
+            spirv: Some(words.into()),
+            ..Default::default()
+        };
+        // SAFETY: the host has checked the stage against the layout and the device's features, and the SPIR-V has the
+        // bounds checks that the `vulkan` backend is given.
+        Ok(unsafe { self.device.create_shader_module_passthrough(desc) })
+    }
+}
 
 pub(crate) fn compile(
     device: &wgpu::Device,
@@ -24,7 +73,7 @@ pub(crate) fn compile(
     Ok(unsafe { device.create_shader_module_trusted(desc, checks) })
 }
 
-pub(crate) fn source<'a>(stage: &ShaderStage<'a>) -> Result<&'a str> {
+fn source<'a>(stage: &ShaderStage<'a>) -> Result<&'a str> {
     if stage.language != WGSL {
         return Err(Error::unknown(stage.language));
     }

@@ -9,11 +9,18 @@ fn version(packed: u32) -> String {
     [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|part| part(packed).to_string()).join(".")
 }
 
+fn api_version(adapter: &wgpu::Adapter) -> Option<u32> {
+    // SAFETY: the adapter is only read.
+    Some(unsafe { adapter.as_hal::<Vulkan>() }?.physical_device_capabilities().properties().api_version)
+}
+
 /// Such as `Vulkan 1.3.230`, if the adapter is a Vulkan one.
 pub(crate) fn api(adapter: &wgpu::Adapter) -> Option<String> {
-    // SAFETY: the adapter is only read.
-    let packed = unsafe { adapter.as_hal::<Vulkan>() }?.physical_device_capabilities().properties().api_version;
-    Some(format!("Vulkan {}", version(packed)))
+    Some(format!("Vulkan {}", version(api_version(adapter)?)))
+}
+
+pub(crate) fn takes_spirv_1_4(adapter: &wgpu::Adapter) -> bool {
+    api_version(adapter) >= Some(vk::API_VERSION_1_2)
 }
 
 /// The most draws of one call that takes its count from a buffer, if the adapter has such calls.

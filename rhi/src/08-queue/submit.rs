@@ -11,7 +11,7 @@ impl Gpu {
     /// If memory runs out, earlier writes stay queued and the lists are taken back, unless some have begun to run.
     pub fn submit(&self, mut lists: Lists) -> Result<()> {
         self.driver.check_alive()?;
-        despite_memory(self.tidy_tables())?;
+        self.tidy_tables()?;
         let count = lists.len();
         if count == 0 {
             return self.flush().map(drop);

@@ -152,7 +152,10 @@ impl Device {
 
     /// Waits until every write and submission so far is complete.
     pub fn wait_idle(&self) -> Result<()> {
-        self.logged(|| DeviceCall::wait_idle {}, self.gpu().wait_idle())
+        let gpu = self.gpu();
+        let outcome = gpu.wait_idle().and_then(|()| gpu.tidy_tables());
+        drop(gpu);
+        self.logged(|| DeviceCall::wait_idle {}, outcome)
     }
 
     /// Takes the reports of the API's own debug layers, which are on if the device was opened with `debug`. They are

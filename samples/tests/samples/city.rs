@@ -1,6 +1,6 @@
 //! The city's budget, and its profile.
 
-use crate::support::{backends, succeed, switching_samples};
+use crate::support::{backends, samples, succeed};
 use serde_json::Value;
 use std::fs;
 
@@ -8,7 +8,7 @@ use std::fs;
 fn it_streams_within_its_budget_and_is_profiled_across_switches() {
     let (backends, folder) = (backends(), tempfile::tempdir().unwrap());
     let Some(first) = backends.first() else { return };
-    let mut command = switching_samples(first);
+    let mut command = samples(first);
     command.args(["city", "--headless", "--size=96x54", "--budget=2", "--frames=3", "--profile=times.json"]);
     let words = succeed(command.arg("--log-calls=calls").arg("--switch").arg(backends.join(",")).current_dir(&folder));
     assert!(words.contains("6 districts in 2.0 of 2 MiB"), "{words}");

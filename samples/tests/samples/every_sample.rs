@@ -1,6 +1,6 @@
 //! Every sample of `--list`, on every backend and across switches.
 
-use crate::support::{backends, program, render, samples, screenshot, succeed, switching_samples};
+use crate::support::{backends, program, render, samples, screenshot, succeed};
 use rhi_testing::{
     GL_4_3,
     picture::{check_same, coverage},
@@ -27,7 +27,7 @@ fn faults_of(sample: &str) -> Vec<String> {
         pictures.push(("OpenGL 4.3".into(), screenshot(samples("gl").envs(GL_4_3).arg("--headless").args(args))));
     }
     let switch = format!("--switch={}", backends.join(","));
-    pictures.push((switch.clone(), screenshot(switching_samples(first).arg("--headless").args(args).arg(&switch))));
+    pictures.push((switch.clone(), screenshot(samples(first).arg("--headless").args(args).arg(&switch))));
 
     // APIs may disagree on a pixel whose centre lies on an edge.
     let outliers = reference.pixels().len() / 1000;

@@ -1,12 +1,12 @@
 //! The path tracer and the meshlets. `cargo xtask test` runs these again on Mesa 26, where only OpenGL emulates.
 
-use crate::support::{backends, render, screenshot, switching_samples};
+use crate::support::{backends, render, samples, screenshot};
 use image::RgbaImage;
 use rhi_testing::picture::{check_same, coverage};
 
 fn switching(args: &[&str]) -> RgbaImage {
     let backends = backends();
-    screenshot(switching_samples(backends[0]).arg("--headless").args(args).arg("--switch").arg(backends.join(",")))
+    screenshot(samples(backends[0]).arg("--headless").args(args).arg("--switch").arg(backends.join(",")))
 }
 
 /// The root of the mean square of the differences.

@@ -9,8 +9,6 @@ use std::{
     sync::LazyLock,
 };
 
-const OVERLOOK_WGPU: [(&str, &str); 1] = [("VK_LAYER_MESSAGE_ID_FILTER", rhi_testing::WGPU_SPIRV_FAULT)];
-
 /// The program, with no display and none of the caller's settings. It finds the plugins that cargo built.
 pub fn program() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rhi-samples"));
@@ -24,16 +22,6 @@ pub fn program() -> Command {
 pub fn samples(backend: &str) -> Command {
     let mut command = program();
     command.args(["--backend", backend, "--debug"]);
-    if backend == "wgpu" {
-        command.envs(OVERLOOK_WGPU);
-    }
-    command
-}
-
-/// As [`samples`], for a run that goes on to other backends, which may include wgpu.
-pub fn switching_samples(backend: &str) -> Command {
-    let mut command = samples(backend);
-    command.envs(OVERLOOK_WGPU);
     command
 }
 

@@ -2,9 +2,7 @@
 
 use crate::{
     expected,
-    support::{
-        assert_exits_after_each_switch, backends, fail, render, samples, screenshot, succeed, switching_samples,
-    },
+    support::{assert_exits_after_each_switch, backends, fail, render, samples, screenshot, succeed},
     windows::{await_triangle, quit, sized},
 };
 use image::RgbaImage;
@@ -64,7 +62,7 @@ fn the_program_exits_cleanly_after_a_switch_between_any_two_backends() {
     let (Some(x11), backends) = (Xvfb::start(), backends()) else { return };
     for from in &backends {
         assert_exits_after_each_switch(from, &backends, || {
-            let mut command = switching_samples(from);
+            let mut command = samples(from);
             x11.attach(&mut command);
             command
         });
@@ -82,8 +80,7 @@ fn tab_takes_an_x11_window_through_every_backend() {
     let (Some(x11), backends) = (Xvfb::start(), backends()) else { return };
     let Some(first) = backends.first() else { return };
     for mode in [None, Some("--cold")] {
-        let program =
-            Running::spawn(x11.attach(&mut switching_samples(first)).args(["triangle", "--size=100x80"]).args(mode));
+        let program = Running::spawn(x11.attach(&mut samples(first)).args(["triangle", "--size=100x80"]).args(mode));
         let window = x11.window(r"^triangle \|");
         for (backend, width) in backends.iter().cycle().skip(1).take(2 * backends.len()).zip((110..).step_by(10)) {
             window.press("Tab");

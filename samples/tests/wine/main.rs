@@ -31,7 +31,9 @@ fn direct3d_passes_the_conformance_kit() {
     // A feature that the backend stopped reporting would otherwise turn its failures into skips.
     let needs_shader_model_6 = ["F16", "SUBGROUPS", "INT64", "FLOAT_ATOMICS"];
     for case in report["cases"].as_array().unwrap().iter().filter(|case| case["status"] == "skipped") {
-        assert!(needs_shader_model_6.iter().any(|name| case["message"].as_str().unwrap().contains(name)), "{case:#}");
+        let [name, message] = ["name", "message"].map(|key| case[key].as_str().unwrap());
+        let is_emulated_here = ["rays/native/", "meshes/native/"].iter().any(|group| name.starts_with(group));
+        assert!(is_emulated_here || needs_shader_model_6.iter().any(|feature| message.contains(feature)), "{case:#}");
     }
 }
 

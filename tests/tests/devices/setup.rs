@@ -44,15 +44,8 @@ pub fn open(backend: &str) -> Option<Device> {
     Some(root.open(&desc(backend)).unwrap())
 }
 
-/// Takes the debug layers' reports, less the one that wgpu is known for.
-pub fn reports(device: &Device) -> Vec<String> {
-    let mut reports = device.take_debug_reports();
-    reports.retain(|report| !report.starts_with(&format!("beneath wgpu, {}:", rhi_testing::WGPU_SPIRV_FAULT)));
-    reports
-}
-
 #[track_caller]
 pub fn assert_silent(device: &Device) {
-    let reports = reports(device);
+    let reports = device.take_debug_reports();
     assert!(reports.is_empty(), "the debug layers reported:\n{}", reports.join("\n"));
 }

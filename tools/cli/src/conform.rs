@@ -17,6 +17,9 @@ use std::{
 pub struct Args {
     /// Run only the cases whose names contain one of these; `*` stands for any text
     filters: Vec<String>,
+    /// Leave out the cases whose names contain one of these
+    #[arg(long, value_name = "FILTER", value_delimiter = ',')]
+    without: Vec<String>,
     /// The backend to check
     #[arg(long, value_name = "NAME")]
     backend: Option<String>,
@@ -50,7 +53,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if args.worker {
         return serve(args);
     }
-    let names = rhi_conformance::select(&args.filters)?;
+    let mut names = rhi_conformance::select(&args.filters)?;
+    if !args.without.is_empty() {
+        let unwanted = rhi_conformance::select(&args.without)?;
+        names.retain(|name| !unwanted.contains(name));
+    }
     if args.list {
         writeln!(io::stdout(), "{}", if args.json { serde_json::to_string(&names)? } else { names.join("\n") })?;
         return Ok(ExitCode::SUCCESS);

@@ -16,10 +16,6 @@ pub fn have_vulkan_validation() -> bool {
     found
 }
 
-/// The id under which layer 1.4 reports the SPIR-V that wgpu writes for a variable that is an array or a struct. The
-/// conformance kit declares it case by case. Other tests overlook it where they use the wgpu backend.
-pub const WGPU_SPIRV_FAULT: &str = "VUID-StandaloneSpirv-None-10684";
-
 /// The lines of a program's output in which the validation layer reports an error, a warning or a hazard.
 pub fn vulkan_complaints(output: &str) -> Vec<&str> {
     const SIGNS: [&str; 4] = ["Validation Error", "Validation Warning", "VUID-", "SYNC-HAZARD"];

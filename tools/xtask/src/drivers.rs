@@ -120,7 +120,7 @@ impl Kit {
         self.run_some(driver, backend, workarounds, &[])
     }
 
-    /// As [`Self::run`], for the cases that these filters choose.
+    /// As [`Self::run`], for the cases that these arguments choose.
     pub fn run_some(&self, driver: Driver, backend: &str, workarounds: &str, filters: &[&str]) -> Result<String> {
         let mut command =
             Command::new(if driver == Driver::Wine { std::env::current_exe()? } else { self.rhi.clone() });

@@ -5,10 +5,10 @@ mod patch;
 mod plain_types;
 mod words;
 
-use super::{FOR_NAGA, Remedy};
-use crate::{Error, Result, Stage, ir, pass};
+use super::{FOR_NAGA, Program, Remedy};
+use crate::{Error, Result, Stage, guard::contain, ir, pass};
 use naga::{
-    Module,
+    Module, TypeInner,
     back::spv::{self, Capability, WriterFlags},
     proc::{BoundsCheckPolicies, BoundsCheckPolicy},
     valid::ModuleInfo,
@@ -71,18 +71,45 @@ impl Stage {
         let is_newer =
             self.reflection().features.intersects(Features::BINDLESS | Features::RAY_QUERY | Features::MESH_SHADERS);
         let words = self.write(|| {
-            let (module, checks) = (&self.ir.module, (!self.is_trusted).then_some(&LOOP_COUNTERS));
-            let remedies = FOR_NAGA.iter().chain(checks).chain(&FOR_OURS);
-            let remedies: Vec<_> = remedies.filter(|(is_needed, _)| is_needed(module)).collect();
+            let (module, remedies) = (&self.ir.module, remedies(&self.ir.module, self.is_trusted));
             if remedies.is_empty() && self.ir.is_portable && !pass::discard::needs_helper(module, self.index) {
                 return write(module, &self.ir.info, self.index, self.is_trusted, is_newer);
             }
-            let mut module = self.program()?.module;
-            remedies.iter().try_for_each(|(_, pass)| pass(&mut module))?;
-            write(&module, &ir::analyse(&module)?, 0, self.is_trusted, is_newer)
+            self.program()?.write_with(&remedies, is_newer)
         })?;
         Ok(if self.is_lowered && is_newer { arrays::apply(&words) } else { words })
     }
+}
+
+impl Program {
+    /// It as SPIR-V 1.4, for a backend that is given WGSL. Each resource moves to the binding that `renumber` gives for
+    /// its group and binding.
+    ///
+    /// # Errors
+    /// If it cannot be translated, or `renumber` does not know a resource.
+    pub fn spirv(mut self, renumber: impl Fn(u32, u32) -> Option<u32>) -> Result<Vec<u32>> {
+        contain(|| {
+            for place in self.module.global_variables.iter_mut().filter_map(|(_, variable)| variable.binding.as_mut()) {
+                let unknown =
+                    || error!(Interface, "the layout lacks binding {} of group {}", place.binding, place.group);
+                place.binding = renumber(place.group, place.binding).ok_or_else(unknown)?;
+            }
+            let has_arrays = self.module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::BindingArray { .. }));
+            let remedies = remedies(&self.module, self.is_trusted);
+            let words = self.write_with(&remedies, true)?;
+            Ok(if has_arrays { arrays::apply(&words) } else { words })
+        })
+    }
+
+    fn write_with(mut self, remedies: &[&Remedy], is_newer: bool) -> Result<Vec<u32>> {
+        remedies.iter().try_for_each(|(_, pass)| pass(&mut self.module))?;
+        write(&self.module, &ir::analyse(&self.module)?, 0, self.is_trusted, is_newer)
+    }
+}
+
+fn remedies(module: &Module, is_trusted: bool) -> Vec<&'static Remedy> {
+    let all = FOR_NAGA.iter().chain((!is_trusted).then_some(&LOOP_COUNTERS)).chain(&FOR_OURS);
+    all.filter(|(is_needed, _)| is_needed(module)).collect()
 }
 
 fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool, is_newer: bool) -> Result<Vec<u32>> {

@@ -10,7 +10,7 @@ use crate::{
     object::{
         BufferObject, Class, Contents, Member, PipelineLayoutObject, Residents, SamplerDesc, TableObject, TextureDesc,
     },
-    queue::Gpu,
+    queue::{Gpu, despite_memory},
 };
 use parking_lot::{Mutex, MutexGuard};
 use rhi_abi::{
@@ -107,10 +107,10 @@ impl Gpu {
     }
 
     /// Frees the resources that no slot holds any more, even if no list uses a table again.
-    pub(in crate::queue) fn tidy_tables(&self) -> Result<()> {
+    pub fn tidy_tables(&self) -> Result<()> {
         let store = &self.pool.store;
         let has_any = store.has_tables && store.residents.try_lock().is_some_and(|all| !all.left.lock().is_empty());
-        if has_any { self.heap().map(drop) } else { Ok(()) }
+        if has_any { despite_memory(self.heap()) } else { Ok(()) }
     }
 
     fn new_heap(&self) -> Result<Heap> {

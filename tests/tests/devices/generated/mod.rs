@@ -11,7 +11,7 @@ mod statements;
 mod syntax;
 mod types;
 
-use crate::setup::{self, BACKENDS, open};
+use crate::setup::{BACKENDS, open};
 use evaluate::{Machine, Note};
 use rhi::*;
 use std::ops::Range;
@@ -77,7 +77,7 @@ fn run(device: &Device, program: &Program) -> Result<(Vec<u32>, Vec<Written>)> {
 /// How the backend's result differs from the right one. The text before the first colon is the kind of failure.
 fn failure(device: &Device, program: &Program) -> Option<String> {
     let machine = Machine::run(program)?;
-    let (outcome, reports) = (run(device, program), setup::reports(device));
+    let (outcome, reports) = (run(device, program), device.take_debug_reports());
     let (notes, buffers) = match outcome {
         Ok(outcome) => outcome,
         Err(error) => {

@@ -128,16 +128,25 @@ pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()
 }
 
-/// The kit on a driver that is not Mesa's, with every workaround on, and on the latest Mesa.
+/// The kit on a driver that is not Mesa's, with every workaround on and with wgpu's off, and on the latest Mesa.
 fn other_drivers() -> Result<()> {
     let (native, windows) = (Kit::build(Driver::Mesa)?, Kit::build(Driver::Wine)?);
+    // The emulations take half of the kit's time, and use no call that the other cases do not.
+    let worked_around = |kit: &Kit, driver, backend| {
+        let outcome = kit.run_some(driver, backend, "all", &["--without=/emulated/"]);
+        outcome.with_context(|| format!("{backend} with every workaround"))
+    };
+    Layer::prepare()?;
     std::thread::scope(|scope| {
-        let dx12 = scope.spawn(|| windows.run(Driver::Wine, "dx12", "all").context("dx12 with every workaround"));
+        let beside = scope.spawn(|| {
+            worked_around(&windows, Driver::Wine, "dx12")?;
+            worked_around(&native, Driver::Mesa, "vulkan")?;
+            worked_around(&native, Driver::Mesa, "gl")?;
+            native.run(Driver::Mesa, "wgpu", "-own_spirv").context("wgpu with the shaders that Metal gets")
+        });
         native.run(Driver::Swiftshader, "vulkan", "").context("vulkan on SwiftShader")?;
-        native.run(Driver::Mesa, "vulkan", "all").context("vulkan with every workaround")?;
-        native.run(Driver::Mesa, "gl", "all").context("gl with every workaround")?;
         on_mesa_26(&native)?;
-        dx12.join().expect("running the kit does not panic").map(drop)
+        beside.join().expect("running the kit does not panic").map(drop)
     })
 }
 

@@ -20,6 +20,8 @@ fn declaration(adapter: &str, case: &str) -> Value {
 fn filters_choose_cases_by_parts_of_their_names() {
     let listed = output_of(rhi().args(["conform", "--list", "COORD*/posi", "coordinates/scissor"]));
     assert_eq!(listed.lines().collect::<Vec<_>>(), CASES);
+    let fewer = output_of(rhi().args(["conform", "--list", "--without=blend/,SCISSOR"]).args(CASES));
+    assert_eq!(fewer.trim(), CASES[0]);
     assert!(complaint_of(rhi().args(["conform", "nonesuch"])).contains("no case has \"nonesuch\""));
 }
 
