@@ -141,7 +141,8 @@ fn describe(context: &Context) -> Adapter {
     adapter.emulated = Features::ALIASING;
     adapter.native.set(Features::LOD_BIAS, abilities.max_lod_bias >= 15.0);
     adapter.native.set(Features::PIPELINE_STATISTICS, abilities.statistics);
-    adapter.native.set(Features::SUBGROUPS, abilities.subgroups);
+    adapter.native.set(Features::SUBGROUPS, abilities.subgroup_size > 0);
+    [adapter.min_subgroup_size, adapter.max_subgroup_size] = [abilities.subgroup_size; 2];
     adapter.native.set(Features::BC, abilities.bc);
     adapter.native.set(Features::ASTC, abilities.astc);
     adapter.native.set(Features::ANISOTROPY, abilities.max_anisotropy.is_some());

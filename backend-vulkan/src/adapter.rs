@@ -87,6 +87,7 @@ fn describe(instance: &Instance, physical: &Physical) -> Adapter {
     adapter.api = format!("Vulkan {}{}", version(properties.api_version), layer.unwrap_or_default());
     adapter.vendor_id = properties.vendor_id;
     adapter.device_id = properties.device_id;
+    [adapter.min_subgroup_size, adapter.max_subgroup_size] = physical.subgroup_sizes;
     adapter.native = features(physical);
     adapter.emulated = Features::MULTI_DRAW - adapter.native;
     adapter.limits = limits(physical);

@@ -34,6 +34,8 @@ pub(crate) struct Physical {
     pub driver: String,
     /// The bytes of the largest allocation.
     pub max_allocation: u64,
+    /// The least and the greatest.
+    pub subgroup_sizes: [u32; 2],
     /// The core features that a device enables, but for those that it does not ask for.
     pub features: vk::PhysicalDeviceFeatures,
     /// What [`Switches`] can turn on.
@@ -92,6 +94,10 @@ impl Physical {
         let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
         let more = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut indexing);
         let mut more = more.push_next(&mut driver).push_next(&mut maintenance);
+        let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+        if properties.api_version >= vk::API_VERSION_1_3 || lists(&offered, ext::subgroup_size_control::NAME) {
+            more = more.push_next(&mut sizes);
+        }
         // SAFETY: the device has Vulkan 1.2 and the extensions of the structs in the chains.
         unsafe {
             instance.raw.get_physical_device_features2(raw, &mut features);
@@ -131,6 +137,8 @@ impl Physical {
             properties,
             driver: driver.map(|text| text.unwrap_or_default().to_string_lossy()).join(" "),
             max_allocation: maintenance.max_memory_allocation_size,
+            subgroup_sizes: [sizes.min_subgroup_size, sizes.max_subgroup_size]
+                .map(|size| if size == 0 { subgroups.subgroup_size } else { size }),
             features,
             switchable,
             draw_indirect_count: switches.vulkan_1_2.draw_indirect_count & features.multi_draw_indirect == vk::TRUE,

@@ -176,6 +176,7 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
     described.api = format!("{} through wgpu{}", api(adapter), if passes_spirv(adapter) { "" } else { " and naga" });
     described.vendor_id = info.vendor;
     described.device_id = info.device;
+    (described.min_subgroup_size, described.max_subgroup_size) = (info.subgroup_min_size, info.subgroup_max_size);
     described.native = convert::flags(OPTIONAL.map(|(ours, theirs)| (features.contains(theirs), ours)))
         | convert::flags([
             (true, Features::DRAW | Features::CLIP_CONTROL),
@@ -191,6 +192,10 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
     if most.max_binding_array_elements_per_shader_stage < BINDLESS_TEXTURES + BINDLESS_BUFFERS + BINDLESS_SAMPLERS
         || most.max_binding_array_sampler_elements_per_shader_stage < BINDLESS_SAMPLERS
     {
+        described.native -= Features::BINDLESS;
+    }
+    #[cfg(any(windows, target_os = "linux"))]
+    if crate::vulkan::forbids_robust_arrays(adapter) {
         described.native -= Features::BINDLESS;
     }
     // Over Metal these have other limits and have never been run, so the host's emulations stand in.

@@ -1,4 +1,4 @@
-//! What wgpu does not pass on from the Vulkan beneath it: the API's version, a limit, and the validation layer's reports.
+//! What wgpu does not pass on from the Vulkan beneath it: the API's version, two limits, and the validation layer's reports.
 
 use ash::{ext::debug_utils, vk};
 use rhi_abi::{LogKind, sdk::Log};
@@ -21,6 +21,20 @@ pub(crate) fn api(adapter: &wgpu::Adapter) -> Option<String> {
 
 pub(crate) fn takes_spirv_1_4(adapter: &wgpu::Adapter) -> bool {
     api_version(adapter) >= Some(vk::API_VERSION_1_2)
+}
+
+/// Whether it forbids the robust buffers that wgpu asks for beside the descriptors that wgpu makes arrays of.
+pub(crate) fn forbids_robust_arrays(adapter: &wgpu::Adapter) -> bool {
+    // SAFETY: the adapter is only read.
+    let Some(raw) = (unsafe { adapter.as_hal::<Vulkan>() }) else { return false };
+    let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
+    if api_version(adapter) >= Some(vk::API_VERSION_1_2) {
+        let (instance, device) = (raw.shared_instance().raw_instance(), raw.raw_physical_device());
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut indexing);
+        // SAFETY: the device is this instance's, and its version has the struct.
+        unsafe { instance.get_physical_device_properties2(device, &mut properties) };
+    }
+    indexing.robust_buffer_access_update_after_bind == vk::FALSE
 }
 
 /// The most draws of one call that takes its count from a buffer, if the adapter has such calls.

@@ -521,6 +521,8 @@ typedef struct RhiAdapterInfo {
     uint32_t device_id; /**< The PCI device id, or zero. */
     RhiFeatures native; /**< What the driver does itself. */
     RhiFeatures emulated; /**< What the plugin does in its place. */
+    uint32_t min_subgroup_size; /**< The fewest invocations that a subgroup has, or zero if that is not known. */
+    uint32_t max_subgroup_size; /**< The most invocations that a subgroup has, or zero if that is not known. */
 } RhiAdapterInfo;
 
 /** Bounds on sizes and counts. `max_` limits are better when higher, and `min_` limits when lower. */

@@ -168,6 +168,10 @@ abi_struct! {
         native: Features,
         /// What the plugin does in its place.
         emulated: Features,
+        /// The fewest invocations that a subgroup has, or zero if that is not known.
+        min_subgroup_size: u32,
+        /// The most invocations that a subgroup has, or zero if that is not known.
+        max_subgroup_size: u32,
     }
 }
 

@@ -21,6 +21,9 @@ impl Root {
 
     /// Like [`Root::open`], and also gives the backends that were passed over.
     pub fn open_with_attempts(&self, desc: &DeviceDesc) -> Result<(Device, Vec<Attempt>)> {
-        self.select(desc, Device::open).inspect(|(device, _)| device.trace_as_environment_asks())
+        self.select(desc, Device::open).inspect(|(device, _)| {
+            self.device_opened();
+            device.trace_as_environment_asks();
+        })
     }
 }

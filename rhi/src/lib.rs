@@ -87,7 +87,7 @@ pub use record::{
     Bundle, Color, CommandList, ComputePass, DepthResolve, FinishedList, FrameStatistics, Indirect, RayGeometry,
     RayInstances, RenderPass, Target,
 };
-pub use root::{Attempt, BackendInfo, Component, ComponentInfo, PluginInfo, Root, SkippedPlugin};
+pub use root::{Attempt, BackendInfo, Component, ComponentInfo, PluginInfo, Probe, Root, SkippedPlugin};
 pub use shader::{EntryPoint, IncludeFolders, Included, Includes, Shader, ShaderDesc, reflect};
 pub use switch::{Recovery, Reload, SwitchDesc, Switched, Watcher};
 pub use trace::replay;

@@ -5,6 +5,7 @@ use glow::HasContext;
 use rhi_abi::sdk::{Error, Result};
 
 // Of `KHR_shader_subgroup`.
+const SUBGROUP_SIZE: u32 = 0x9532;
 const SUBGROUP_SUPPORTED_STAGES: u32 = 0x9533;
 const SUBGROUP_SUPPORTED_FEATURES: u32 = 0x9534;
 const SUBGROUP_STAGES: u32 = glow::FRAGMENT_SHADER_BIT | glow::COMPUTE_SHADER_BIT;
@@ -35,7 +36,8 @@ pub(crate) struct Abilities {
     pub program_binaries: bool,
     pub memory_info: bool,
     pub statistics: bool,
-    pub subgroups: bool,
+    /// Zero without subgroups.
+    pub subgroup_size: u32,
     pub max_lod_bias: f32,
     pub bc: bool,
     pub astc: bool,
@@ -58,6 +60,9 @@ impl Abilities {
         // SAFETY: the caller's promise; each name is asked for only where the driver knows it.
         unsafe {
             let number = |name| gl.get_parameter_i32(name) as u32;
+            let has_subgroups = lists(gl, "KHR_shader_subgroup")
+                && number(SUBGROUP_SUPPORTED_STAGES) & SUBGROUP_STAGES == SUBGROUP_STAGES
+                && number(SUBGROUP_SUPPORTED_FEATURES) & SUBGROUP_FEATURES == SUBGROUP_FEATURES;
             Ok(Self {
                 glsl_4_5: [major, minor] >= [4, 5],
                 robust_access: number(glow::CONTEXT_FLAGS) & glow::CONTEXT_FLAG_ROBUST_ACCESS_BIT != 0,
@@ -71,9 +76,7 @@ impl Abilities {
                 program_binaries: number(glow::NUM_PROGRAM_BINARY_FORMATS) > 0,
                 memory_info: lists(gl, "NVX_gpu_memory_info"),
                 statistics: has(gl, [4, 6], "ARB_pipeline_statistics_query"),
-                subgroups: lists(gl, "KHR_shader_subgroup")
-                    && number(SUBGROUP_SUPPORTED_STAGES) & SUBGROUP_STAGES == SUBGROUP_STAGES
-                    && number(SUBGROUP_SUPPORTED_FEATURES) & SUBGROUP_FEATURES == SUBGROUP_FEATURES,
+                subgroup_size: if has_subgroups { number(SUBGROUP_SIZE) } else { 0 },
                 max_lod_bias: gl.get_parameter_f32(glow::MAX_TEXTURE_LOD_BIAS),
                 bc: lists(gl, "EXT_texture_compression_s3tc") && lists(gl, "EXT_texture_sRGB"),
                 astc: lists(gl, "KHR_texture_compression_astc_ldr"),

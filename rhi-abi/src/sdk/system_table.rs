@@ -77,6 +77,8 @@ unsafe extern "C" fn adapter_info<S: RenderSystem>(system: Handle, adapter: u32,
             device_id: adapter.device_id,
             native: adapter.native,
             emulated: adapter.emulated,
+            min_subgroup_size: adapter.min_subgroup_size,
+            max_subgroup_size: adapter.max_subgroup_size,
             ..AdapterInfo::default()
         };
         // SAFETY: the system owns the text, and `out` is writable for its stated size.

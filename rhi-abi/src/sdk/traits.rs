@@ -36,6 +36,10 @@ pub struct Adapter {
     pub native: Features,
     /// As [`AdapterInfo::emulated`].
     pub emulated: Features,
+    /// As [`AdapterInfo::min_subgroup_size`].
+    pub min_subgroup_size: u32,
+    /// As [`AdapterInfo::max_subgroup_size`].
+    pub max_subgroup_size: u32,
     /// The most that a device on this adapter may ask for.
     pub limits: Limits,
 }

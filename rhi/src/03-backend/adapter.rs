@@ -6,6 +6,7 @@ use crate::{
     base::{MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS},
 };
 use rhi_abi::{AdapterInfo, AdapterKind, Features, Format, FormatSupport, Limits};
+use std::ops::RangeInclusive;
 
 /// One GPU or software driver, as one backend sees it.
 #[derive(Clone, Debug)]
@@ -27,6 +28,8 @@ pub struct Adapter {
     pub device_id: u32,
     /// The best limits that a device can ask for.
     pub limits: Limits,
+    /// What `subgroup_size` can be. Where the driver does not tell, it is all that WGSL allows.
+    pub subgroup_sizes: RangeInclusive<u32>,
     pub(crate) index: u32,
     pub(crate) offer: Offer,
     pub(crate) warnings: Warnings,
@@ -64,6 +67,10 @@ impl Adapter {
             vendor_id: info.vendor_id,
             device_id: info.device_id,
             limits,
+            subgroup_sizes: match (info.min_subgroup_size, info.max_subgroup_size) {
+                (least @ 1.., most) if least <= most => least..=most,
+                _ => 4..=128,
+            },
             index,
             offer: Offer::of(info),
             warnings: Warnings::of(info),

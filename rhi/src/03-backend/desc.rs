@@ -13,6 +13,8 @@ pub struct DeviceDesc {
     pub backend: Option<String>,
     /// `software`, `discrete`, `integrated`, or part of the adapter's name.
     pub adapter: Option<String>,
+    /// Whether an integrated GPU comes before a discrete one, where neither `adapter` nor `rhi.toml` names one.
+    pub low_power: bool,
     /// Features without which opening fails.
     pub features: Features,
     /// Features that are turned on if the adapter has them.
@@ -37,6 +39,7 @@ impl Default for DeviceDesc {
         Self {
             backend: None,
             adapter: None,
+            low_power: false,
             features: Features::empty(),
             optional_features: Features::empty(),
             emulated_features: Features::empty(),
@@ -80,6 +83,8 @@ impl DeviceDesc {
     }
 
     setters! {
+        /// Sets whether an integrated GPU comes before a discrete one.
+        low_power: bool,
         /// Sets the features without which opening fails.
         features: Features,
         /// Sets the features that are turned on if the adapter has them.

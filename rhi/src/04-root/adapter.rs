@@ -30,8 +30,10 @@ impl Root {
     pub(crate) fn choose_adapter(&self, provider: &Arc<Provider>, desc: &DeviceDesc) -> Result<(Arc<System>, Adapter)> {
         let system = self.system(provider, desc.display.as_ref(), desc.debug)?;
         let mut adapters: Vec<_> = system.adapters.iter().collect();
+        let mut best_kinds = [AdapterKind::Discrete, AdapterKind::Integrated];
+        best_kinds.rotate_left(desc.low_power.into());
         adapters.sort_by_key(|adapter| {
-            let kind = [AdapterKind::Discrete, AdapterKind::Integrated].map(|better| adapter.kind != better);
+            let kind = best_kinds.map(|better| adapter.kind != better);
             (system.has_refused_a_window(adapter), self.fit(adapter, desc), kind)
         });
         let mut reasons = Vec::new();

@@ -19,7 +19,7 @@ mod universal;
 
 pub use component::{Component, ComponentInfo};
 pub use order::BackendInfo;
-pub use select::Attempt;
+pub use select::{Attempt, Probe};
 
 use crate::{
     Error, ErrorKind, Result,
@@ -192,7 +192,7 @@ impl Root {
         all.filter(|provider| interface.is_none_or(|interface| provider.interface == interface)).cloned().collect()
     }
 
-    fn device_opened(&self) {
+    pub(crate) fn device_opened(&self) {
         let _changing = self.0.changing.lock();
         let mut state = self.0.state.lock();
         if !std::mem::replace(&mut state.has_opened, true) {

@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, Result,
     backend::{Adapter, DeviceDesc, Provider, System},
 };
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 /// A backend that was considered and not taken.
 #[derive(Clone, Debug)]
@@ -22,10 +22,46 @@ pub struct Attempt {
     pub error: Error,
 }
 
+/// The adapter that [`Root::probe`] chose. Its driver keeps running, so a device then opens sooner.
+#[derive(Clone)]
+pub struct Probe {
+    adapter: Adapter,
+    system: Arc<System>,
+    /// Last, so that plugins stop after the driver.
+    _root: Root,
+}
+
+impl Probe {
+    /// The one that was chosen.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// Every adapter of its backend.
+    pub fn adapters(&self) -> &[Adapter] {
+        &self.system.adapters
+    }
+}
+
+impl fmt::Debug for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a probe of {} on {}", self.adapter.name, self.adapter.backend)
+    }
+}
+
 /// Opens a device on one adapter.
 type Open<D> = fn(&Root, &Arc<System>, &Adapter, &DeviceDesc) -> Result<D>;
 
 impl Root {
+    /// Chooses a backend and an adapter as [`Root::open`] does, and opens no device. It is for a program that asks for
+    /// features and limits by what the adapter has.
+    pub fn probe(&self, desc: &DeviceDesc) -> Result<Probe> {
+        let describe: Open<_> = |root, system, adapter, desc| {
+            Ok(Probe { adapter: adapter.seen_by(desc), system: system.clone(), _root: root.clone() })
+        };
+        self.select(desc, describe).map(|(probe, _)| probe)
+    }
+
     /// Gives the first device that `open` makes, and the backends that were passed over.
     pub(crate) fn select<D>(&self, desc: &DeviceDesc, open: Open<D>) -> Result<(D, Vec<Attempt>)> {
         self.check_config()?;
@@ -40,7 +76,6 @@ impl Root {
                 log::log!(if is_expected { log::Level::Debug } else { log::Level::Warn }, "{error}");
             }
             attempts.extend(outdone);
-            self.device_opened();
             return Ok((device, attempts));
         }
 

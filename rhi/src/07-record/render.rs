@@ -112,6 +112,10 @@ impl<'a> RenderPass<'a> {
     /// Ends the pass, and gives back its list.
     #[must_use = "the list is still to be finished"]
     pub fn end(mut self) -> CommandList {
+        if self.draft.is_some() {
+            self.list.fail("end", invalid!(Usage, "a bundle is ended by `Device::end_bundle`"));
+            return self.list;
+        }
         self.list.attempt("ending a render pass", |list| list.end_scope(Scope::Pass));
         let (recording, Start { barriers, position, begin, .. }) = (&mut self.list.recording, self.start);
         recording.stream.push(abi::EndRenderPass {});

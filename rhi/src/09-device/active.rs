@@ -1,6 +1,9 @@
 //! Access to the backend in use, which a switch takes away from every other thread.
 
-use super::{Core, Device};
+use super::{
+    Core, Device,
+    loss::{Deferring, WhileLost},
+};
 use crate::{
     Result,
     object::Maker,
@@ -35,7 +38,9 @@ impl Device {
 
     /// Holds the backend in use while `make` runs.
     pub(crate) fn with_maker<R>(&self, make: impl FnOnce(&Maker) -> R) -> R {
-        make(&Maker { store: &self.0.store, backend: &**self.gpu() })
+        let gpu = self.gpu();
+        let deferring = Deferring(&gpu);
+        make(&Maker { store: &self.0.store, backend: if self.2 == WhileLost::Defer { &deferring } else { &**gpu } })
     }
 
     /// Only the lists of a pinned device pay for an allocation.
@@ -46,7 +51,7 @@ impl Device {
     /// The same device, fixed to one backend, for the host's own work in a move. That work is not the program's: it
     /// counts in no statistics and changes no contents' version.
     pub(crate) fn pinned(&self, gpu: &Arc<Gpu>) -> Self {
-        Self(self.0.clone(), Some(gpu.clone()))
+        Self(self.0.clone(), Some(gpu.clone()), WhileLost::Fail)
     }
 
     pub(crate) fn is_pinned(&self) -> bool {

@@ -124,10 +124,20 @@ impl Device {
     /// `record` may make every call of a pass but those for the viewport, the scissor, the blend constant, the stencil
     /// reference and queries. Transient data stays in the bundle, and is copied to each list that runs it.
     pub fn create_bundle(&self, label: &str, record: impl FnOnce(&mut RenderPass)) -> Result<Bundle> {
-        let mut record = Some(record);
-        let bundle =
-            Bundle::record(self.as_owner(), label, &mut |pass| record.take().map_or((), |record| record(pass)));
-        self.logged(|| DeviceCall::create_bundle { label }, bundle)
+        let mut pass = self.begin_bundle(label);
+        record(&mut pass);
+        self.end_bundle(pass)
+    }
+
+    /// Begins [a bundle](Self::create_bundle) whose recording can be stored and moved.
+    pub fn begin_bundle(&self, label: &str) -> RenderPass<'static> {
+        RenderPass::of_bundle(self.as_owner(), label)
+    }
+
+    /// Ends what [`Self::begin_bundle`] began.
+    pub fn end_bundle(&self, pass: RenderPass<'static>) -> Result<Bundle> {
+        let label = &pass.label().to_owned();
+        self.logged(|| DeviceCall::create_bundle { label }, pass.into_bundle())
     }
 
     /// Parses and validates a shader, as [`Shader::new`] does.

@@ -6,6 +6,7 @@ mod capture;
 mod clocks;
 mod create;
 pub mod interop;
+mod loss;
 mod opaque;
 mod piece;
 mod statistics;
@@ -33,6 +34,7 @@ use crate::{
     record::{CommandList, FinishedList, FrameStatistics, Pool},
     root::Root,
 };
+use loss::WhileLost;
 use parking_lot::{Mutex, RwLock};
 use rhi_abi::{Features, Format, FormatSupport, Limits};
 use smallvec::SmallVec;
@@ -47,7 +49,7 @@ use visited::Visited;
 ///
 /// A clone is the same device, and any thread may use it. Dropping the last clone waits for the GPU.
 #[derive(Clone)]
-pub struct Device(pub(crate) Arc<Core>, Option<Arc<Gpu>>);
+pub struct Device(pub(crate) Arc<Core>, Option<Arc<Gpu>>, WhileLost);
 
 pub(crate) struct Core {
     pub active: RwLock<Arc<Gpu>>,
@@ -79,7 +81,7 @@ impl Device {
             tracer: Tracer::default(),
             root: root.clone(),
         };
-        Ok(Self(Arc::new(core), None))
+        Ok(Self(Arc::new(core), None, WhileLost::Fail))
     }
 
     pub(crate) fn registry(&self) -> &Arc<Registry> {

@@ -21,7 +21,7 @@ impl Device {
             self.check_write(buffer, offset, bytes.len())?;
             self.count_upload(bytes.len());
             let mirror = |shadow: &mut [u8]| shadow[offset as usize..][..bytes.len()].copy_from_slice(bytes);
-            buffer.0.stored.write(|| gpu.write_buffer(&buffer.0, offset, bytes), mirror)
+            buffer.0.stored.write(|| self.2.apply(gpu.write_buffer(&buffer.0, offset, bytes)), mirror)
         })
     }
 
@@ -86,7 +86,8 @@ impl Device {
             let (part, footprint, rows) = check().map_err(|error: Error| error.during("write_texture"))?;
             self.count_upload(footprint.bytes() as usize);
             let copy_to = |part: &Part| gpu.write_texture(part, &footprint, bytes, rows);
-            let write = || if part.is_drawn() { self.write_drawn(&part, copy_to) } else { copy_to(&part) };
+            let write =
+                || self.2.apply(if part.is_drawn() { self.write_drawn(&part, copy_to) } else { copy_to(&part) });
             part.texture.stored.write(write, |shadow| part.mirror(&footprint, bytes, rows, shadow))
         })
     }

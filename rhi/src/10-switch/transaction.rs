@@ -5,7 +5,7 @@ use crate::{
     Error, ErrorKind, Result,
     backend::{Adapter, DeviceDesc, Driver, Local, Provider, System, downcast},
     device::{Device, DeviceCall},
-    object::{BufferObject, Contents, SurfaceObject},
+    object::{BufferObject, Contents, Stored, SurfaceObject},
     queue::Gpu,
 };
 use rhi_abi::{Features, Limits};
@@ -171,7 +171,8 @@ impl Device {
             let is_scratch = downcast::<BufferObject>(object).is_some_and(|buffer| buffer.scratch);
             let is_of_driver = downcast::<SurfaceObject>(object).is_some() || downcast::<Local>(object).is_some();
             let is_made = active.driver.has_built(object.slot()) || object.is_lowered_on(&active.driver.adapter);
-            is_made && !is_scratch && !is_of_driver
+            let is_written = Stored::of(&**object).is_some_and(|stored| stored.version() != 0);
+            (is_made || is_written && left == Left::Lost) && !is_scratch && !is_of_driver
         });
         blockers::check(&self.0.desc, &objects, &active.driver, adapter)?;
 

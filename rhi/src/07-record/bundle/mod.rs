@@ -64,8 +64,8 @@ impl Draft {
     }
 }
 
-impl Bundle {
-    pub(crate) fn record(owner: Arc<dyn Owner>, label: &str, record: &mut dyn FnMut(&mut RenderPass)) -> Result<Self> {
+impl RenderPass<'_> {
+    pub(crate) fn of_bundle(owner: Arc<dyn Owner>, label: &str) -> Self {
         let mut list = CommandList::unplaced(owner, label);
         list.noun = "bundle";
         list.open.push(Scope::Bundle);
@@ -73,19 +73,30 @@ impl Bundle {
         list.recording.tracker.is_of_bundle = true;
         let mut pass = RenderPass::new(list, Default::default(), Signature::default());
         pass.draft = Some(Box::default());
-        record(&mut pass);
-        let RenderPass { mut list, signature, draft, .. } = pass;
+        pass
+    }
+
+    pub(crate) fn into_bundle(self) -> Result<Bundle> {
+        let RenderPass { mut list, signature, draft, .. } = self;
+        let draft =
+            draft.ok_or_else(|| invalid!(Usage, "this is a pass of {list:?}, and no bundle; call its `end`"))?;
         list.attempt("ending a bundle", |list| {
             let words = list.recording.stream.words().len();
             ensure!(words <= i32::MAX as usize, Limit, "a bundle has at most 16 GiB of commands");
             list.end_scope(Scope::Bundle)
         });
         let (mut recording, owner, error) = list.dismantle();
-        let bundled = Bundled::take(&mut recording, signature, *draft.unwrap_or_default());
+        let bundled = Bundled::take(&mut recording, signature, *draft);
         owner.pool().give_back(recording);
-        error.map_or_else(|| Ok(Self(Arc::new(bundled))), Err)
+        error.map_or_else(|| Ok(Bundle(Arc::new(bundled))), Err)
     }
 
+    pub(crate) fn label(&self) -> &str {
+        &self.list.recording.label
+    }
+}
+
+impl Bundle {
     /// The name that it was given.
     pub fn label(&self) -> &str {
         &self.0.label

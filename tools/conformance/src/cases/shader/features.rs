@@ -154,8 +154,10 @@ fn subgroups(gpu: &Gpu, is_glsl: bool) -> Outcome {
         gpu.compute_pipeline(&ComputePipelineDesc::new(&either(gpu, is_glsl, Stages::COMPUTE, wgsl, glsl)?))?;
     let out = gpu.output(128 * 8)?;
     gpu.launch(&pipeline, &[&out], [1; 3])?;
+    let sizes = gpu.adapter().subgroup_sizes;
     gpu.read::<[u32; 8]>(&out)?.iter().try_for_each(|results @ &[size, lane, ..]| {
         holds(size >= 4 && lane < size, format_args!("lane {lane} is in a subgroup of {size}"))?;
+        holds(sizes.contains(&size), format_args!("a subgroup has {size} lanes, and the adapter tells of {sizes:?}"))?;
         // A GPU may run fewer lanes than the size that it tells.
         let lanes = results[4] * 2;
         holds(lane < lanes && lanes <= size, format_args!("lane {lane} finds {lanes} of {size} lanes active"))?;
