@@ -8,8 +8,14 @@ use wgpu::custom::*;
 pub(crate) enum Source {
     /// Every wgpu device is this one, so the adapter offers just what it was opened with.
     Device(rhi::Device),
-    /// Every wgpu device is opened anew. The probe names the adapter, and keeps its driver running.
-    Root { root: rhi::Root, desc: Box<rhi::DeviceDesc>, probe: rhi::Device },
+    /// Every wgpu device is opened anew.
+    Root { root: rhi::Root, desc: Box<rhi::DeviceDesc>, probe: Box<rhi::Probe> },
+}
+
+impl Source {
+    pub fn probe(root: &rhi::Root, desc: rhi::DeviceDesc) -> rhi::Result<Self> {
+        Ok(Self::Root { root: root.clone(), probe: root.probe(&desc)?.into(), desc: desc.into() })
+    }
 }
 
 #[derive(Clone)]
@@ -24,8 +30,46 @@ impl Adapter {
     }
 
     fn described(&self) -> rhi::Adapter {
-        let (Source::Device(device) | Source::Root { probe: device, .. }) = &self.source;
-        device.adapter()
+        match &self.source {
+            Source::Device(device) => device.adapter(),
+            Source::Root { probe, .. } => probe.adapter().clone(),
+        }
+    }
+
+    /// The adapter that a changed descriptor chooses. One that the program has named is not changed.
+    fn changed(&self, change: impl FnOnce(rhi::DeviceDesc) -> rhi::DeviceDesc) -> Option<Self> {
+        let Source::Root { root, desc, .. } = &self.source else { return None };
+        let source = Source::probe(root, change(desc.adapter.is_none().then(|| (**desc).clone())?)).ok()?;
+        Some(Self { source, devices: self.devices.clone() })
+    }
+
+    /// The one that suits a request.
+    pub fn choose(&self, options: &wgpu::RequestAdapterOptions) -> Option<Self> {
+        let is_software = self.described().kind == rhi::AdapterKind::Software;
+        if options.force_fallback_adapter && !is_software {
+            return self.changed(|desc| desc.adapter("software"));
+        }
+        let preferred = match options.power_preference {
+            wgpu::PowerPreference::None => None,
+            preference => Some(preference == wgpu::PowerPreference::LowPower),
+        };
+        let is_other =
+            |low_power: &bool| matches!(&self.source, Source::Root { desc, .. } if desc.low_power != *low_power);
+        let other = preferred.filter(|low_power| is_other(low_power) && !options.force_fallback_adapter);
+        other.and_then(|low_power| self.changed(|desc| desc.low_power(low_power))).or_else(|| Some(self.clone()))
+    }
+
+    /// Itself, and then the others of its backend.
+    pub fn with_others(&self) -> Vec<Self> {
+        let mut all = vec![self.clone()];
+        if let Source::Root { probe, .. } = &self.source {
+            for rhi::Adapter { backend, name, .. } in probe.adapters() {
+                if all.iter().all(|known| known.described().name != *name) {
+                    all.extend(self.changed(|desc| desc.backend(backend).adapter(name)));
+                }
+            }
+        }
+        all
     }
 
     pub fn wrap(&self, device: rhi::Device) -> (Device, Queue) {
@@ -49,8 +93,7 @@ impl Adapter {
             Source::Root { root, desc, .. } => {
                 let features = desc.features | capability::needed_features(request.required_features);
                 let limits = capability::raise_limits(desc.limits, &request.required_limits);
-                let rhi::Adapter { backend, name, .. } = self.described();
-                Ok(root.open(&desc.clone().backend(backend).adapter(name).features(features).limits(limits))?)
+                Ok(root.open(&desc.clone().features(features).limits(limits))?)
             }
         }
     }

@@ -4,19 +4,31 @@ use crate::{
     convert,
     failure::{Result, outside_core},
     object::{Made, valid},
-    resource::{Buffer, Tlas, Uses, View},
+    resource::{Buffer, Derived, Held, Tlas, Uses, View},
 };
 use rhi::{Access, Binding, SampleType, Stages, TableDesc};
+use smallvec::SmallVec;
 use std::{ops::Range, slice, sync::Arc};
 use wgpu::{
     BindingResource, BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureUsages, custom::*,
 };
 
-pub(crate) fn create_group_layout(
-    device: &rhi::Device,
-    desc: &wgpu::BindGroupLayoutDescriptor,
-) -> Result<rhi::BindGroupLayout> {
-    Ok(device.create_bind_group_layout(&desc.entries.iter().map(binding).collect::<Result<Vec<_>>>()?)?)
+pub(crate) struct GroupLayout {
+    raw: rhi::BindGroupLayout,
+    /// The numbers of the bindings that are arrays.
+    tables: Vec<u32>,
+}
+
+impl GroupLayout {
+    pub fn new(device: &rhi::Device, desc: &wgpu::BindGroupLayoutDescriptor) -> Result<Self> {
+        Ok(device.create_bind_group_layout(&desc.entries.iter().map(binding).collect::<Result<Vec<_>>>()?)?.into())
+    }
+}
+
+impl From<rhi::BindGroupLayout> for GroupLayout {
+    fn from(raw: rhi::BindGroupLayout) -> Self {
+        Self { tables: raw.bindings().iter().filter(|it| it.is_table()).map(|it| it.number()).collect(), raw }
+    }
 }
 
 fn binding(entry: &wgpu::BindGroupLayoutEntry) -> Result<Binding> {
@@ -64,54 +76,55 @@ fn binding(entry: &wgpu::BindGroupLayoutEntry) -> Result<Binding> {
     Ok(binding.stages(if stages.is_empty() { Stages::COMPUTE } else { stages }))
 }
 
-pub(crate) struct Group {
-    pub raw: rhi::BindGroup,
-    pub uses: Uses,
+pub(crate) type Group = Arc<Derived<rhi::BindGroup>>;
+
+/// One resource of a group, while the group is being made.
+enum Member<'a> {
+    Buffer(Held<'a, rhi::Buffer>, Range<u64>),
+    View(rhi::View),
+    Sampler(&'a rhi::Sampler),
+    Structure(&'a rhi::AccelerationStructure),
+    Table(rhi::ResourceTable),
 }
 
-impl Group {
-    pub fn new(device: &rhi::Device, desc: &wgpu::BindGroupDescriptor) -> Result<Self> {
-        let layout = valid::<rhi::BindGroupLayout>(desc.layout.as_custom())?;
-        let (mut uses, mut buffers, mut tables) = (Uses::default(), Vec::new(), Vec::new());
-        let mut ours = rhi::BindGroupDesc::new(layout).label(desc.label.unwrap_or_default());
-        let arrays = if device.features().contains(rhi::Features::BINDLESS) { layout.bindings() } else { Vec::new() };
-        for &wgpu::BindGroupEntry { binding, ref resource } in desc.entries {
-            let is_table = arrays.iter().any(|it| it.number() == binding && it.is_table());
-            match resource {
-                BindingResource::Buffer(buffer) if !is_table => {
-                    buffers.push((binding, bound_buffer(buffer, &mut uses)?))
-                }
-                BindingResource::TextureView(view) if !is_table => {
-                    ours = ours.texture(binding, bound_view(view, &mut uses)?)
-                }
-                BindingResource::Sampler(sampler) if !is_table => {
-                    ours = ours.sampler(binding, valid(sampler.as_custom())?)
-                }
-                BindingResource::AccelerationStructure(scene) => {
-                    ours = ours.acceleration_structure(binding, &valid::<Tlas>(scene.as_custom())?.0);
-                }
-                _ => tables.push((binding, table(device, resource, &mut uses)?)),
+pub(crate) fn create_group(device: &rhi::Device, desc: &wgpu::BindGroupDescriptor) -> Result<Group> {
+    let GroupLayout { raw: layout, tables } = valid(desc.layout.as_custom())?;
+    let (mut uses, mut members) = (Uses::default(), SmallVec::<[_; 8]>::new());
+    for wgpu::BindGroupEntry { binding, resource } in desc.entries {
+        let is_single = !tables.contains(binding);
+        members.push(match resource {
+            BindingResource::Buffer(buffer) if is_single => {
+                bound_buffer(buffer, &mut uses).map(|(buffer, bytes)| Member::Buffer(buffer, bytes))?
             }
-        }
-        for (binding, (buffer, bytes)) in &buffers {
-            ours = ours.buffer(*binding, buffer.slice(bytes.clone()));
-        }
-        ours = tables.iter().fold(ours, |ours, (binding, table)| ours.table(*binding, table));
-        Ok(Self { raw: device.create_bind_group(&ours)?, uses })
+            BindingResource::TextureView(view) if is_single => Member::View(bound_view(view, &mut uses)?),
+            BindingResource::Sampler(sampler) if is_single => Member::Sampler(valid(sampler.as_custom())?),
+            BindingResource::AccelerationStructure(scene) => Member::Structure(&valid::<Tlas>(scene.as_custom())?.0),
+            _ => Member::Table(table(device, resource, &mut uses)?),
+        });
     }
+    let mut ours = rhi::BindGroupDesc::new(layout).label(desc.label.unwrap_or_default());
+    for (&wgpu::BindGroupEntry { binding, .. }, member) in desc.entries.iter().zip(&members) {
+        ours = match member {
+            Member::Buffer(buffer, bytes) => ours.buffer(binding, buffer.slice(bytes.clone())),
+            Member::View(view) => ours.texture(binding, view),
+            Member::Sampler(sampler) => ours.sampler(binding, sampler),
+            Member::Structure(scene) => ours.acceleration_structure(binding, scene),
+            Member::Table(table) => ours.table(binding, table),
+        };
+    }
+    Ok(Derived::new(device.create_bind_group(&ours)?, uses))
 }
 
-fn bound_buffer(binding: &wgpu::BufferBinding, uses: &mut Uses) -> Result<(rhi::Buffer, Range<u64>)> {
+fn bound_buffer<'a>(binding: &wgpu::BufferBinding<'a>, uses: &mut Uses) -> Result<(Held<'a, rhi::Buffer>, Range<u64>)> {
     let buffer = valid::<Arc<Buffer>>(binding.buffer.as_custom())?;
     uses.add(buffer);
     buffer.bytes(wgpu::BufferUsages::empty(), binding.offset, binding.size.map(u64::from))
 }
 
-fn bound_view<'a>(view: &'a wgpu::TextureView, uses: &mut Uses) -> Result<&'a rhi::View> {
+fn bound_view(view: &wgpu::TextureView, uses: &mut Uses) -> Result<rhi::View> {
     let view = valid::<View>(view.as_custom())?;
-    view.check_usage(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING)?;
     uses.add(&view.texture);
-    Ok(&view.raw)
+    view.for_usage(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING)
 }
 
 /// A table of the group's own, which never changes. One resource is an array of one.
@@ -132,7 +145,7 @@ fn table(device: &rhi::Device, resource: &BindingResource, uses: &mut Uses) -> R
         BindingResource::TextureViewArray(all) => {
             let table = create(TableDesc::textures, all.len())?;
             for (slot, view) in (0..).zip(*all) {
-                device.set_slot(&table, slot, bound_view(view, uses)?)?;
+                device.set_slot(&table, slot, &bound_view(view, uses)?)?;
             }
             Ok(table)
         }
@@ -162,13 +175,13 @@ impl PipelineLayout {
             limits.max_immediate_size
         );
         let layout = |group: &Option<&wgpu::BindGroupLayout>| match group {
-            Some(group) => valid(group.as_custom()).cloned(),
+            Some(group) => valid(group.as_custom()).map(|GroupLayout { raw, .. }| raw.clone()),
             None => Ok(device.create_bind_group_layout(&[])?),
         };
         Ok(Self { groups: groups.iter().map(layout).collect::<Result<_>>()? })
     }
 }
 
-impl BindGroupLayoutInterface for Made<rhi::BindGroupLayout> {}
+impl BindGroupLayoutInterface for Made<GroupLayout> {}
 impl BindGroupInterface for Made<Group> {}
 impl PipelineLayoutInterface for Made<PipelineLayout> {}

@@ -5,8 +5,11 @@ use rhi::{Features, FormatSupport};
 use wgpu::{Features as Wgpu, TextureFormatFeatureFlags as Flags, TextureUsages as Usages};
 
 /// Beyond core WebGPU, and yet part of every `rhi` device.
-const ALWAYS: Wgpu =
-    Wgpu::IMMEDIATES.union(Wgpu::INDIRECT_FIRST_INSTANCE).union(Wgpu::MULTI_DRAW_INDIRECT_COUNT).union(Wgpu::MULTIVIEW);
+const ALWAYS: Wgpu = Wgpu::IMMEDIATES
+    .union(Wgpu::INDIRECT_FIRST_INSTANCE)
+    .union(Wgpu::MULTI_DRAW_INDIRECT_COUNT)
+    .union(Wgpu::MULTIVIEW)
+    .union(Wgpu::CLEAR_TEXTURE);
 const MAX_VIEWS: u32 = 16;
 
 const OPT_IN: [(Features, Wgpu); 27] = [
@@ -176,6 +179,8 @@ pub(crate) fn info(adapter: &rhi::Adapter) -> wgpu::AdapterInfo {
         device: adapter.device_id,
         driver: format!("rhi {} ({})", adapter.backend, adapter.api),
         driver_info: adapter.driver.clone(),
+        subgroup_min_size: *adapter.subgroup_sizes.start(),
+        subgroup_max_size: *adapter.subgroup_sizes.end(),
         ..wgpu::AdapterInfo::new(device_type, wgpu::Backend::BrowserWebGpu)
     }
 }

@@ -9,69 +9,106 @@ use crate::{
 use parking_lot::Mutex;
 use std::{
     fmt,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 use wgpu::{DeviceLostReason, custom::BoxDeviceLostCallback};
 
 pub(crate) struct Context {
     pub scopes: Scopes,
     pub timeline: Timeline,
-    loss: OnceLock<(DeviceLostReason, String)>,
+    /// Whether new resources have [`rhi::Contents::Shadow`].
+    pub keeps_shadows: AtomicBool,
+    is_destroyed: AtomicBool,
     on_loss: Mutex<Option<BoxDeviceLostCallback>>,
+    /// Whether the callback has been run for the loss that was seen last.
+    is_announced: AtomicBool,
+    /// A library never makes an object again, so those of a lost device must work after it recovers.
     pub rhi: rhi::Device,
+    /// As the program knows it.
+    pub given: rhi::Device,
 }
 
 impl Context {
-    pub fn new(rhi: rhi::Device) -> Arc<Self> {
-        let (scopes, timeline) = Default::default();
-        Arc::new(Self { scopes, timeline, loss: OnceLock::new(), on_loss: Mutex::default(), rhi })
+    pub fn new(given: rhi::Device) -> Arc<Self> {
+        let (scopes, timeline, keeps_shadows, is_destroyed, on_loss, is_announced) = Default::default();
+        let rhi = given.despite_loss();
+        Arc::new(Self { scopes, timeline, keeps_shadows, is_destroyed, on_loss, is_announced, rhi, given })
     }
 
-    /// Runs one call and reports its failure. On a lost device, calls do nothing and report nothing.
+    /// Runs one call and reports its failure. On a destroyed device, calls do nothing and report nothing.
     ///
     /// The report may run the program's code, so the caller holds no lock.
     pub fn attempt<T>(&self, call: &str, run: impl FnOnce() -> Result<T>) -> Option<T> {
-        if self.is_lost() { None } else { run().map_err(|failure| self.report(call, failure)).ok() }
+        if self.is_destroyed() { None } else { run().map_err(|failure| self.report(call, failure)).ok() }
     }
 
     /// Makes an object, which is invalid if that fails.
-    pub fn make<T>(
-        self: &Arc<Self>,
-        call: &'static str,
-        label: wgpu::Label,
-        run: impl FnOnce() -> Result<T>,
-    ) -> Made<T> {
-        Made::new(self, call, label, self.attempt(call, run))
+    pub fn make<T>(self: &Arc<Self>, call: &str, label: wgpu::Label, run: impl FnOnce() -> Result<T>) -> Made<T> {
+        let value = if self.is_destroyed() { Err(Failure::AfterLoss) } else { run() }.map_err(|failure| {
+            let (is_loss, label) = (failure.kind() == Some(rhi::ErrorKind::DeviceLost), label.unwrap_or_default());
+            self.report(call, failure);
+            Box::new(match is_loss {
+                true => Failure::AfterLoss,
+                false => invalid!("the result of {call} with the label {label:?} is invalid, because that call failed"),
+            })
+        });
+        Made { context: self.clone(), value }
     }
 
     pub fn report(&self, call: &str, failure: Failure) {
-        if failure.kind() == Some(rhi::ErrorKind::DeviceLost) {
-            self.lose(DeviceLostReason::Unknown, failure.to_string());
-        } else if !self.is_lost() {
+        if self.is_destroyed() {
+            return;
+        }
+        if failure.kind() != Some(rhi::ErrorKind::DeviceLost) {
             self.scopes.raise(failure.into_wgpu(call));
+        } else if !self.notice_loss(&failure) {
+            log::warn!("{call} did nothing: {failure}");
         }
     }
 
-    /// In WebGPU a loss is for good, even if the device beneath recovers.
-    pub fn is_lost(&self) -> bool {
-        self.loss.get().is_some()
+    pub fn contents(&self) -> rhi::Contents {
+        if self.keeps_shadows.load(Relaxed) { rhi::Contents::Shadow } else { rhi::Contents::Preserve }
     }
 
-    pub fn lose(&self, reason: DeviceLostReason, message: String) {
-        self.loss.get_or_init(|| (reason, message));
-        self.announce_loss();
+    pub fn is_destroyed(&self) -> bool {
+        self.is_destroyed.load(Relaxed)
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.is_destroyed() || self.rhi.is_lost()
+    }
+
+    /// Tells the program, once for each loss, and says whether the `rhi` device was lost.
+    pub fn notice_loss(&self, cause: &dyn fmt::Display) -> bool {
+        let is_lost = self.rhi.is_lost();
+        if self.is_announced.load(Relaxed) != is_lost && self.is_announced.swap(is_lost, Relaxed) != is_lost && is_lost
+        {
+            self.announce(DeviceLostReason::Unknown, cause.to_string());
+            // The callback may have recovered it.
+            self.is_announced.store(self.rhi.is_lost(), Relaxed);
+        }
+        is_lost
+    }
+
+    pub fn destroy(&self) {
+        self.is_destroyed.store(true, Relaxed);
+        self.announce(DeviceLostReason::Destroyed, String::new());
     }
 
     pub fn on_loss(&self, callback: BoxDeviceLostCallback) {
         let _previous = self.on_loss.lock().replace(callback);
-        self.announce_loss();
+        if self.is_destroyed() {
+            self.destroy();
+        }
     }
 
-    fn announce_loss(&self) {
-        let Some((reason, message)) = self.loss.get() else { return };
+    fn announce(&self, reason: DeviceLostReason, message: String) {
         let callback = self.on_loss.lock().take();
         if let Some(callback) = callback {
-            callback(*reason, message.clone());
+            callback(reason, message);
         }
     }
 }

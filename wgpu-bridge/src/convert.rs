@@ -2,7 +2,7 @@
 
 use crate::failure::{Result, outside_core};
 use rhi::*;
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, ops::Range};
 
 /// A function over one enum. A value with no `=>` has the same name in `rhi`. With `or refuse`, wgpu has more values.
 macro_rules! conversion {
@@ -123,6 +123,11 @@ pub(crate) fn views(mask: Option<NonZeroU32>) -> Result<u32> {
     let mask = mask.map_or(1, NonZeroU32::get);
     let is_whole = mask.trailing_ones() == mask.count_ones();
     is_whole.then_some(mask.count_ones()).ok_or_else(|| outside_core("Features::SELECTIVE_MULTIVIEW"))
+}
+
+/// Some mips or layers from `first` on, or else the rest of `all`.
+pub(crate) fn span(first: u32, count: Option<u32>, all: u32) -> Range<u32> {
+    first..count.map_or(all, |count| first.saturating_add(count))
 }
 
 /// The union of the flags whose condition holds.

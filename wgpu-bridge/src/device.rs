@@ -49,13 +49,13 @@ impl DeviceInterface for Device {
     }
 
     fn create_buffer(&self, desc: &wgpu::BufferDescriptor) -> DispatchBuffer {
-        let create = || Buffer::new(&self.context.rhi, desc).map(Arc::new);
+        let create = || Buffer::new(&self.context, desc).map(Arc::new);
         let premade = self.premade_buffer.clone();
         premade.unwrap_or_else(|| DispatchBuffer::custom(self.context.make("create_buffer", desc.label, create)))
     }
 
     fn create_texture(&self, desc: &wgpu::TextureDescriptor) -> DispatchTexture {
-        let create = || Texture::new(&self.context.rhi, desc).map(Arc::new);
+        let create = || Texture::new(&self.context, desc).map(Arc::new);
         DispatchTexture::custom(self.context.make("create_texture", desc.label, create))
     }
 
@@ -69,13 +69,12 @@ impl DeviceInterface for Device {
         DispatchQuerySet::custom(self.context.make("create_query_set", desc.label, create))
     }
 
-    /// The checks stay on, whatever the program allows.
     fn create_shader_module(
         &self,
         desc: wgpu::ShaderModuleDescriptor,
-        _: wgpu::ShaderRuntimeChecks,
+        checks: wgpu::ShaderRuntimeChecks,
     ) -> DispatchShaderModule {
-        DispatchShaderModule::custom(Module::new(&self.context, &desc))
+        DispatchShaderModule::custom(Module::new(&self.context, &desc, checks))
     }
 
     unsafe fn create_shader_module_passthrough(
@@ -86,12 +85,12 @@ impl DeviceInterface for Device {
     }
 
     fn create_bind_group_layout(&self, desc: &wgpu::BindGroupLayoutDescriptor) -> DispatchBindGroupLayout {
-        let create = || binding::create_group_layout(&self.context.rhi, desc);
+        let create = || binding::GroupLayout::new(&self.context.rhi, desc);
         DispatchBindGroupLayout::custom(self.context.make("create_bind_group_layout", desc.label, create))
     }
 
     fn create_bind_group(&self, desc: &wgpu::BindGroupDescriptor) -> DispatchBindGroup {
-        let create = || binding::Group::new(&self.context.rhi, desc);
+        let create = || binding::create_group(&self.context.rhi, desc);
         DispatchBindGroup::custom(self.context.make("create_bind_group", desc.label, create))
     }
 
@@ -178,11 +177,16 @@ impl DeviceInterface for Device {
         wgpu::InternalCounters::default()
     }
 
+    /// It has only the totals.
     fn generate_allocator_report(&self) -> Option<wgpu::AllocatorReport> {
-        None
+        let memory = self.context.rhi.memory_statistics();
+        let total_allocated_bytes = memory.buffer_bytes + memory.texture_bytes + memory.staging_bytes;
+        let total_reserved_bytes = memory.reserved_bytes.max(total_allocated_bytes);
+        let (allocations, blocks) = Default::default();
+        Some(wgpu::AllocatorReport { allocations, blocks, total_allocated_bytes, total_reserved_bytes })
     }
 
     fn destroy(&self) {
-        self.context.lose(wgpu::DeviceLostReason::Destroyed, String::new());
+        self.context.destroy();
     }
 }

@@ -8,6 +8,8 @@ pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
 pub(crate) enum Failure {
     Invalid(String),
     NoHostMemory(u64),
+    /// The use of an object that a loss of the device kept from being made, which is not the program's mistake.
+    AfterLoss,
     Rhi(rhi::Error),
 }
 
@@ -34,6 +36,7 @@ impl Failure {
     pub fn kind(&self) -> Option<rhi::ErrorKind> {
         match self {
             Self::Invalid(_) => None,
+            Self::AfterLoss => Some(rhi::ErrorKind::DeviceLost),
             Self::NoHostMemory(_) => Some(rhi::ErrorKind::OutOfMemory),
             Self::Rhi(error) => Some(error.kind()),
         }
@@ -65,7 +68,33 @@ impl fmt::Display for Failure {
         match self {
             Self::Invalid(message) => message.fmt(f),
             Self::NoHostMemory(bytes) => write!(f, "there is no memory for {bytes} bytes"),
+            Self::AfterLoss => f.write_str("it uses something that was made while the device was lost"),
             Self::Rhi(error) => error.fmt(f),
         }
+    }
+}
+
+/// The first call of an encoder or a pass that failed.
+#[derive(Default)]
+pub(crate) struct FirstFailure(Option<Failure>);
+
+impl FirstFailure {
+    #[inline(always)]
+    pub fn note(&mut self, call: &str, outcome: Result<()>) {
+        if let Err(failure) = outcome {
+            self.keep(call, failure);
+        }
+    }
+
+    #[cold]
+    fn keep(&mut self, call: &str, failure: Failure) {
+        self.0.get_or_insert_with(|| match failure {
+            Failure::Invalid(message) => invalid!("{call}: {message}"),
+            other => other,
+        });
+    }
+
+    pub fn take(&mut self) -> Result<()> {
+        self.0.take().map_or(Ok(()), Err)
     }
 }

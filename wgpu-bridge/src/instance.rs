@@ -1,4 +1,4 @@
-//! The instance, which has one adapter.
+//! The instance.
 
 use crate::{
     adapter::{Adapter, Source},
@@ -15,12 +15,11 @@ use wgpu::{Backends, WgslLanguageFeatures as Wgsl, custom::*};
 
 /// Stands in for `wgpu::Instance::new`, in a program that asks for its adapter and device itself.
 ///
-/// The adapter is the one that `root` chooses for `desc`. Each device is opened from `desc`, with the features and
+/// Its adapter is the one that `root` chooses for `desc` and the request's `power_preference`. Each device is opened from `desc`, with the features and
 /// limits of the request added; [`rhi_device`](crate::rhi_device) gives it. For surfaces, `desc` needs its
 /// [`window`](rhi::DeviceDesc::window).
 pub fn instance(root: &rhi::Root, desc: &rhi::DeviceDesc) -> rhi::Result<wgpu::Instance> {
-    let probe = root.open(desc)?;
-    let source = Source::Root { root: root.clone(), desc: Box::new(desc.clone()), probe };
+    let source = Source::probe(root, desc.clone())?;
     Ok(wgpu::Instance::from_custom(Instance(Some(Adapter::new(source)))))
 }
 
@@ -58,8 +57,7 @@ impl InstanceInterface for Instance {
     }
 
     fn request_adapter(&self, options: &wgpu::RequestAdapterOptions) -> Pin<Box<dyn RequestAdapterFuture>> {
-        let is_software = |adapter: &Adapter| adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let adapter = self.0.clone().filter(|adapter| !options.force_fallback_adapter || is_software(adapter));
+        let adapter = self.0.as_ref().and_then(|adapter| adapter.choose(options));
         let ours = Backends::BROWSER_WEBGPU;
         Box::pin(ready(adapter.map(DispatchAdapter::custom).ok_or(wgpu::RequestAdapterError::NotFound {
             active_backends: ours,
@@ -72,8 +70,8 @@ impl InstanceInterface for Instance {
     }
 
     fn enumerate_adapters(&self, backends: Backends) -> Pin<Box<dyn EnumerateAdapterFuture>> {
-        let adapter = self.0.clone().filter(|_| !backends.is_empty());
-        Box::pin(ready(adapter.into_iter().map(DispatchAdapter::custom).collect()))
+        let adapters = self.0.iter().filter(|_| !backends.is_empty()).flat_map(Adapter::with_others);
+        Box::pin(ready(adapters.map(DispatchAdapter::custom).collect()))
     }
 
     fn poll_all_devices(&self, force_wait: bool) -> bool {

@@ -9,7 +9,7 @@ use crate::{
     object::{Made, valid},
     resource::{Buffer, Texture, View},
 };
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 use wgpu::custom::DispatchBuffer;
 
 /// wgpu's four objects, over one [`rhi::Device`].
@@ -54,30 +54,38 @@ impl Bridge {
         let (label, adopted) = (Some(buffer.label()), Buffer::adopt(buffer));
         let desc =
             wgpu::BufferDescriptor { label, size: buffer.size(), usage: adopted.usage, mapped_at_creation: false };
-        let made = Made::new(&self.context, "Bridge::buffer", label, Some(Arc::new(adopted)));
+        let made = Made::new(&self.context, Arc::new(adopted));
         Device::wrap_buffer(&self.context, DispatchBuffer::custom(made), &desc)
     }
 }
 
 /// The device behind one of the bridge's, on which to switch backend or to draw directly.
 pub fn rhi_device(device: &wgpu::Device) -> Option<rhi::Device> {
-    device.as_custom::<Device>().map(|device| device.context.rhi.clone())
+    device.as_custom::<Device>().map(|device| device.context.given.clone())
+}
+
+/// Sets whether the buffers and textures that are made from now on have [`rhi::Contents::Shadow`]. What the queue and
+/// mappings write to those is still there after [`rhi::Device::recover`], at the cost of a copy in host memory.
+///
+/// It does nothing to a device that is not the bridge's.
+pub fn keep_shadows(device: &wgpu::Device, keeps: bool) {
+    device.as_custom::<Device>().inspect(|device| device.context.keeps_shadows.store(keeps, Relaxed));
 }
 
 /// The same texture, for `rhi`. `None` if it is invalid, destroyed, or not the bridge's.
 pub fn rhi_texture(texture: &wgpu::Texture) -> Option<rhi::Texture> {
-    valid::<Arc<Texture>>(texture.as_custom()).ok()?.raw.get().ok()
+    valid::<Arc<Texture>>(texture.as_custom()).ok()?.raw.get().ok().as_deref().cloned()
 }
 
-/// The same view, for `rhi`. `None` if it is invalid, or not the bridge's.
+/// The same view, for `rhi`. `None` if it is invalid, destroyed, or not the bridge's.
 pub fn rhi_view(view: &wgpu::TextureView) -> Option<rhi::View> {
-    valid::<View>(view.as_custom()).ok().map(|view| view.raw.clone())
+    valid::<View>(view.as_custom()).and_then(View::raw).ok()
 }
 
 /// The same buffer, for `rhi`. `None` if it is invalid, destroyed, or not the bridge's. What the program writes to a
 /// mapping arrives when it is unmapped.
 pub fn rhi_buffer(buffer: &wgpu::Buffer) -> Option<rhi::Buffer> {
-    valid::<Arc<Buffer>>(buffer.as_custom()).ok()?.raw.get().ok()
+    valid::<Arc<Buffer>>(buffer.as_custom()).ok()?.raw.get().ok().as_deref().cloned()
 }
 
 /// wgpu's name for a format, unless that is `Format::None`.

@@ -44,7 +44,7 @@ mod surface;
 mod timeline;
 
 pub use instance::instance;
-pub use interop::{Bridge, rhi_buffer, rhi_device, rhi_texture, rhi_view, texture_format};
+pub use interop::{Bridge, keep_shadows, rhi_buffer, rhi_device, rhi_texture, rhi_view, texture_format};
 pub use wgpu;
 
 #[cfg(doctest)]

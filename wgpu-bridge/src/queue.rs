@@ -5,7 +5,7 @@ use crate::{
     failure::Result,
     object::valid,
     record::CommandBuffer,
-    resource::{Blas, Buffer, Region, zeroed},
+    resource::{Blas, Buffer, Held, Region, zeroed},
     surface::Acquired,
 };
 use std::sync::Arc;
@@ -27,7 +27,7 @@ impl QueueWriteBufferInterface for Staging {
     }
 }
 
-fn destination(buffer: &DispatchBuffer, offset: u64, size: u64) -> Result<rhi::Buffer> {
+fn destination(buffer: &DispatchBuffer, offset: u64, size: u64) -> Result<Held<'_, rhi::Buffer>> {
     let buffer = valid::<Arc<Buffer>>(buffer.as_custom())?;
     buffer.check_unmapped()?;
     buffer.words(BufferUsages::COPY_DST, offset, Some(size)).map(|(buffer, _)| buffer)
@@ -36,13 +36,13 @@ fn destination(buffer: &DispatchBuffer, offset: u64, size: u64) -> Result<rhi::B
 impl QueueInterface for Queue {
     fn write_buffer(&self, buffer: &DispatchBuffer, offset: u64, data: &[u8]) {
         self.0.attempt("write_buffer", || {
-            Ok(self.0.rhi.write_buffer(&destination(buffer, offset, data.len() as u64)?, offset, data)?)
+            Ok(self.0.rhi.write_buffer(&*destination(buffer, offset, data.len() as u64)?, offset, data)?)
         });
     }
 
     /// A lost device accepts the write and drops it, since libraries take a refusal for a bug of their own.
     fn validate_write_buffer(&self, buffer: &DispatchBuffer, offset: u64, size: wgpu::BufferSize) -> Option<()> {
-        let checked = self.0.attempt("write_buffer_with", || destination(buffer, offset, size.get()));
+        let checked = self.0.attempt("write_buffer_with", || destination(buffer, offset, size.get()).map(drop));
         (checked.is_some() || self.0.is_lost()).then_some(())
     }
 
@@ -81,7 +81,9 @@ impl QueueInterface for Queue {
         let index = *latest;
         let take = |buffer: &DispatchCommandBuffer| valid::<CommandBuffer>(buffer.as_custom())?.take(index);
         let lists = buffers.iter().map(take).collect::<Result<Vec<_>>>();
-        let outcome = lists.and_then(|lists| if self.0.is_lost() { Ok(()) } else { Ok(self.0.rhi.submit(lists)?) });
+        let lists = lists.map(|lists| lists.into_iter().flatten());
+        let outcome =
+            lists.and_then(|lists| if self.0.is_destroyed() { Ok(()) } else { Ok(self.0.rhi.submit(lists)?) });
         self.0.after_work(index, None);
         drop(latest);
         self.0.attempt("submit", || outcome);

@@ -34,9 +34,7 @@ impl Context {
             PollType::Poll => Ok(PollStatus::Poll),
             PollType::Wait { submission_index, timeout } => self.wait(submission_index, timeout),
         };
-        if self.rhi.is_lost() {
-            self.lose(wgpu::DeviceLostReason::Unknown, "the rhi device is lost".into());
-        }
+        self.notice_loss(&"the rhi device is lost");
         while let Some(Waiting { callback, .. }) = self.take_complete() {
             callback.into_iter().for_each(|callback| callback());
         }

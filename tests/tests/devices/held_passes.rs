@@ -71,3 +71,27 @@ fn scopes_that_do_not_nest_are_refused() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_bundle_is_held_while_it_is_recorded_and_ends_only_as_a_bundle() -> Result<()> {
+    let Some(device) = open("vulkan") else { return Ok(()) };
+    let scene = Scene::new(&device)?;
+    let mut pass = device.begin_bundle("held");
+    pass.set_pipeline(&scene.paint);
+    pass.set_bind_group(0, &scene.material, &[0]);
+    pass.set_vertex_buffer(0, &scene.corners);
+    let worker = thread::spawn(move || {
+        pass.draw(0..3, 0..1);
+        pass
+    });
+    let bundle = device.end_bundle(worker.join().unwrap())?;
+    let (mut list, targets) = (device.record("run"), [Target::clear(&scene.picture, Color::BLACK)]);
+    list.render(&targets, |pass| pass.run_bundle(&bundle));
+    device.submit([list.finish()?])?;
+    assert_eq!(device.read_texture(&scene.picture)?.wait()?, [0, 255, 0, 255].repeat(16));
+
+    let as_pass = device.begin_bundle("held").end().finish().unwrap_err();
+    let as_bundle = device.end_bundle(device.record("run").begin_render(&targets)).unwrap_err();
+    assert_eq!([as_pass.kind(), as_bundle.kind()], [ErrorKind::Invalid(Rule::Usage); 2]);
+    Ok(())
+}

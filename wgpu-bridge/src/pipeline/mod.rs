@@ -3,12 +3,12 @@
 mod state;
 
 use crate::{
-    binding::PipelineLayout,
+    binding::{GroupLayout, PipelineLayout},
     convert,
     failure::{Result, outside_core},
     object::{Made, valid},
     record::{Signature, Slots},
-    shader::Module,
+    shader::Stage,
 };
 use rhi::Stages;
 use wgpu::custom::*;
@@ -26,9 +26,10 @@ pub(crate) struct ComputePipeline {
 
 impl RenderPipeline {
     pub fn new(device: &rhi::Device, desc: &wgpu::RenderPipelineDescriptor) -> Result<Self> {
-        let ours = rhi::RenderPipelineDesc::new(Module::shader(desc.vertex.module)?).no_task();
-        let name = entry_point(desc.vertex.module, desc.vertex.entry_point, Stages::VERTEX)?;
-        Self::complete(device, ours.vertex_entry(name), Stages::VERTEX, desc)
+        let wgpu::VertexState { module, entry_point, compilation_options, .. } = &desc.vertex;
+        let Stage { shader, entry, constants } = Stage::new(module, Stages::VERTEX, *entry_point, compilation_options)?;
+        let ours = rhi::RenderPipelineDesc::new(&shader).no_task().vertex_entry(entry);
+        Self::complete(device, with_constants(ours, Stages::VERTEX, constants), desc)
     }
 
     pub fn with_mesh_stage(device: &rhi::Device, desc: &wgpu::MeshPipelineDescriptor) -> Result<Self> {
@@ -45,14 +46,13 @@ impl RenderPipeline {
             cache,
         } = desc.clone();
         let wgpu::MeshState { module, entry_point: name, compilation_options } = mesh;
-        let mut ours = rhi::RenderPipelineDesc::new(Module::shader(module)?).no_task();
-        ours = ours.mesh_entry(entry_point(module, name, Stages::MESH)?);
-        if let Some(task) = task {
-            ours = ours.task_shader(Module::shader(task.module)?);
-            ours = task.entry_point.into_iter().fold(ours, |ours, name| ours.task_entry(name));
-            for &(name, value) in task.compilation_options.constants {
-                ours = ours.stage_constant(Stages::TASK, name, value);
-            }
+        let Stage { shader, entry, constants } = Stage::new(module, Stages::MESH, name, &compilation_options)?;
+        let mut ours = rhi::RenderPipelineDesc::new(&shader).no_task().mesh_entry(entry);
+        ours = with_constants(ours, Stages::MESH, constants);
+        if let Some(it) = task {
+            let Stage { shader, entry, constants } =
+                Stage::new(it.module, Stages::TASK, it.entry_point, &it.compilation_options)?;
+            ours = with_constants(ours.task_shader(&shader).task_entry(entry), Stages::TASK, constants);
         }
         let vertex = wgpu::VertexState { module, entry_point: name, compilation_options, buffers: &[] };
         let rest = wgpu::RenderPipelineDescriptor {
@@ -66,27 +66,21 @@ impl RenderPipeline {
             multiview_mask: multiview,
             cache,
         };
-        Self::complete(device, ours, Stages::MESH, &rest)
+        Self::complete(device, ours, &rest)
     }
 
-    /// The vertex stage of `desc` stands for the `first`, which `ours` has already.
+    /// `ours` has the stages that come before the fragment stage.
     fn complete(
         device: &rhi::Device,
         ours: rhi::RenderPipelineDesc,
-        first: Stages,
         desc: &wgpu::RenderPipelineDescriptor,
     ) -> Result<Self> {
         let (vertex, fragment, views) = (&desc.vertex, &desc.fragment, convert::views(desc.multiview_mask)?);
         let mut ours = ours.no_fragment().views(views);
-        for &(name, value) in vertex.compilation_options.constants {
-            ours = ours.stage_constant(first, name, value);
-        }
-        if let Some(fragment) = fragment {
-            ours = ours.fragment_shader(Module::shader(fragment.module)?);
-            ours = fragment.entry_point.into_iter().fold(ours, |ours, name| ours.fragment_entry(name));
-            for &(name, value) in fragment.compilation_options.constants {
-                ours = ours.stage_constant(Stages::FRAGMENT, name, value);
-            }
+        if let Some(it) = fragment {
+            let Stage { shader, entry, constants } =
+                Stage::new(it.module, Stages::FRAGMENT, it.entry_point, &it.compilation_options)?;
+            ours = with_constants(ours.fragment_shader(&shader).fragment_entry(entry), Stages::FRAGMENT, constants);
         }
         let groups = supplied_groups(desc.layout, desc.cache)?;
         ours = (0..).zip(groups.unwrap_or_default()).fold(ours, |ours, (index, group)| ours.layout(index, group));
@@ -104,10 +98,11 @@ impl RenderPipeline {
 
 impl ComputePipeline {
     pub fn new(device: &rhi::Device, desc: &wgpu::ComputePipelineDescriptor) -> Result<Self> {
-        let mut ours = rhi::ComputePipelineDesc::new(Module::shader(desc.module)?);
-        ours = desc.entry_point.into_iter().fold(ours, |ours, name| ours.entry(name));
+        let Stage { shader, entry, constants } =
+            Stage::new(desc.module, Stages::COMPUTE, desc.entry_point, &desc.compilation_options)?;
+        let mut ours = rhi::ComputePipelineDesc::new(&shader).entry(entry);
         ours = desc.label.into_iter().fold(ours, |ours, label| ours.label(label));
-        ours = desc.compilation_options.constants.iter().fold(ours, |ours, &(name, value)| ours.constant(name, value));
+        ours = constants.iter().fold(ours, |ours, &(name, value)| ours.constant(name, value));
         let groups = supplied_groups(desc.layout, desc.cache)?;
         ours = (0..).zip(groups.unwrap_or_default()).fold(ours, |ours, (index, group)| ours.layout(index, group));
         let raw = device.create_compute_pipeline(&ours)?;
@@ -115,15 +110,8 @@ impl ComputePipeline {
     }
 }
 
-/// The one that is named, or else the only one of the stage.
-fn entry_point(module: &wgpu::ShaderModule, name: Option<&str>, stage: Stages) -> Result<String> {
-    let mut all = Module::shader(module)?.entry_points();
-    all.retain(|entry| entry.stage == stage && name.is_none_or(|name| name == entry.name));
-    match (name, &all[..]) {
-        (_, [only]) => Ok(only.name.clone()),
-        (Some(name), _) => Err(invalid!("the module has no entry point {name:?} of the stage {stage:?}")),
-        (None, _) => Err(invalid!("the module has {} entry points of the stage {stage:?}; name one", all.len())),
-    }
+fn with_constants(ours: rhi::RenderPipelineDesc, stage: Stages, constants: &[(&str, f64)]) -> rhi::RenderPipelineDesc {
+    constants.iter().fold(ours, |ours, &(name, value)| ours.stage_constant(stage, name, value))
 }
 
 fn supplied_groups<'a>(
@@ -161,7 +149,7 @@ impl<Pipeline> Made<Pipeline> {
         let device = &self.context.rhi;
         DispatchBindGroupLayout::custom(self.context.make("get_bind_group_layout", None, || {
             ensure!(u64::from(index) < device.limits().max_bind_groups, "group {index} is not below `max_bind_groups`");
-            Ok(find(self.get()?).or_else(|_| device.create_bind_group_layout(&[]))?)
+            Ok(GroupLayout::from(find(self.get()?).or_else(|_| device.create_bind_group_layout(&[]))?))
         }))
     }
 }

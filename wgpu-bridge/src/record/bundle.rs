@@ -1,38 +1,35 @@
-//! Render bundles: scripts that are played once, into a bundle of `rhi`.
+//! Render bundles.
 
 use super::{
     Signature,
     draws::draw_calls,
-    pass::{Pass, State},
-    script::{Finished, Render, play},
+    pass::{Ended, Pass},
 };
 use crate::{
     context::Context,
     convert,
     failure::Result,
     object::{Made, valid},
-    resource::Uses,
+    resource::{Derived, Uses},
 };
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 use wgpu::custom::*;
 
-#[derive(Debug)]
 pub(crate) struct BundleEncoder {
     context: Arc<Context>,
-    pass: Pass<Render>,
+    pass: Pass<rhi::RenderPass<'static>>,
     signature: Signature,
 }
 
 struct Bundle {
-    raw: rhi::Bundle,
-    uses: Uses,
+    draws: Arc<Derived<rhi::Bundle>>,
     signature: Signature,
 }
 
 impl BundleEncoder {
     pub fn new(context: &Arc<Context>, desc: &wgpu::RenderBundleEncoderDescriptor) -> Self {
-        let mut pass = Pass::default();
-        pass.script.check("create_render_bundle_encoder", check(desc));
+        let mut pass = Pass::new(Some(context.rhi.begin_bundle(desc.label.unwrap_or_default())), Uses::default());
+        pass.attempt("create_render_bundle_encoder", |_, _| check(desc));
         // wgpu documents a count, and takes a mask.
         let views = convert::views(desc.multiview).unwrap_or(desc.multiview.map_or(1, u32::from));
         let signature =
@@ -52,11 +49,11 @@ impl RenderBundleEncoderInterface for BundleEncoder {
     draw_calls!();
 
     fn finish(self, desc: &wgpu::RenderBundleDescriptor) -> DispatchRenderBundle {
-        let Self { context, pass, signature } = self;
+        let Self { context, mut pass, signature } = self;
         let finish = || {
-            let Finished { steps, uses } = pass.script.finish()?;
-            let raw = context.rhi.create_bundle(desc.label.unwrap_or_default(), |pass| play(pass, &steps))?;
-            Ok(Arc::new(Bundle { raw, uses, signature }))
+            let Ended { raw, uses, outcome } = pass.end().ok_or_else(|| invalid!("the bundle has been finished"))?;
+            outcome?;
+            Ok(Bundle { draws: Derived::new(context.rhi.end_bundle(raw)?, uses), signature })
         };
         DispatchRenderBundle::custom(context.make("RenderBundleEncoder::finish", desc.label, finish))
     }
@@ -66,19 +63,25 @@ impl RenderBundleEncoderInterface for BundleEncoder {
     }
 }
 
-impl RenderBundleInterface for Made<Arc<Bundle>> {}
+impl fmt::Debug for BundleEncoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a bundle encoder")
+    }
+}
 
-impl Pass<Render> {
+impl RenderBundleInterface for Made<Bundle> {}
+
+impl Pass<rhi::RenderPass<'static>> {
     pub fn execute_bundles(&mut self, bundles: &mut dyn Iterator<Item = &DispatchRenderBundle>, targets: &Signature) {
-        self.state = State::default();
-        for bundle in bundles {
-            self.attempt("execute_bundles", |pass| {
-                let bundle = valid::<Arc<Bundle>>(bundle.as_custom())?.clone();
-                targets.admit(&bundle.signature)?;
-                pass.script.uses.add_all(&bundle.uses);
-                pass.script.push(move |target| target.run_bundle(&bundle.raw));
-                Ok(())
-            });
-        }
+        self.attempt("execute_bundles", |raw, state| {
+            state.unset_all();
+            for bundle in bundles {
+                let Bundle { draws, signature } = valid(bundle.as_custom())?;
+                targets.admit(signature)?;
+                state.uses.add(draws);
+                raw.run_bundle(&*draws.raw.get()?);
+            }
+            Ok(())
+        });
     }
 }

@@ -2,9 +2,8 @@
 
 use super::{
     Slots,
-    encoder::OpenPass,
-    pass::Pass,
-    script::{Compute, play},
+    encoder::{Encoder, OpenPass},
+    pass::{Pass, pass_calls},
 };
 use crate::{object::valid, pipeline::ComputePipeline};
 use std::fmt;
@@ -12,33 +11,33 @@ use wgpu::{custom::*, wgt};
 
 pub(super) struct ComputePass {
     open: OpenPass,
-    pass: Pass<Compute>,
+    pass: Pass<rhi::ComputePass<'static>>,
 }
 
 impl ComputePass {
-    pub fn begin(open: OpenPass) -> Self {
-        Self { open, pass: Pass::default() }
+    pub fn begin(encoder: &Encoder, desc: &wgpu::ComputePassDescriptor) -> Self {
+        let timestamps = desc.timestamp_writes.as_ref();
+        let timestamps =
+            timestamps.map(|it| (it.query_set, [it.beginning_of_pass_write_index, it.end_of_pass_write_index]));
+        let (open, pass) = encoder.open_pass(desc.label, timestamps, |recording| Ok(recording.lend()?.begin_compute()));
+        Self { open, pass }
     }
 }
 
 impl Drop for ComputePass {
     fn drop(&mut self) {
-        let script = self.pass.take_script();
-        self.open.end(|recording| {
-            let script = script.finish()?;
-            recording.add(&script.uses, move |list| list.compute(|pass| play(pass, &script.steps)));
-            Ok(())
-        });
+        self.open.end(&mut self.pass, rhi::ComputePass::end, |_| Ok(()));
     }
 }
 
 impl ComputePassInterface for ComputePass {
+    pass_calls!();
+
     fn set_pipeline(&mut self, pipeline: &DispatchComputePipeline) {
-        self.pass.attempt("set_pipeline", |pass| {
+        self.pass.attempt("set_pipeline", |pass, state| {
             let ComputePipeline { raw, needs } = valid(pipeline.as_custom())?;
-            pass.state.needs = Some(*needs);
-            let pipeline = raw.clone();
-            pass.script.push(move |target| target.set_pipeline(&pipeline));
+            state.needs = Some(*needs);
+            pass.set_pipeline(raw);
             Ok(())
         });
     }
@@ -52,41 +51,18 @@ impl ComputePassInterface for ComputePass {
     }
 
     fn dispatch_workgroups(&mut self, x: u32, y: u32, z: u32) {
-        self.pass.script.check("dispatch_workgroups", self.pass.check_ready(Slots::default()));
-        self.pass.script.push(move |target| target.dispatch([x, y, z]));
-    }
-
-    fn dispatch_workgroups_indirect(&mut self, buffer: &DispatchBuffer, offset: u64) {
-        self.pass.attempt("dispatch_workgroups_indirect", |pass| {
-            pass.check_ready(Slots::default())?;
-            let (buffer, _) = pass.use_buffer(buffer)?.bytes(wgpu::BufferUsages::INDIRECT, offset, None)?;
-            pass.script.push(move |target| target.dispatch_indirect(&buffer, offset));
-            Ok(())
+        self.pass.attempt("dispatch_workgroups", |raw, state| {
+            state.check_ready(Slots::default()).map(|()| raw.dispatch([x, y, z]))
         });
     }
 
-    fn insert_debug_marker(&mut self, name: &str) {
-        self.pass.script.marker(name);
-    }
-
-    fn push_debug_group(&mut self, name: &str) {
-        self.pass.script.push_group(name);
-    }
-
-    fn pop_debug_group(&mut self) {
-        self.pass.script.pop_group();
-    }
-
-    fn write_timestamp(&mut self, set: &DispatchQuerySet, query: u32) {
-        self.pass.write_timestamp(set, query);
-    }
-
-    fn begin_pipeline_statistics_query(&mut self, set: &DispatchQuerySet, query: u32) {
-        self.pass.begin_statistics(set, query);
-    }
-
-    fn end_pipeline_statistics_query(&mut self) {
-        self.pass.end_statistics();
+    fn dispatch_workgroups_indirect(&mut self, buffer: &DispatchBuffer, offset: u64) {
+        self.pass.attempt("dispatch_workgroups_indirect", |raw, state| {
+            state.check_ready(Slots::default())?;
+            let (buffer, _) = state.use_buffer(buffer)?.bytes(wgpu::BufferUsages::INDIRECT, offset, None)?;
+            raw.dispatch_indirect(&buffer, offset);
+            Ok(())
+        });
     }
 
     /// Only a hint, and `rhi` works out every barrier itself.
@@ -100,6 +76,6 @@ impl ComputePassInterface for ComputePass {
 
 impl fmt::Debug for ComputePass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a compute pass of {:?}", self.pass)
+        f.write_str("a compute pass")
     }
 }

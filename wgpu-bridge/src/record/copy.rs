@@ -1,21 +1,21 @@
 //! Copies, clears and queries: what an encoder records outside passes.
 
-use super::encoder::Recording;
+use super::recording::Recording;
 use crate::{
     failure::Result,
     object::valid,
-    resource::{Buffer, QuerySet, Region, Uses},
+    resource::{Buffer, Held, QuerySet, Region, Uses},
 };
 use std::{ops::Range, sync::Arc};
 use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo, TextureUsages, custom::DispatchBuffer};
 
-fn words(
-    buffer: &DispatchBuffer,
+fn words<'a>(
+    buffer: &'a DispatchBuffer,
     usage: BufferUsages,
     offset: u64,
     size: Option<u64>,
     uses: &mut Uses,
-) -> Result<(rhi::Buffer, Range<u64>)> {
+) -> Result<(Held<'a, rhi::Buffer>, Range<u64>)> {
     let buffer = valid::<Arc<Buffer>>(buffer.as_custom())?;
     uses.add(buffer);
     buffer.words(usage, offset, size)
@@ -25,12 +25,12 @@ fn region(corner: TexelCopyTextureInfo, size: Extent3d, usage: TextureUsages, us
     Region::new(corner, size, usage).inspect(|region| uses.add(&region.texture))
 }
 
-fn rows(
-    info: TexelCopyBufferInfo,
+fn rows<'a>(
+    info: TexelCopyBufferInfo<'a>,
     usage: BufferUsages,
     region: &Region,
     uses: &mut Uses,
-) -> Result<(rhi::Buffer, rhi::Rows)> {
+) -> Result<(Held<'a, rhi::Buffer>, rhi::Rows)> {
     let (buffer, pitch) = (valid::<Arc<Buffer>>(info.buffer.as_custom())?, info.layout.bytes_per_row.unwrap_or(0));
     ensure!(pitch.is_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT), "`bytes_per_row` must be a multiple of 256");
     uses.add(buffer);
@@ -39,8 +39,8 @@ fn rows(
 
 impl Recording {
     pub fn clear_buffer(&mut self, buffer: &DispatchBuffer, offset: u64, size: Option<u64>) -> Result<()> {
-        let (buffer, bytes) = words(buffer, BufferUsages::COPY_DST, offset, size, &mut self.script.uses)?;
-        self.script.push(move |list| list.clear_buffer(buffer.slice(bytes.clone())));
+        let (buffer, bytes) = words(buffer, BufferUsages::COPY_DST, offset, size, &mut self.uses)?;
+        self.list()?.clear_buffer(buffer.slice(bytes));
         Ok(())
     }
 
@@ -50,10 +50,10 @@ impl Recording {
         to: (&DispatchBuffer, u64),
         size: Option<u64>,
     ) -> Result<()> {
-        let uses = &mut self.script.uses;
+        let uses = &mut self.uses;
         let (from, bytes) = words(from.0, BufferUsages::COPY_SRC, from.1, size, uses)?;
         let (to, place) = words(to.0, BufferUsages::COPY_DST, to.1, Some(bytes.end - bytes.start), uses)?;
-        self.script.push(move |list| list.copy_buffer(from.slice(bytes.clone()), &to, place.start));
+        self.list()?.copy_buffer(from.slice(bytes), &to, place.start);
         Ok(())
     }
 
@@ -63,10 +63,10 @@ impl Recording {
         to: TexelCopyTextureInfo,
         size: Extent3d,
     ) -> Result<()> {
-        let (mut uses, offset) = (Uses::default(), from.layout.offset);
-        let to = region(to, size, TextureUsages::COPY_DST, &mut uses)?;
-        let (from, rows) = rows(from, BufferUsages::COPY_SRC, &to, &mut uses)?;
-        self.add(&uses, move |list| list.copy_buffer_to_texture(from.slice(offset..), rows, to.as_rhi()));
+        let (uses, offset) = (&mut self.uses, from.layout.offset);
+        let to = region(to, size, TextureUsages::COPY_DST, uses)?;
+        let (from, rows) = rows(from, BufferUsages::COPY_SRC, &to, uses)?;
+        self.list_for_textures()?.copy_buffer_to_texture(from.slice(offset..), rows, to.as_rhi());
         Ok(())
     }
 
@@ -76,43 +76,36 @@ impl Recording {
         to: TexelCopyBufferInfo,
         size: Extent3d,
     ) -> Result<()> {
-        let (mut uses, offset) = (Uses::default(), to.layout.offset);
-        let from = region(from, size, TextureUsages::COPY_SRC, &mut uses)?;
-        let (to, rows) = rows(to, BufferUsages::COPY_DST, &from, &mut uses)?;
-        self.add(&uses, move |list| list.copy_texture_to_buffer(from.as_rhi(), to.slice(offset..), rows));
+        let (uses, offset) = (&mut self.uses, to.layout.offset);
+        let from = region(from, size, TextureUsages::COPY_SRC, uses)?;
+        let (to, rows) = rows(to, BufferUsages::COPY_DST, &from, uses)?;
+        self.list_for_textures()?.copy_texture_to_buffer(from.as_rhi(), to.slice(offset..), rows);
         Ok(())
     }
 
-    pub fn copy_texture(
-        &mut self,
-        device: &rhi::Device,
-        from: TexelCopyTextureInfo,
-        to: TexelCopyTextureInfo,
-        size: Extent3d,
-    ) -> Result<()> {
-        let mut uses = Uses::default();
-        let from = region(from, size, TextureUsages::COPY_SRC, &mut uses)?;
-        let to = region(to, size, TextureUsages::COPY_DST, &mut uses)?;
+    pub fn copy_texture(&mut self, from: TexelCopyTextureInfo, to: TexelCopyTextureInfo, size: Extent3d) -> Result<()> {
+        let uses = &mut self.uses;
+        let from = region(from, size, TextureUsages::COPY_SRC, uses)?;
+        let to = region(to, size, TextureUsages::COPY_DST, uses)?;
         let [is_from_row, is_to_row] = [&from, &to].map(|side| side.raw.kind() == rhi::TextureKind::D1);
         let is_direct = from.extent == to.extent && is_from_row == is_to_row;
         if is_direct || from.raw.format().linear() != to.raw.format().linear() {
-            self.add(&uses, move |list| list.copy_texture(from.as_rhi(), to.as_rhi()));
+            self.list_for_textures()?.copy_texture(from.as_rhi(), to.as_rhi());
             return Ok(());
         }
         // `rhi` copies neither between partial and whole blocks, nor between 1D and other textures.
         let desc = rhi::BufferDesc::new(from.bytes(), rhi::BufferUsage::empty()).label("copy_texture_to_texture");
-        let between = device.create_buffer(&desc)?;
-        self.add(&uses, move |list| {
-            list.copy_texture_to_buffer(from.as_rhi(), &between, rhi::Rows::TIGHT);
-            list.copy_buffer_to_texture(&between, rhi::Rows::TIGHT, to.as_rhi());
-        });
+        let between = self.device.create_buffer(&desc)?;
+        let list = self.list_for_textures()?;
+        list.copy_texture_to_buffer(from.as_rhi(), &between, rhi::Rows::TIGHT);
+        list.copy_buffer_to_texture(&between, rhi::Rows::TIGHT, to.as_rhi());
         Ok(())
     }
 
     pub fn write_timestamp(&mut self, set: &Arc<QuerySet>, query: u32) -> Result<()> {
-        self.script.uses.add(set);
+        self.uses.add(set);
         let set = set.queries(query, 1)?;
-        self.script.push(move |list| list.write_timestamp(&set, query));
+        self.list()?.write_timestamp(&set, query);
         Ok(())
     }
 
@@ -128,17 +121,15 @@ impl Recording {
             offset.is_multiple_of(wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT),
             "offset {offset} must be a multiple of 256"
         );
-        self.script.uses.add(set);
+        self.uses.add(set);
         let (set, ranges) = (set.queries(first, count)?, set.result_ranges(first, count));
         let size = ranges.iter().map(|bytes| bytes.end - bytes.start).sum();
-        let (to, _) = words(to, BufferUsages::QUERY_RESOLVE, offset, Some(size), &mut self.script.uses)?;
-        self.script.push(move |list| {
-            let mut at = offset;
-            for bytes in &ranges {
-                list.copy_buffer(set.results().slice(bytes.clone()), &to, at);
-                at += bytes.end - bytes.start;
-            }
-        });
+        let (to, _) = words(to, BufferUsages::QUERY_RESOLVE, offset, Some(size), &mut self.uses)?;
+        let (list, mut at) = (self.list()?, offset);
+        for bytes in ranges {
+            list.copy_buffer(set.results().slice(bytes.clone()), &to, at);
+            at += bytes.end - bytes.start;
+        }
         Ok(())
     }
 }

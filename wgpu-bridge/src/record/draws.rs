@@ -1,6 +1,6 @@
 //! The calls that a render pass and a bundle both have.
 
-use super::{Signature, Slots, pass::Pass, script::Render};
+use super::{Signature, Slots, pass::Pass};
 use crate::{convert, object::valid, pipeline::RenderPipeline};
 use std::ops::Range;
 use wgpu::{BufferSize, BufferUsages, custom::*};
@@ -66,18 +66,18 @@ pub(super) enum Draw {
     Mesh,
 }
 
-impl Pass<Render> {
+impl Pass<rhi::RenderPass<'static>> {
     pub fn set_pipeline(&mut self, pipeline: &DispatchRenderPipeline, targets: &Signature) {
-        self.attempt("set_pipeline", |pass| {
+        self.attempt("set_pipeline", |pass, state| {
             let RenderPipeline { raw, needs, signature } = valid(pipeline.as_custom())?;
             targets.admit(signature).map_err(|failure| invalid!("{raw:?}: {failure}"))?;
-            pass.state.needs = Some(*needs);
-            let pipeline = raw.clone();
-            pass.script.push(move |target| target.set_pipeline(&pipeline));
+            state.needs = Some(*needs);
+            pass.set_pipeline(raw);
             Ok(())
         });
     }
 
+    #[inline(always)]
     pub fn set_index_buffer(
         &mut self,
         buffer: &DispatchBuffer,
@@ -85,15 +85,15 @@ impl Pass<Render> {
         offset: u64,
         size: Option<BufferSize>,
     ) {
-        self.attempt("set_index_buffer", |pass| {
-            let (buffer, bytes) = pass.use_buffer(buffer)?.bytes(BufferUsages::INDEX, offset, size.map(u64::from))?;
-            let format = convert::index_format(format);
-            pass.state.set.set(Slots::INDEX_BUFFER, true);
-            pass.script.push(move |target| target.set_index_buffer(buffer.slice(bytes.clone()), format));
+        self.attempt("set_index_buffer", |raw, state| {
+            let (buffer, bytes) = state.use_buffer(buffer)?.bytes(BufferUsages::INDEX, offset, size.map(u64::from))?;
+            state.set.set(Slots::INDEX_BUFFER, true);
+            raw.set_index_buffer(buffer.slice(bytes), convert::index_format(format));
             Ok(())
         });
     }
 
+    #[inline(always)]
     pub fn set_vertex_buffer(
         &mut self,
         slot: u32,
@@ -101,23 +101,25 @@ impl Pass<Render> {
         offset: u64,
         size: Option<BufferSize>,
     ) {
-        self.attempt("set_vertex_buffer", |pass| {
-            pass.state.set.set(Slots::vertex_buffer(slot), buffer.is_some());
+        self.attempt("set_vertex_buffer", |raw, state| {
+            state.set.set(Slots::vertex_buffer(slot), buffer.is_some());
             let Some(buffer) = buffer else { return Ok(()) };
-            let (buffer, bytes) = pass.use_buffer(buffer)?.bytes(BufferUsages::VERTEX, offset, size.map(u64::from))?;
-            pass.script.push(move |target| target.set_vertex_buffer(slot, buffer.slice(bytes.clone())));
+            let (buffer, bytes) = state.use_buffer(buffer)?.bytes(BufferUsages::VERTEX, offset, size.map(u64::from))?;
+            raw.set_vertex_buffer(slot, buffer.slice(bytes));
             Ok(())
         });
     }
 
+    #[inline(always)]
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
-        self.script.check("draw", self.check_ready(Slots::default()));
-        self.script.push(move |target| target.draw(vertices.clone(), instances.clone()));
+        self.attempt("draw", |raw, state| state.check_ready(Slots::default()).map(|()| raw.draw(vertices, instances)));
     }
 
+    #[inline(always)]
     pub fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
-        self.script.check("draw_indexed", self.check_ready(Slots::INDEX_BUFFER));
-        self.script.push(move |target| target.draw_indexed(indices.clone(), base_vertex, instances.clone()));
+        self.attempt("draw_indexed", |raw, state| {
+            state.check_ready(Slots::INDEX_BUFFER).map(|()| raw.draw_indexed(indices, base_vertex, instances))
+        });
     }
 
     pub fn draw_indirect(
@@ -127,19 +129,17 @@ impl Pass<Render> {
         draws: u32,
         count: Option<(&DispatchBuffer, u64)>,
     ) {
-        self.attempt("draw_indirect", |pass| {
-            pass.check_ready(if kind == Draw::Indexed { Slots::INDEX_BUFFER } else { Slots::default() })?;
-            let mut place = |(buffer, offset)| pass.use_buffer(buffer)?.bytes(BufferUsages::INDIRECT, offset, None);
+        self.attempt("draw_indirect", |raw, state| {
+            state.check_ready(if kind == Draw::Indexed { Slots::INDEX_BUFFER } else { Slots::default() })?;
+            let mut place = |(buffer, offset)| state.use_buffer(buffer)?.bytes(BufferUsages::INDIRECT, offset, None);
             let ((buffer, _), count) = (place((buffer, offset))?, count.map(place).transpose()?);
-            pass.script.push(move |target| {
-                let call = rhi::Indirect::new(&buffer, offset).draws(draws);
-                let call = count.as_ref().map_or(call, |(buffer, bytes)| call.count(buffer, bytes.start));
-                match kind {
-                    Draw::Plain => target.draw_indirect(call),
-                    Draw::Indexed => target.draw_indexed_indirect(call),
-                    Draw::Mesh => target.draw_mesh_indirect(call),
-                }
-            });
+            let call = rhi::Indirect::new(&buffer, offset).draws(draws);
+            let call = count.as_ref().map_or(call, |(buffer, bytes)| call.count(buffer, bytes.start));
+            match kind {
+                Draw::Plain => raw.draw_indirect(call),
+                Draw::Indexed => raw.draw_indexed_indirect(call),
+                Draw::Mesh => raw.draw_mesh_indirect(call),
+            }
             Ok(())
         });
     }

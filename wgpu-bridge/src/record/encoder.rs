@@ -1,95 +1,98 @@
-//! Command encoders, and the buffers that they finish as.
+//! Command encoders.
 
 use super::{
     compute::ComputePass,
+    pass::{Ended, Pass, RawPass},
+    recording::Recording,
     render::RenderPass,
-    script::{List, Script, play},
-    targets::Discarded,
 };
 use crate::{
     context::Context,
     failure::{Result, outside_core},
-    object::{Made, valid},
-    resource::{Blas, QuerySet, Tlas, Uses},
+    object::valid,
+    resource::{Blas, QuerySet, Tlas},
 };
 use parking_lot::Mutex;
-use std::{fmt, sync::Arc};
+use std::{fmt, mem, sync::Arc};
 use wgpu::{Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo, custom::*, wgt};
 
-#[derive(Default)]
-pub(super) struct Recording {
-    pub script: Script<List>,
-    pub discarded: Discarded,
-    has_open_pass: bool,
-}
-
-impl Recording {
-    /// Adds a command that may use textures.
-    pub fn add(&mut self, uses: &Uses, call: impl Fn(&mut rhi::CommandList) + Send + Sync + 'static) {
-        self.discarded.zero_used(uses, &mut self.script);
-        self.script.uses.add_all(uses);
-        self.script.push(call);
-    }
-}
-
 /// A pass may outlive its borrow of the encoder, so they share the recording. It is gone once the encoder finishes.
-#[derive(Clone)]
+type Shared = Arc<Mutex<Option<Recording>>>;
+
 pub(crate) struct Encoder {
     context: Arc<Context>,
-    label: Arc<str>,
-    recording: Arc<Mutex<Option<Recording>>>,
+    recording: Shared,
 }
 
 /// A pass's hold on its encoder.
 pub(super) struct OpenPass {
-    encoder: Encoder,
+    recording: Shared,
     is_labelled: bool,
     last_timestamp: Option<(Arc<QuerySet>, u32)>,
 }
 
-pub(crate) struct CommandBuffer {
-    list: Mutex<Option<rhi::FinishedList>>,
-    uses: Uses,
+/// A set, and the queries for the beginning and the end of a pass.
+pub(super) type Timestamps<'a> = Option<(&'a wgpu::QuerySet, [Option<u32>; 2])>;
+
+/// Keeps a failure for `finish` to report.
+fn record(shared: &Shared, call: &'static str, record: impl FnOnce(&mut Recording) -> Result<()>) {
+    if let Some(recording) = &mut *shared.lock() {
+        let outcome = record(recording);
+        recording.failure.note(call, outcome);
+    }
 }
 
 impl Encoder {
     pub fn new(context: &Arc<Context>, label: wgpu::Label) -> Self {
-        let recording = Arc::new(Mutex::new(Some(Recording::default())));
-        Self { context: context.clone(), label: label.unwrap_or_default().into(), recording }
+        let recording = Recording::new(&context.rhi, label.unwrap_or_default());
+        Self { context: context.clone(), recording: Arc::new(Mutex::new(Some(recording))) }
     }
 
-    /// Keeps a failure for `finish` to report.
-    fn record(&self, call: &'static str, record: impl FnOnce(&mut Recording) -> Result<()>) {
-        if let Some(recording) = &mut *self.recording.lock() {
-            let outcome =
-                if recording.has_open_pass { Err(invalid!("a pass is still open")) } else { record(recording) };
-            recording.script.check(call, outcome);
-        }
+    fn record(&self, call: &'static str, add: impl FnOnce(&mut Recording) -> Result<()>) {
+        record(&self.recording, call, |recording| recording.list().map(drop).and_then(|()| add(recording)));
     }
 
-    /// A pass's label becomes a debug group, and its timestamps go around it.
-    fn open_pass(&self, label: wgpu::Label, timestamps: Option<(&wgpu::QuerySet, [Option<u32>; 2])>) -> OpenPass {
-        let mut open = OpenPass { encoder: self.clone(), is_labelled: label.is_some(), last_timestamp: None };
+    /// A pass's label becomes a debug group, and its timestamps go around it. `begin` takes the list unless it fails.
+    pub(super) fn open_pass<P: RawPass>(
+        &self,
+        label: wgpu::Label,
+        timestamps: Timestamps,
+        begin: impl FnOnce(&mut Recording) -> Result<P>,
+    ) -> (OpenPass, Pass<P>) {
+        let (mut begun, mut last_timestamp) = (None, None);
         self.record("begin_pass", |recording| {
-            recording.has_open_pass = true;
-            label.inspect(|label| recording.script.push_group(label));
-            let Some((set, [first, last])) = timestamps else { return Ok(()) };
-            ensure!(first != last, "`timestamp_writes` needs one index, or two that differ");
-            let set = valid::<Arc<QuerySet>>(set.as_custom())?;
-            open.last_timestamp = last.map(|query| (set.clone(), query));
-            first.map_or(Ok(()), |query| recording.write_timestamp(set, query))
+            let list = recording.list_for_textures()?;
+            label.inspect(|label| list.begin_debug_group(label));
+            if let Some((set, [first, last])) = timestamps {
+                ensure!(first != last, "`timestamp_writes` needs one index, or two that differ");
+                let set = valid::<Arc<QuerySet>>(set.as_custom())?;
+                last_timestamp = last.map(|query| (set.clone(), query));
+                first.map(|query| recording.write_timestamp(set, query)).transpose()?;
+            }
+            begun = Some((begin(recording)?, mem::take(&mut recording.uses)));
+            Ok(())
         });
-        open
+        let (raw, uses) = begun.unzip();
+        let open = OpenPass { recording: self.recording.clone(), is_labelled: label.is_some(), last_timestamp };
+        (open, Pass::new(raw, uses.unwrap_or_default()))
     }
 }
 
 impl OpenPass {
-    pub fn end(&self, add: impl FnOnce(&mut Recording) -> Result<()>) {
-        self.encoder.recording.lock().iter_mut().for_each(|recording| recording.has_open_pass = false);
-        self.encoder.record("a pass", |recording| {
-            add(recording)?;
+    /// `then` records what belongs to the end of the pass.
+    pub fn end<P: RawPass>(
+        &self,
+        pass: &mut Pass<P>,
+        end: fn(P) -> rhi::CommandList,
+        then: impl FnOnce(&mut Recording) -> Result<()>,
+    ) {
+        let Some(Ended { raw, uses, outcome }) = pass.end() else { return };
+        let list = end(raw);
+        record(&self.recording, "a pass", |recording| {
+            recording.give_back(list, uses);
+            outcome.and_then(|()| then(recording))?;
             if self.is_labelled {
-                recording.script.pop_group();
+                recording.list()?.end_debug_group();
             }
             self.last_timestamp.iter().try_for_each(|(set, query)| recording.write_timestamp(set, *query))
         });
@@ -98,27 +101,18 @@ impl OpenPass {
 
 impl CommandEncoderInterface for Encoder {
     fn begin_render_pass(&self, desc: &wgpu::RenderPassDescriptor) -> DispatchRenderPass {
-        let timestamps = desc.timestamp_writes.as_ref();
-        let timestamps =
-            timestamps.map(|it| (it.query_set, [it.beginning_of_pass_write_index, it.end_of_pass_write_index]));
-        DispatchRenderPass::custom(RenderPass::begin(self.open_pass(desc.label, timestamps), desc))
+        DispatchRenderPass::custom(RenderPass::begin(self, desc))
     }
 
     fn begin_compute_pass(&self, desc: &wgpu::ComputePassDescriptor) -> DispatchComputePass {
-        let timestamps = desc.timestamp_writes.as_ref();
-        let timestamps =
-            timestamps.map(|it| (it.query_set, [it.beginning_of_pass_write_index, it.end_of_pass_write_index]));
-        DispatchComputePass::custom(ComputePass::begin(self.open_pass(desc.label, timestamps)))
+        DispatchComputePass::custom(ComputePass::begin(self, desc))
     }
 
     fn finish(&mut self) -> DispatchCommandBuffer {
-        self.record("finish", |_| Ok(()));
-        let recording = self.recording.lock().take().unwrap_or_default();
-        DispatchCommandBuffer::custom(self.context.make("CommandEncoder::finish", Some(&self.label), || {
-            let (script, mut list) = (recording.script.finish()?, self.context.rhi.record(&self.label));
-            play(&mut list, &script.steps);
-            Ok(CommandBuffer { list: Mutex::new(Some(list.finish()?)), uses: script.uses })
-        }))
+        let mut recording = self.recording.lock().take();
+        let label = recording.as_mut().map(|recording| mem::take(&mut recording.label));
+        let finish = || recording.ok_or_else(|| invalid!("the encoder has been finished"))?.finish();
+        DispatchCommandBuffer::custom(self.context.make("CommandEncoder::finish", label.as_deref(), finish))
     }
 
     fn clear_buffer(&self, buffer: &DispatchBuffer, offset: u64, size: Option<u64>) {
@@ -145,7 +139,7 @@ impl CommandEncoderInterface for Encoder {
     }
 
     fn copy_texture_to_texture(&self, from: TexelCopyTextureInfo, to: TexelCopyTextureInfo, size: Extent3d) {
-        self.record("copy_texture_to_texture", |recording| recording.copy_texture(&self.context.rhi, from, to, size));
+        self.record("copy_texture_to_texture", |recording| recording.copy_texture(from, to, size));
     }
 
     fn write_timestamp(&self, set: &DispatchQuerySet, query: u32) {
@@ -159,28 +153,19 @@ impl CommandEncoderInterface for Encoder {
     }
 
     fn insert_debug_marker(&self, name: &str) {
-        self.record("insert_debug_marker", |recording| {
-            recording.script.marker(name);
-            Ok(())
-        });
+        self.record("insert_debug_marker", |recording| recording.list().map(|list| list.debug_marker(name)));
     }
 
     fn push_debug_group(&self, name: &str) {
-        self.record("push_debug_group", |recording| {
-            recording.script.push_group(name);
-            Ok(())
-        });
+        self.record("push_debug_group", |recording| recording.push_group(name));
     }
 
     fn pop_debug_group(&self) {
-        self.record("pop_debug_group", |recording| {
-            recording.script.pop_group();
-            Ok(())
-        });
+        self.record("pop_debug_group", Recording::pop_group);
     }
 
-    fn clear_texture(&self, _: &DispatchTexture, _: &wgpu::ImageSubresourceRange) {
-        self.record("clear_texture", |_| Err(outside_core("Features::CLEAR_TEXTURE")));
+    fn clear_texture(&self, texture: &DispatchTexture, range: &wgpu::ImageSubresourceRange) {
+        self.record("clear_texture", |recording| recording.clear_texture(texture, range));
     }
 
     fn mark_acceleration_structures_built<'a>(
@@ -197,12 +182,13 @@ impl CommandEncoderInterface for Encoder {
         scenes: &mut dyn Iterator<Item = &'a wgpu::Tlas>,
     ) {
         let (device, entries, scenes) = (&self.context.rhi, Vec::from_iter(entries), Vec::from_iter(scenes));
-        self.record("build_acceleration_structures", |Recording { script, .. }| {
+        self.record("build_acceleration_structures", |recording| {
             for wgpu::BlasBuildEntry { blas, geometry } in entries {
-                let build = valid::<Blas>(blas.as_custom())?.build(device, geometry, &mut script.uses)?;
-                script.push(build);
+                let blas = valid::<Blas>(blas.as_custom())?;
+                let geometries = blas.inputs(geometry, &mut recording.uses)?;
+                blas.build(device, &geometries, recording.list()?)?;
             }
-            scenes.into_iter().try_for_each(|scene| Tlas::build(device, scene).map(|build| script.push(build)))
+            scenes.into_iter().try_for_each(|scene| Tlas::build(device, scene, recording.list()?))
         });
     }
 
@@ -217,15 +203,6 @@ impl CommandEncoderInterface for Encoder {
 
 impl fmt::Debug for Encoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "encoder {:?}", self.label)
+        f.write_str("a command encoder")
     }
 }
-
-impl CommandBuffer {
-    pub fn take(&self, submission: u64) -> Result<rhi::FinishedList> {
-        self.uses.enter_submission(submission)?;
-        self.list.lock().take().ok_or_else(|| invalid!("a command buffer has already been submitted"))
-    }
-}
-
-impl CommandBufferInterface for Made<CommandBuffer> {}

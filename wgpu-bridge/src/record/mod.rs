@@ -1,20 +1,20 @@
-//! Encoders, passes and bundles.
-//!
-//! wgpu's passes, debug groups and queries are opened and closed by calls, and `rhi`'s are closures. So calls are
-//! kept as a [`script`], which is played into one of `rhi`'s lists when the encoder finishes.
+//! Encoders, passes and bundles. Each call goes straight to its twin in `rhi`, after the checks that only WebGPU has.
 
 mod bundle;
+mod clear;
 mod compute;
 mod copy;
 mod draws;
 mod encoder;
+mod nesting;
 mod pass;
+mod recording;
 mod render;
-mod script;
 mod signature;
 mod targets;
 
 pub(crate) use bundle::BundleEncoder;
-pub(crate) use encoder::{CommandBuffer, Encoder};
+pub(crate) use encoder::Encoder;
 pub(crate) use pass::Slots;
+pub(crate) use recording::CommandBuffer;
 pub(crate) use signature::Signature;

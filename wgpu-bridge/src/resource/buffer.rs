@@ -1,12 +1,15 @@
 //! Buffers.
 
-use super::{Resource, mapping::Mapping};
-use crate::{convert, failure::Result, object::Destroyable};
+use super::{
+    life::{Destroyable, Held, Resource, Ties},
+    mapping::Mapping,
+};
+use crate::{context::Context, convert, failure::Result};
 use parking_lot::Mutex;
 use rhi::BufferUsage;
 use std::{
     ops::Range,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
 };
 use wgpu::BufferUsages as Usages;
 
@@ -24,11 +27,14 @@ pub(crate) struct Buffer {
     pub usage: Usages,
     pub size: u64,
     pub(super) mapping: Mutex<Mapping>,
+    /// Whether it is mapped or waits to be. It changes with `mapping` locked, and is read without.
+    pub(super) is_mapped: AtomicBool,
+    /// Only for one that can be mapped.
     pub(super) last_submission: AtomicU64,
 }
 
 impl Buffer {
-    pub fn new(device: &rhi::Device, desc: &wgpu::BufferDescriptor) -> Result<Self> {
+    pub fn new(context: &Context, desc: &wgpu::BufferDescriptor) -> Result<Self> {
         let wgpu::BufferDescriptor { label, size, usage, mapped_at_creation } = *desc;
         ensure!(!usage.is_empty() && Usages::all().contains(usage), "{usage:?} is not a usage");
         for (map, copy) in [(Usages::MAP_READ, Usages::COPY_DST), (Usages::MAP_WRITE, Usages::COPY_SRC)] {
@@ -36,9 +42,15 @@ impl Buffer {
         }
         ensure!(!mapped_at_creation || size.is_multiple_of(4), "a mapped size, {size}, must be a multiple of 4");
         let bindings = convert::flags(BINDINGS.map(|(theirs, ours)| (usage.contains(theirs), ours)));
-        let raw = device.create_buffer(&rhi::BufferDesc::new(size, bindings).label(label.unwrap_or_default()))?;
+        let mut ours = rhi::BufferDesc::new(size, bindings).label(label.unwrap_or_default());
+        if (mapped_at_creation || usage.intersects(Usages::COPY_DST | Usages::MAP_WRITE))
+            && !usage.contains(Usages::MAP_READ)
+        {
+            ours = ours.contents(context.contents());
+        }
+        let raw = context.rhi.create_buffer(&ours)?;
         let mapping = if mapped_at_creation { Mapping::at_creation(size)? } else { Mapping::default() };
-        Ok(Self { usage, mapping: Mutex::new(mapping), ..Self::adopt(&raw) })
+        Ok(Self { usage, mapping: Mutex::new(mapping), is_mapped: mapped_at_creation.into(), ..Self::adopt(&raw) })
     }
 
     pub fn adopt(raw: &rhi::Buffer) -> Self {
@@ -48,12 +60,14 @@ impl Buffer {
             usage: Usages::COPY_SRC | Usages::COPY_DST | Usages::QUERY_RESOLVE | bindings,
             size: raw.size(),
             mapping: Mutex::default(),
+            is_mapped: AtomicBool::new(false),
             last_submission: AtomicU64::new(0),
         }
     }
 
     /// Some bytes, or all from `offset` on, for a use that the buffer must have been made for.
-    pub fn bytes(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<(rhi::Buffer, Range<u64>)> {
+    #[inline(always)]
+    pub fn bytes(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<(Held<'_, rhi::Buffer>, Range<u64>)> {
         let Self { raw, size: whole, .. } = self;
         ensure!(self.usage.contains(usage), "{raw} was not made with {usage:?}");
         let end = size.map_or(*whole, |size| offset.saturating_add(size));
@@ -62,7 +76,7 @@ impl Buffer {
     }
 
     /// As [`Self::bytes`], in whole words.
-    pub fn words(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<(rhi::Buffer, Range<u64>)> {
+    pub fn words(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<(Held<'_, rhi::Buffer>, Range<u64>)> {
         let (buffer, bytes) = self.bytes(usage, offset, size)?;
         ensure!(
             (bytes.start | bytes.end).is_multiple_of(4),
@@ -72,14 +86,20 @@ impl Buffer {
     }
 
     pub fn check_unmapped(&self) -> Result<()> {
-        ensure!(self.mapping.lock().is_idle(), "{} is still mapped, or is waiting to be", self.raw);
+        ensure!(!self.is_mapped.load(Relaxed), "{} is still mapped, or is waiting to be", self.raw);
         Ok(())
     }
 }
 
 impl Resource for Buffer {
+    fn ties(&self) -> &Ties {
+        &self.raw.ties
+    }
+
     fn enter_submission(&self, index: u64) -> Result<()> {
-        self.last_submission.store(index, Ordering::Relaxed);
-        self.raw.get().and_then(|_| self.check_unmapped())
+        if self.usage.intersects(Usages::MAP_READ | Usages::MAP_WRITE) {
+            self.last_submission.fetch_max(index, Relaxed);
+        }
+        self.raw.ties.check().and_then(|()| self.check_unmapped())
     }
 }

@@ -1,4 +1,4 @@
-//! Mapping, which `rhi` does not have: mapping to read is a readback, and unmapping after writing is an upload.
+//! Mapping, which `rhi` does not have: mapping to read is a readback, and unmapping uploads what was written.
 
 use super::{
     Buffer,
@@ -8,7 +8,7 @@ use crate::{context::Context, device::Device, failure::Result, object::Made};
 use std::{
     mem,
     ops::Range,
-    sync::{Arc, atomic::Ordering},
+    sync::{Arc, atomic::Ordering::Relaxed},
 };
 use wgpu::{BufferAsyncError, BufferUsages, MapMode, MapRangeError, custom::*};
 
@@ -38,10 +38,6 @@ impl Mapping {
         let memory = Arc::new(Memory::zeroed(&(0..size))?);
         Ok(Self { state: State::Mapped { memory, bytes: 0..size, mode: MapMode::Write }, ..Self::default() })
     }
-
-    pub fn is_idle(&self) -> bool {
-        matches!(self.state, State::Idle)
-    }
 }
 
 fn check_alignment(bytes: &Range<u64>) -> Result<()> {
@@ -63,15 +59,16 @@ impl Buffer {
         let (raw, _) = self.bytes(usage, bytes.start, Some(bytes.end - bytes.start))?;
         check_alignment(&bytes)?;
         let mut mapping = self.mapping.lock();
-        ensure!(mapping.is_idle(), "{raw:?} is already mapped, or is waiting to be");
+        ensure!(matches!(mapping.state, State::Idle), "{raw:?} is already mapped, or is waiting to be");
         let readback =
             (mode == MapMode::Read).then(|| context.rhi.read_buffer(raw.slice(bytes.clone()))).transpose()?;
         mapping.state = callback.take().map_or(State::Idle, State::Pending);
         mapping.requests += 1;
+        self.is_mapped.store(true, Relaxed);
         let (this, request) = (self.clone(), mapping.requests);
-        drop(mapping);
+        drop((mapping, raw));
         let complete = move || this.complete(request, mode, bytes, readback);
-        context.after_work(self.last_submission.load(Ordering::Relaxed), Some(Box::new(complete)));
+        context.after_work(self.last_submission.load(Relaxed), Some(Box::new(complete)));
         Ok(())
     }
 
@@ -82,13 +79,11 @@ impl Buffer {
             other => return mapping.state = other,
         };
         let memory = match readback {
-            Some(readback) => Memory::zeroed(&bytes).and_then(|mut memory| {
-                memory.bytes_mut(&bytes).copy_from_slice(&readback.wait()?);
-                Ok(memory)
-            }),
+            Some(readback) => readback.wait().map_err(Into::into).and_then(|read| Memory::adopt(read, bytes.start)),
             None => mapping.kept.take().map_or_else(|| Memory::zeroed(&(0..self.size)), Ok),
         };
         let outcome = memory.map(|memory| mapping.state = State::Mapped { memory: Arc::new(memory), bytes, mode });
+        self.is_mapped.store(outcome.is_ok(), Relaxed);
         drop(mapping);
         callback(
             outcome.inspect_err(|failure| log::error!("cannot map {}: {failure}", self.raw)).or(Err(BufferAsyncError)),
@@ -102,20 +97,25 @@ impl Buffer {
         };
         let fits = bytes.start <= wanted.start && wanted.end <= bytes.end;
         ensure!(fits, "bytes {wanted:?} of {} are not among the mapped {bytes:?}", self.raw);
-        Ok(Window { memory: memory.clone(), bytes: wanted.clone() })
+        Ok(Window::new(memory.clone(), wanted.clone()))
     }
 
     /// Gives up a pending request, or else ends the mapping and gives what it was.
     fn release(&self) -> Option<State> {
-        let state = mem::take(&mut self.mapping.lock().state);
+        let mut mapping = self.mapping.lock();
+        let state = mem::take(&mut mapping.state);
+        self.is_mapped.store(false, Relaxed);
+        drop(mapping);
         let State::Pending(callback) = state else { return Some(state) };
         callback(Err(BufferAsyncError));
         None
     }
 
-    fn upload(&self, device: &rhi::Device, memory: Arc<Memory>, bytes: &Range<u64>) -> Result<()> {
+    fn upload(&self, device: &rhi::Device, memory: Arc<Memory>) -> Result<()> {
         let mut memory = Arc::into_inner(memory).ok_or_else(|| invalid!("{} still has mapped views", self.raw))?;
-        device.write_buffer(&self.raw.get()?, bytes.start, memory.bytes_mut(bytes))?;
+        for bytes in memory.take_written() {
+            device.write_buffer(&*self.raw.get()?, bytes.start, memory.bytes_mut(&bytes))?;
+        }
         self.mapping.lock().kept = self.usage.contains(BufferUsages::MAP_WRITE).then_some(memory);
         Ok(())
     }
@@ -131,9 +131,7 @@ impl BufferInterface for Made<Arc<Buffer>> {
     fn get_mapped_range(&self, bytes: Range<u64>) -> Result<DispatchBufferMappedRange, MapRangeError> {
         let window = match &self.value {
             // Libraries fill a buffer that is mapped at creation without asking whether the device is still there.
-            None if self.context.is_lost() => {
-                Memory::zeroed(&bytes).map(|memory| Window { memory: memory.into(), bytes })
-            }
+            Err(_) if self.context.is_lost() => Memory::zeroed(&bytes).map(|memory| Window::new(memory.into(), bytes)),
             _ => self.get().and_then(|buffer| buffer.window(&bytes)),
         };
         window.map(DispatchBufferMappedRange::custom).or_else(|failure| {
@@ -143,21 +141,19 @@ impl BufferInterface for Made<Arc<Buffer>> {
     }
 
     fn unmap(&self) {
-        let released = self.value.as_ref().and_then(|buffer| buffer.release());
+        let released = self.value.as_ref().ok().and_then(|buffer| buffer.release());
         self.context.attempt("unmap", || {
             let buffer = self.get()?;
             match released {
                 Some(State::Idle) => Err(invalid!("{} is not mapped", buffer.raw)),
-                Some(State::Mapped { memory, bytes, mode: MapMode::Write }) => {
-                    buffer.upload(&self.context.rhi, memory, &bytes)
-                }
+                Some(State::Mapped { memory, mode: MapMode::Write, .. }) => buffer.upload(&self.context.rhi, memory),
                 _ => Ok(()),
             }
         });
     }
 
     fn destroy(&self) {
-        if let Some(buffer) = &self.value {
+        if let Ok(buffer) = &self.value {
             buffer.raw.destroy();
             buffer.mapping.lock().kept = None;
             buffer.release();
@@ -176,7 +172,7 @@ struct Unmapped;
 
 impl Unmapped {
     fn nothing() -> DispatchBufferMappedRange {
-        DispatchBufferMappedRange::custom(Window { memory: Arc::default(), bytes: 0..0 })
+        DispatchBufferMappedRange::custom(Window::new(Arc::default(), 0..0))
     }
 }
 

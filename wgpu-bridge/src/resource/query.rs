@@ -1,10 +1,7 @@
 //! Query sets.
 
-use super::Resource;
-use crate::{
-    failure::Result,
-    object::{Destroyable, Made},
-};
+use super::life::{Destroyable, Resource, Ties};
+use crate::{failure::Result, object::Made};
 use std::{ops::Range, sync::Arc};
 use wgpu::custom::QuerySetInterface;
 
@@ -32,7 +29,7 @@ impl QuerySet {
     pub fn queries(&self, first: u32, count: u32) -> Result<rhi::QuerySet> {
         let end = u64::from(first) + u64::from(count);
         ensure!(end <= self.count.into(), "queries {first}..{end} are not among the {} of {}", self.count, self.raw);
-        self.raw.get()
+        self.raw.get().map(|raw| raw.clone())
     }
 
     /// The bytes of `rhi`'s results that make up wgpu's, in order.
@@ -51,13 +48,13 @@ impl QuerySet {
 }
 
 impl Resource for QuerySet {
-    fn enter_submission(&self, _: u64) -> Result<()> {
-        self.raw.get().map(drop)
+    fn ties(&self) -> &Ties {
+        &self.raw.ties
     }
 }
 
 impl QuerySetInterface for Made<Arc<QuerySet>> {
     fn destroy(&self) {
-        self.value.as_ref().inspect(|set| set.raw.destroy());
+        self.value.iter().for_each(|set| set.raw.destroy());
     }
 }

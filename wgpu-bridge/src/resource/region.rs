@@ -17,7 +17,7 @@ pub(crate) struct Region {
 impl Region {
     pub fn new(corner: wgpu::TexelCopyTextureInfo, size: wgpu::Extent3d, usage: wgpu::TextureUsages) -> Result<Self> {
         let texture = valid::<Arc<Texture>>(corner.texture.as_custom())?.clone();
-        let (raw, mip, wgpu::Origin3d { x, y, z }) = (texture.raw.get()?, corner.mip_level, corner.origin);
+        let (raw, mip, wgpu::Origin3d { x, y, z }) = (texture.raw.get()?.clone(), corner.mip_level, corner.origin);
         ensure!(texture.usage.contains(usage), "{raw:?} was not made with {usage:?}");
         let (origin, mut extent) = ([x, y, z], [size.width, size.height, size.depth_or_array_layers]);
         for (axis, block) in raw.format().block_size().into_iter().enumerate() {

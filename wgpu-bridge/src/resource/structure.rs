@@ -44,7 +44,7 @@ pub(crate) struct Tlas(pub AccelerationStructure);
 
 type Slice = (rhi::Buffer, Range<u64>);
 
-struct Geometry {
+pub(crate) struct Geometry {
     data: Slice,
     stride: u32,
     is_boxes: bool,
@@ -86,17 +86,14 @@ impl Blas {
         Ok(Self { desc, raw, takes_transforms: false, is_ready_to_compact: Arc::default() })
     }
 
-    /// Gives the call that builds it.
-    pub fn build(
-        &self,
-        device: &rhi::Device,
-        geometries: &BlasGeometries,
-        uses: &mut Uses,
-    ) -> Result<impl Fn(&mut rhi::CommandList) + use<>> {
-        let geometries = match geometries {
+    pub fn inputs(&self, geometries: &BlasGeometries, uses: &mut Uses) -> Result<Vec<Geometry>> {
+        match geometries {
             BlasGeometries::TriangleGeometries(all) => all.iter().map(|it| self.triangles(it, uses)).collect(),
-            BlasGeometries::AabbGeometries(all) => all.iter().map(|it| boxes(it, uses)).collect::<Result<Vec<_>>>(),
-        }?;
+            BlasGeometries::AabbGeometries(all) => all.iter().map(|it| boxes(it, uses)).collect(),
+        }
+    }
+
+    pub fn build(&self, device: &rhi::Device, geometries: &[Geometry], list: &mut rhi::CommandList) -> Result<()> {
         let mut raw = self.raw.lock();
         ensure!(raw.1 != Owner::Copy, "{:?} is compacted, so it cannot be built", raw.0);
         if raw.1 == Owner::Original {
@@ -105,8 +102,8 @@ impl Blas {
         self.is_ready_to_compact.store(false, Relaxed);
         let build =
             if self.desc.refits { rhi::CommandList::refit_structure } else { rhi::CommandList::build_structure };
-        let raw = raw.0.clone();
-        Ok(move |list: &mut _| build(list, &raw, &geometries.iter().map(Geometry::as_rhi).collect::<Vec<_>>()))
+        build(list, &raw.0, &geometries.iter().map(Geometry::as_rhi).collect::<Vec<_>>());
+        Ok(())
     }
 
     fn triangles(&self, it: &wgpu::BlasTriangleGeometry, uses: &mut Uses) -> Result<Geometry> {
@@ -149,7 +146,7 @@ fn span(count: u32, stride: u64, bytes: u64) -> u64 {
 fn input(buffer: &wgpu::Buffer, offset: u64, size: u64, uses: &mut Uses) -> Result<Slice> {
     let buffer = valid::<Arc<Buffer>>(buffer.as_custom())?;
     uses.add(buffer);
-    buffer.bytes(BufferUsages::BLAS_INPUT, offset, Some(size))
+    buffer.bytes(BufferUsages::BLAS_INPUT, offset, Some(size)).map(|(buffer, bytes)| (buffer.clone(), bytes))
 }
 
 impl Geometry {
@@ -172,8 +169,8 @@ impl Tlas {
         Ok(Self(device.create_acceleration_structure(&ours)?))
     }
 
-    /// Gives the call that builds it. As in wgpu, an instance's index does not count the places that are `None`.
-    pub fn build(device: &rhi::Device, tlas: &wgpu::Tlas) -> Result<impl Fn(&mut rhi::CommandList) + use<>> {
+    /// As in wgpu, an instance's index does not count the places that are `None`.
+    pub fn build(device: &rhi::Device, tlas: &wgpu::Tlas, list: &mut rhi::CommandList) -> Result<()> {
         let (Self(raw), mut parts, mut places) = (valid(tlas.as_custom())?, Vec::new(), HashMap::new());
         let mut instances = Vec::new();
         for it in tlas.get().iter().flatten() {
@@ -187,11 +184,10 @@ impl Tlas {
             instances.push(instance.custom_data(it.custom_data).mask(it.mask));
         }
         let upload = || device.create_buffer_with("instances", rhi::BufferUsage::empty(), &instances);
-        let (buffer, raw) = ((instances.len() > MOST_INSTANCES_IN_A_LIST).then(upload).transpose()?, raw.clone());
-        Ok(move |list: &mut rhi::CommandList| {
-            let instances = buffer.as_ref().map_or((&instances).into(), rhi::RayInstances::from);
-            list.build_instances(&raw, &Vec::from_iter(&parts), instances);
-        })
+        let buffer = (instances.len() > MOST_INSTANCES_IN_A_LIST).then(upload).transpose()?;
+        let instances = buffer.as_ref().map_or((&instances).into(), rhi::RayInstances::from);
+        list.build_instances(raw, &Vec::from_iter(&parts), instances);
+        Ok(())
     }
 }
 
@@ -214,6 +210,6 @@ impl BlasInterface for Made<Blas> {
     }
 
     fn ready_for_compaction(&self) -> bool {
-        self.value.as_ref().is_some_and(|blas| blas.is_ready_to_compact.load(Relaxed))
+        self.value.as_ref().is_ok_and(|blas| blas.is_ready_to_compact.load(Relaxed))
     }
 }

@@ -1,15 +1,12 @@
 //! Textures and their views.
 
-use super::Resource;
-use crate::{
-    capability,
-    context::Context,
-    convert,
-    failure::Result,
-    object::{Destroyable, Made},
-};
+use super::life::{Derived, Destroyable, Resource, Ties, Uses};
+use crate::{capability, context::Context, convert, failure::Result, object::Made};
 use rhi::{TextureKind, TextureUsage};
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 use wgpu::{TextureDimension, TextureUsages as Usages, custom::*};
 
 const BINDINGS: [(Usages, TextureUsage); 3] = [
@@ -22,11 +19,11 @@ pub(crate) struct Texture {
     pub raw: Destroyable<rhi::Texture>,
     pub usage: Usages,
     pub format: wgpu::TextureFormat,
+    pub has_had_stencil_view: AtomicBool,
 }
 
-#[derive(Clone)]
 pub(crate) struct View {
-    pub raw: rhi::View,
+    derived: Arc<Derived<rhi::View>>,
     pub texture: Arc<Texture>,
     pub kind: TextureKind,
     pub layers: u32,
@@ -34,7 +31,7 @@ pub(crate) struct View {
 }
 
 impl Texture {
-    pub fn new(device: &rhi::Device, desc: &wgpu::TextureDescriptor) -> Result<Self> {
+    pub fn new(context: &Context, desc: &wgpu::TextureDescriptor) -> Result<Self> {
         let wgpu::TextureDescriptor { size, usage, .. } = *desc;
         ensure!(!usage.is_empty() && Usages::all().contains(usage), "{usage:?} is not a usage");
         let is_atomic = usage.contains(Usages::STORAGE_ATOMIC);
@@ -53,20 +50,22 @@ impl Texture {
             ensure!(convert::format(other)?.linear() == format.linear(), "{format:?} cannot be seen as {other:?}");
             bindings |= TextureUsage::REINTERPRET_SRGB;
         }
+        let can_be_written = usage.contains(Usages::COPY_DST) && desc.sample_count == 1 && !format.is_depth_stencil();
+        let lasting = if can_be_written { context.contents() } else { rhi::Contents::Preserve };
         let is_transient = usage.contains(Usages::TRANSIENT_ATTACHMENT);
-        let raw = device.create_texture(
+        let raw = context.rhi.create_texture(
             &rhi::TextureDesc::new(kind, [size.width, size.height, size.depth_or_array_layers], format)
                 .label(desc.label.unwrap_or_default())
                 .mips(desc.mip_level_count)
                 .samples(desc.sample_count)
                 .usage(bindings)
-                .contents(if is_transient { rhi::Contents::Transient } else { rhi::Contents::Preserve }),
+                .contents(if is_transient { rhi::Contents::Transient } else { lasting }),
         )?;
         Ok(Self::wrap(&raw, usage, desc.format))
     }
 
     pub fn wrap(raw: &rhi::Texture, usage: Usages, format: wgpu::TextureFormat) -> Self {
-        Self { raw: Destroyable::new(raw.clone()), usage, format }
+        Self { raw: Destroyable::new(raw.clone()), usage, format, has_had_stencil_view: AtomicBool::new(false) }
     }
 
     pub fn adopt(context: &Arc<Context>, raw: &rhi::Texture) -> wgpu::Texture {
@@ -94,7 +93,7 @@ impl Texture {
     }
 
     fn view(self: &Arc<Self>, device: &rhi::Device, desc: &wgpu::TextureViewDescriptor) -> Result<View> {
-        let raw = self.raw.get()?;
+        let raw = self.raw.get()?.clone();
         let usage = desc.usage.filter(|usage| !usage.is_empty()).unwrap_or(self.usage);
         ensure!(self.usage.contains(usage), "{raw:?} was not made with {usage:?}");
         let kind = desc.dimension.map(convert::view_kind).unwrap_or(match raw.kind() {
@@ -107,37 +106,38 @@ impl Texture {
             TextureKind::Cube => Some(6),
             _ => Some(1),
         });
-        let span = |first: u32, count: Option<u32>, all| first..count.map_or(all, |count| first.saturating_add(count));
-        let layers = span(desc.base_array_layer, layers, raw.layers());
+        let layers = convert::span(desc.base_array_layer, layers, raw.layers());
         let mut ours = rhi::ViewDesc::new()
             .label(desc.label.unwrap_or_default())
             .kind(kind)
             .aspect(convert::aspect(desc.aspect)?)
-            .mips(span(desc.base_mip_level, desc.mip_level_count, raw.mips()))
+            .mips(convert::span(desc.base_mip_level, desc.mip_level_count, raw.mips()))
             .layers(layers.clone());
         // wgpu names a view of one aspect by that aspect's own format.
         let own_format = self.format.aspect_specific_format(desc.aspect);
         ours.format = desc.format.filter(|&format| Some(format) != own_format).map(convert::format).transpose()?;
-        Ok(View {
-            raw: device.create_view(&raw, &ours)?,
-            texture: self.clone(),
-            kind,
-            layers: layers.len() as u32,
-            usage,
-        })
+        self.has_had_stencil_view.fetch_or(desc.aspect == wgpu::TextureAspect::StencilOnly, Relaxed);
+        let mut source = Uses::default();
+        source.add(self);
+        let derived = Derived::new(device.create_view(&raw, &ours)?, source);
+        Ok(View { derived, texture: self.clone(), kind, layers: layers.len() as u32, usage })
     }
 }
 
 impl View {
-    pub fn check_usage(&self, any_of: Usages) -> Result<()> {
-        ensure!(self.usage.intersects(any_of), "{:?} was not made with {any_of:?}", self.raw);
-        self.texture.raw.get().map(drop)
+    pub fn raw(&self) -> Result<rhi::View> {
+        self.derived.raw.get().map(|raw| raw.clone())
+    }
+
+    pub fn for_usage(&self, any_of: Usages) -> Result<rhi::View> {
+        ensure!(self.usage.intersects(any_of), "{} was not made with {any_of:?}", self.derived.raw);
+        self.raw()
     }
 }
 
 impl Resource for Texture {
-    fn enter_submission(&self, _: u64) -> Result<()> {
-        self.raw.get().map(drop)
+    fn ties(&self) -> &Ties {
+        &self.raw.ties
     }
 }
 
@@ -148,7 +148,7 @@ impl TextureInterface for Made<Arc<Texture>> {
     }
 
     fn destroy(&self) {
-        self.value.as_ref().inspect(|texture| texture.raw.destroy());
+        self.value.iter().for_each(|texture| texture.raw.destroy());
     }
 }
 

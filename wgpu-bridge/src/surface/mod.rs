@@ -1,6 +1,7 @@
 //! Surfaces.
 
 mod bgra;
+mod color;
 mod window;
 
 use crate::{
@@ -16,13 +17,6 @@ use parking_lot::Mutex;
 use std::{fmt, sync::Arc};
 use wgpu::{CompositeAlphaMode, PresentMode, SurfaceStatus, TextureFormat, TextureUsages, custom::*};
 use window::{Handles, Lease};
-
-const FORMATS: [TextureFormat; 4] = [
-    TextureFormat::Rgba8UnormSrgb,
-    TextureFormat::Rgba8Unorm,
-    TextureFormat::Bgra8UnormSrgb,
-    TextureFormat::Bgra8Unorm,
-];
 
 const USAGES: TextureUsages = TextureUsages::RENDER_ATTACHMENT
     .union(TextureUsages::TEXTURE_BINDING)
@@ -59,6 +53,7 @@ impl Surface {
     }
 
     fn reconfigure(&self, context: &Arc<Context>, config: &wgpu::SurfaceConfiguration) -> Result<()> {
+        let mode = color::mode(config.format, config.color_space)?;
         check(config, context.rhi.limits())?;
         let mut configured = self.configured.lock();
         ensure!(
@@ -76,6 +71,7 @@ impl Surface {
         };
         let is_bgra = config.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
         raw.set_srgb(config.format.is_srgb() && !is_bgra);
+        raw.set_color_mode(mode);
         raw.set_vsync(convert::vsync(config.present_mode));
         raw.set_frames_in_flight(config.desired_maximum_frame_latency);
         let (context, config) = (context.clone(), config.clone());
@@ -85,8 +81,7 @@ impl Surface {
 }
 
 fn check(config: &wgpu::SurfaceConfiguration, limits: &rhi::Limits) -> Result<()> {
-    let wgpu::SurfaceConfiguration { format, usage, width, height, alpha_mode, color_space, .. } = *config;
-    ensure!(FORMATS.contains(&format), "a surface is one of {FORMATS:?}, not {format:?}");
+    let wgpu::SurfaceConfiguration { format, usage, width, height, alpha_mode, .. } = *config;
     let is_twin = |other: &TextureFormat| other.remove_srgb_suffix() == format.remove_srgb_suffix();
     ensure!(config.view_formats.iter().all(is_twin), "{format:?} cannot be seen as {:?}", config.view_formats);
     ensure!(USAGES.contains(usage), "a surface has at most {USAGES:?}, not {usage:?}");
@@ -96,8 +91,6 @@ fn check(config: &wgpu::SurfaceConfiguration, limits: &rhi::Limits) -> Result<()
         "{width}×{height} is empty, or above {most}"
     );
     ensure!(matches!(alpha_mode, CompositeAlphaMode::Auto | CompositeAlphaMode::Opaque), "a surface is opaque");
-    let is_srgb = matches!(color_space, wgpu::SurfaceColorSpace::Auto | wgpu::SurfaceColorSpace::Srgb);
-    ensure!(is_srgb, "a surface's colour space is sRGB, not {color_space:?}");
     Ok(())
 }
 
@@ -132,14 +125,19 @@ impl Configured {
 
 impl SurfaceInterface for Surface {
     fn get_capabilities(&self, _: &DispatchAdapter) -> wgpu::SurfaceCapabilities {
-        let in_srgb = |format| wgpu::SurfaceFormatCapabilities { format, color_spaces: wgpu::SurfaceColorSpaces::SRGB };
         wgpu::SurfaceCapabilities {
-            formats: FORMATS.into(),
-            format_capabilities: FORMATS.map(in_srgb).into(),
+            formats: color::formats().map(|it| it.format).collect(),
+            format_capabilities: color::formats().collect(),
             present_modes: vec![PresentMode::Fifo, PresentMode::Mailbox, PresentMode::Immediate],
             alpha_modes: vec![CompositeAlphaMode::Opaque],
             usages: USAGES,
         }
+    }
+
+    /// Nothing is known until the surface is configured.
+    fn display_hdr_info(&self, _: &DispatchAdapter) -> wgpu::DisplayHdrInfo {
+        let display = self.configured.lock().as_ref().and_then(|it| it.raw.display().ok());
+        display.as_ref().map(color::hdr_info).unwrap_or_default()
     }
 
     fn configure(&self, device: &DispatchDevice, config: &wgpu::SurfaceConfiguration) {
@@ -168,7 +166,7 @@ impl SurfaceInterface for Surface {
                 detail(None),
             );
         };
-        let made = Made::new(&context, "get_current_texture", None, Some(texture.clone()));
+        let made = Made::new(&context, texture.clone());
         (Some(DispatchTexture::custom(made)), SurfaceStatus::Good, detail(Some(texture)))
     }
 }

@@ -77,3 +77,39 @@ fn buffers_are_copied_and_cleared_to_their_end() {
         gpu.read::<u32>(&to)
     });
 }
+
+#[test]
+fn clearing_a_texture_zeroes_only_its_range() {
+    use TextureUsages as Usages;
+    let copied = Usages::COPY_SRC | Usages::COPY_DST;
+    let kinds = [
+        (TextureFormat::Rgba8Unorm, copied, 1024),
+        (TextureFormat::Rgba8Unorm, copied | Usages::RENDER_ATTACHMENT, 8),
+        (TextureFormat::Bc1RgbaUnorm, copied, 12),
+        (TextureFormat::Depth16Unorm, copied, 8),
+        (TextureFormat::Stencil8, copied | Usages::RENDER_ATTACHMENT, 8),
+    ];
+    for (format, usage, side) in kinds {
+        // By mip and by layer: whether all of it is zero, and whether all of it is as it was.
+        everywhere([[(false, true), (false, true)], [(false, true), (true, false)]], |gpu| {
+            let size = Extent3d { width: side * 2, height: side * 2, depth_or_array_layers: 2 };
+            let desc = TextureDescriptor { size, usage, mip_level_count: 2, ..texture_desc([0; 2], format) };
+            let texture = gpu.create_texture(&desc);
+            for mip_level in 0..2 {
+                let size = size.mip_level_size(mip_level, TextureDimension::D2);
+                let row = size.width / format.block_dimensions().0 * format.block_copy_size(None).unwrap();
+                let rows = size.height / format.block_dimensions().1;
+                let layout = TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: Some(rows) };
+                let to = TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
+                gpu.queue.write_texture(to, &vec![7; (row * rows * 2) as usize], layout, size);
+            }
+            let range = ImageSubresourceRange { base_mip_level: 1, base_array_layer: 1, ..Default::default() };
+            gpu.run(|encoder| encoder.clear_texture(&texture, &range));
+            [0, 1].map(|mip| {
+                let bytes = gpu.read_mip(&texture, mip, TextureAspect::All);
+                let (first, second) = bytes.split_at(bytes.len() / 2);
+                [first, second].map(|layer| (layer == vec![0; layer.len()], layer == vec![7; layer.len()]))
+            })
+        });
+    }
+}

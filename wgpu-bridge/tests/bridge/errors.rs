@@ -53,6 +53,10 @@ const INVALID: &[Mistake] = &[
         texture.destroy();
         gpu.queue.submit([commands]);
     }),
+    ("are not inside", |gpu, it| {
+        let range = ImageSubresourceRange { mip_level_count: Some(2), ..Default::default() };
+        gpu.run(|encoder| encoder.clear_texture(&it.target, &range));
+    }),
     ("is invalid", |gpu, _| {
         let mut buffer = None;
         gpu.refusal(|| buffer = Some(gpu.buffer(1 << 40, Usages::COPY_DST))).unwrap();
@@ -149,7 +153,6 @@ const INVALID: &[Mistake] = &[
 /// wgpu's own backend refuses these too, as the device did not ask for their features.
 const OUTSIDE_CORE: &[Mistake] = &[
     ("NV12", |gpu, _| _ = gpu.target([2, 2], NV12)),
-    ("CLEAR_TEXTURE", |gpu, it| _ = gpu.run(|encoder| encoder.clear_texture(&it.target, &Default::default()))),
     ("no mesh stage", |gpu, it| it.draw(gpu, |pass| pass.draw_mesh_tasks(1, 1, 1))),
     ("RAY_QUERY", |gpu, _| {
         let (flags, update_mode) = (AccelerationStructureFlags::empty(), AccelerationStructureUpdateMode::Build);
@@ -228,6 +231,7 @@ fn faults_beneath_the_bridge_arrive_as_wgpus() {
         gpu.rhi().inject_fault(rhi::Fault::DeviceLost, 0);
         let filled = gpu.buffer_with(Usages::VERTEX, &[1u32]);
         assert!(gpu.queue.write_buffer_with(&filled, 0, BufferSize::new(4).unwrap()).is_some());
+        _ = gpu.poll(PollType::Poll);
         assert_eq!(reason.try_recv(), Ok(DeviceLostReason::Unknown));
         let (sender, mapped) = mpsc::channel();
         buffer.map_async(MapMode::Read, .., move |result| sender.send(result).unwrap());

@@ -148,3 +148,16 @@ fn depth_is_sampled_while_its_stencil_is_written() {
         assert_eq!(gpu.read_mip(&both, 0, TextureAspect::StencilOnly), [7], "on {}", gpu.name);
     }
 }
+
+#[test]
+fn each_feature_of_rhi_that_wgpu_has_a_name_for_is_offered() {
+    let root = rhi::Root::new();
+    root.link(rhi_backend_null::PLUGIN).unwrap();
+    let offered = |features| {
+        let device = root.open(&rhi::DeviceDesc::new().backend("null").features(features)).unwrap();
+        rhi_wgpu_bridge::Bridge::new(&device).device.features()
+    };
+    let always = offered(rhi::Features::empty());
+    let unnamed: rhi::Features = rhi::Features::OPT_IN.iter().filter(|&feature| offered(feature) == always).collect();
+    assert_eq!(unnamed, rhi::Features::EXACT_OCCLUSION | rhi::Features::LOD_BIAS);
+}

@@ -1,4 +1,4 @@
-//! egui-wgpu and glyphon as they are published, beside their pictures on wgpu's own Vulkan backend.
+//! egui-wgpu, glyphon and vello as they are published, beside their pictures on wgpu's own Vulkan backend.
 
 use crate::{egui_demo::Demo, support::*};
 use glyphon::{Attrs, FontSystem, Metrics, Shaping, SwashCache, TextArea, TextAtlas, TextBounds, TextRenderer};
@@ -61,6 +61,31 @@ fn glyphon_text(gpu: &Gpu) -> Painter {
     })
 }
 
+/// A dashed ring grows over a gradient, in a clip.
+fn vello_shapes(gpu: &Gpu) -> Painter {
+    use vello::{
+        kurbo::*,
+        peniko::{Fill, Gradient, color::palette::css},
+    };
+    let options = vello::RendererOptions { antialiasing_support: vello::AaSupport::area_only(), ..Default::default() };
+    let mut renderer = vello::Renderer::new(gpu, options).unwrap();
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+    let target = gpu.create_texture(&TextureDescriptor { usage, ..texture_desc(SIZE, TextureFormat::Rgba8Unorm) });
+    Box::new(move |gpu, number| {
+        let (mut scene, clip) = (vello::Scene::new(), RoundedRect::new(100.0, 100.0, 500.0, 400.0, 60.0));
+        let gradient = Gradient::new_linear((100.0, 0.0), (500.0, 0.0)).with_stops([css::NAVY, css::GOLD]);
+        scene.push_clip_layer(Fill::NonZero, Affine::IDENTITY, &clip);
+        scene.fill(Fill::NonZero, Affine::IDENTITY, &gradient, None, &clip.rect());
+        let ring = Circle::new((300.0, 250.0), 100.0 + 30.0 * f64::from(number));
+        scene.stroke(&Stroke::new(12.0).with_dashes(0.0, [30.0, 25.0]), Affine::IDENTITY, css::RED, None, &ring);
+        scene.pop_layer();
+        let ([width, height], antialiasing_method) = (SIZE, vello::AaConfig::Area);
+        let params = vello::RenderParams { base_color: css::BLACK, width, height, antialiasing_method };
+        renderer.render_to_texture(gpu, &gpu.queue, &scene, &view(&target), &params).unwrap();
+        target.clone()
+    })
+}
+
 fn frames(gpu: &Gpu, start: fn(&Gpu) -> Painter, mut before: impl FnMut(u32)) -> Vec<RgbaImage> {
     let mut painter = start(gpu);
     let frame = |number| {
@@ -99,6 +124,34 @@ fn eguis_demo_windows_match_on_each_backend_and_across_switches() {
 #[test]
 fn glyphons_text_matches_on_each_backend_and_across_switches() {
     compare("glyphon", glyphon_text);
+}
+
+#[test]
+fn vellos_shapes_match_on_each_backend() {
+    let Some(real) = Gpu::real() else { return };
+    let draw = |gpu: &Gpu| gpu.pixels(&vello_shapes(gpu)(gpu, 2));
+    let expected = draw(&real);
+    assert!(expected.contains(&RED) && expected.contains(&BLACK));
+    for gpu in Gpu::all_bridged() {
+        let wrong = draw(&gpu).iter().zip(&expected).filter(|(actual, expected)| actual != expected).count();
+        assert_eq!(wrong, 0, "pixels on {}", gpu.name);
+    }
+}
+
+#[test]
+fn eguis_demo_goes_on_after_a_loss_of_the_device() {
+    let Some(real) = Gpu::real() else { return };
+    let expected = frames(&real, egui_demo, |_| {});
+    for gpu in Gpu::all_bridged() {
+        rhi_wgpu_bridge::keep_shadows(&gpu, true);
+        let mut painter = egui_demo(&gpu);
+        // The first frame makes the font's texture.
+        gpu.rhi().inject_fault(rhi::Fault::DeviceLost, 0);
+        painter(&gpu, 0);
+        gpu.rhi().recover().unwrap();
+        let last = (1..FRAMES).map(|number| gpu.read_mip(&painter(&gpu, number), 0, TextureAspect::All)).last();
+        assert!(last.as_ref() == expected.last().map(RgbaImage::as_raw), "on {}", gpu.name);
+    }
 }
 
 #[test]

@@ -8,8 +8,10 @@ mod errors;
 mod features;
 mod interop;
 mod libraries;
+mod lifetime;
 mod lowering;
 mod mapping;
+mod shaders;
 mod support;
 #[cfg(target_os = "linux")]
 mod surface;

@@ -140,3 +140,20 @@ fn threads_share_a_device() {
         })
     });
 }
+
+#[test]
+fn unmapping_uploads_only_what_was_written() {
+    for gpu in Gpu::all_bridged() {
+        let buffer = gpu.buffer(1 << 20, WRITE);
+        buffer.map_async(MapMode::Write, .., Result::unwrap);
+        gpu.wait();
+        put(&buffer, 8, &[1, 2]);
+        put(&buffer, 1 << 19, &[3]);
+        assert_eq!(get(&buffer, 4096..8192), [0; 1024]);
+        gpu.rhi().take_frame_statistics();
+        buffer.unmap();
+        assert_eq!(gpu.rhi().take_frame_statistics().uploaded_bytes, 12);
+        let words = gpu.read::<u32>(&buffer);
+        assert_eq!((&words[..5], words[1 << 17]), (&[0, 0, 1, 2, 0][..], 3));
+    }
+}

@@ -39,6 +39,7 @@ impl Gpu {
             | Features::ADDRESS_MODE_CLAMP_TO_BORDER
             | Features::TEXTURE_ATOMIC
             | Features::DUAL_SOURCE_BLENDING
+            | Features::CLEAR_TEXTURE
             | Features::MULTIVIEW;
         let required_limits = Limits { max_immediate_size: 64, max_multiview_view_count: 2, ..Limits::default() };
         let desc = DeviceDescriptor { required_features, required_limits, ..Default::default() };

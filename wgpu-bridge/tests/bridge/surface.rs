@@ -82,7 +82,7 @@ fn show_each_format(gpu: &Gpu, window: &Window, mut between: impl FnMut()) {
         between();
         let kept = frame.texture.clone();
         gpu.queue.present(frame);
-        let expected = [255, if format.is_srgb() { 124 } else { 51 }, 0];
+        let expected = [255, if format.is_srgb() || format == TextureFormat::Rgba16Float { 124 } else { 51 }, 0];
         eventually(|| {
             let found = window.pixel(side - 1);
             (found == expected).then_some(()).ok_or(format!("{format:?} on {}: {found:?}", gpu.name))
@@ -90,6 +90,29 @@ fn show_each_format(gpu: &Gpu, window: &Window, mut between: impl FnMut()) {
         assert!(gpu.refusal(|| _ = gpu.run(|encoder| _ = begin(encoder, &kept, load()))).is_some());
     }
     drop(acquire(&surface));
+}
+
+#[test]
+fn an_hdr10_frame_is_converted_for_a_display_that_says_it_has_none() {
+    let Some(server) = Xvfb::start() else { return };
+    let window = Window::open(&server);
+    window.resize(8);
+    for gpu in BACKENDS.iter().filter_map(|it| Gpu::bridged_with(it, rhi::DeviceDesc::new().window(&window))) {
+        let surface = gpu.instance.create_surface(window.clone()).unwrap();
+        let (format, color_space) = (TextureFormat::Rgb10a2Unorm, SurfaceColorSpace::Bt2100Pq);
+        let config = SurfaceConfiguration { color_space, ..surface.get_default_config(&gpu.adapter, 8, 8).unwrap() };
+        assert!(gpu.refusal(|| surface.configure(&gpu, &config)).unwrap().contains("Bt2100Pq"));
+        surface.configure(&gpu, &SurfaceConfiguration { format, ..config });
+        assert_eq!(surface.display_hdr_info(&gpu.adapter).coarse.unwrap().high_dynamic_range, Some(false));
+        // 20.3 nits in the PQ curve: a tenth of white, which sRGB stores as 89.
+        let (frame, grey) = (acquire(&surface), 0.3584);
+        gpu.run(|encoder| _ = begin(encoder, &frame.texture, clear(Color { r: grey, g: grey, b: grey, a: 1.0 })));
+        gpu.queue.present(frame);
+        eventually(|| {
+            let found = window.pixel(7);
+            found.iter().all(|it| it.abs_diff(89) <= 1).then_some(()).ok_or(format!("on {}: {found:?}", gpu.name))
+        });
+    }
 }
 
 #[test]

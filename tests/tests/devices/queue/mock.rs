@@ -71,10 +71,14 @@ thread_local! {
 }
 
 impl Mock {
-    pub fn open(desc: rhi::DeviceDesc) -> (Arc<Self>, rhi::Device) {
+    pub fn root() -> rhi::Root {
         let root = crate::setup::root();
         root.link(Plugin::render_system::<System>()).unwrap();
-        let device = root.open(&desc.backend("mock")).unwrap();
+        root
+    }
+
+    pub fn open(desc: rhi::DeviceDesc) -> (Arc<Self>, rhi::Device) {
+        let device = Self::root().open(&desc.backend("mock")).unwrap();
         (OPENING.take(), device)
     }
 

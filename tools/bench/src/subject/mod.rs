@@ -1,5 +1,7 @@
 //! The programs that are compared. Each is written as its API's users would write it.
 
+#[cfg(feature = "peers")]
+mod bridge;
 #[cfg(all(feature = "peers", target_os = "linux"))]
 mod gl;
 pub mod ours;
@@ -17,19 +19,23 @@ use std::any::Any;
 #[serde(rename_all = "kebab-case")]
 pub enum Subject {
     Rhi,
+    /// The program for wgpu, on rhi.
+    Bridge,
     Wgpu,
     /// Hand-written ash or glow, with no checks and no tracking.
     Raw,
 }
 
 impl Subject {
-    pub const ALL: [Self; 3] = [Self::Rhi, Self::Wgpu, Self::Raw];
+    pub const ALL: [Self; 4] = [Self::Rhi, Self::Bridge, Self::Wgpu, Self::Raw];
 
     pub fn open(self, driver: Driver, scene: &Scene) -> Result<Box<dyn Renderer>> {
         Ok(match self {
             Self::Rhi => Box::new(ours::Ours::new(&ours::open(driver.backend())?, scene)?),
             #[cfg(feature = "peers")]
-            Self::Wgpu => Box::new(wgpu::Wgpu::new(driver, scene)?),
+            Self::Bridge => Box::new(bridge::Bridged::new(bridge::open(driver)?, scene)),
+            #[cfg(feature = "peers")]
+            Self::Wgpu => Box::new(wgpu::Wgpu::new(wgpu::open(driver)?, scene)),
             #[cfg(all(feature = "peers", target_os = "linux"))]
             Self::Raw if driver.is_gl() => Box::new(gl::Gl::new(scene)?),
             #[cfg(all(feature = "peers", target_os = "linux"))]

@@ -11,7 +11,7 @@ const LABELS: usize = 110;
 const PANEL: usize = 250;
 const LONGEST_BAR: f64 = 185.0;
 const BAR: usize = 16;
-const WORKLOAD: usize = 4 * BAR;
+const WORKLOAD: usize = 5 * BAR;
 const TOP: usize = 60;
 
 pub fn write(mut out: impl Write, costs: &[Cost]) -> Result<()> {
@@ -33,6 +33,7 @@ pub fn write(mut out: impl Write, costs: &[Cost]) -> Result<()> {
             for (y, cost) in (top..).step_by(BAR).zip(group) {
                 let fill = match cost.subject {
                     Subject::Rhi => "#1f6feb",
+                    Subject::Bridge => "#79b8ff",
                     Subject::Wgpu => "#e08a1e",
                     Subject::Raw => "#8c959f",
                 };

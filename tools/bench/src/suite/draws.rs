@@ -50,20 +50,31 @@ pub fn check_pixels(runner: &Runner, drivers: Drivers) -> Result<()> {
 
 pub fn measure(runner: &Runner, driver: Driver, rows: Rows) -> Result<Vec<Cost>> {
     let (mut costs, mut leads) = (Vec::new(), Vec::new());
-    heading(&["Workload", "Items", "rhi, ns", "wgpu, ns", "raw, ns", "wgpu ÷ rhi", "rhi ÷ raw"]);
+    heading(&[
+        "Workload",
+        "Items",
+        "rhi, ns",
+        "bridge, ns",
+        "wgpu, ns",
+        "raw, ns",
+        "wgpu ÷ rhi",
+        "wgpu ÷ bridge",
+        "rhi ÷ raw",
+    ]);
     for (workload, draws) in rows {
         let job = |subject| Job { driver, task: Task::Draws(subject, SceneDesc::new(workload, draws)) };
         let rounds = if driver == Driver::Lavapipe && draws > SIZES[0] { 3 } else { 7 };
-        let samples @ [rhi, wgpu, raw] = &runner.compare(Subject::ALL.map(job), rounds)?;
-        let (lead, excess) = (wgpu.over(rhi), rhi.over(raw));
-        let medians @ [rhi, wgpu, raw] = samples.each_ref().map(|samples| samples.median());
-        println!("| {} | {draws} | {rhi:.1} | {wgpu:.1} | {raw:.1} | {lead:.1} | {excess:.2} |", name(&workload));
+        let samples @ [rhi, bridge, wgpu, raw] = &runner.compare(Subject::ALL.map(job), rounds)?;
+        let (lead, bridged, excess) = (wgpu.over(rhi), wgpu.over(bridge), rhi.over(raw));
+        let medians @ [rhi, bridge, wgpu, raw] = samples.each_ref().map(|samples| samples.median());
+        let times = format!("{rhi:.1} | {bridge:.1} | {wgpu:.1} | {raw:.1}");
+        println!("| {} | {draws} | {times} | {lead:.1} | {bridged:.1} | {excess:.2} |", name(&workload));
         let cost = |(subject, ns_per_draw)| Cost { workload, driver, subject, draws, ns_per_draw };
         costs.extend(Subject::ALL.into_iter().zip(medians).map(cost));
-        leads.push(lead);
+        leads.push([lead, bridged]);
     }
-    let mean = leads.iter().product::<f64>().powf(1.0 / leads.len() as f64);
-    println!("\nThe geometric mean of wgpu ÷ rhi is {mean:.1}.");
+    let mean = |column: usize| leads.iter().map(|row| row[column]).product::<f64>().powf(1.0 / leads.len() as f64);
+    println!("\nThe geometric mean of wgpu ÷ rhi is {:.1}, and that of wgpu ÷ bridge is {:.1}.", mean(0), mean(1));
     Ok(costs)
 }
 
@@ -71,15 +82,17 @@ pub fn measure(runner: &Runner, driver: Driver, rows: Rows) -> Result<Vec<Cost>>
 pub fn measure_dx12(runner: &Runner) -> Result<()> {
     // Under Wine, each change of textures holds about a megabyte until the frame ends.
     const DRAWS: usize = 1000;
-    heading(&["Workload", "rhi, ns", "wgpu, ns", "wgpu ÷ rhi"]);
+    heading(&["Workload", "rhi, ns", "bridge, ns", "wgpu, ns", "wgpu ÷ rhi", "wgpu ÷ bridge"]);
     for workload in Workload::DRAWS {
         let jobs = |task: fn(_, _) -> _| {
             let job = |subject| Job { driver: Driver::Dx12, task: task(subject, SceneDesc::new(workload, DRAWS)) };
-            [Subject::Rhi, Subject::Wgpu].map(job)
+            [Subject::Rhi, Subject::Bridge, Subject::Wgpu].map(job)
         };
         jobs(Task::Check).into_iter().try_for_each(|job| runner.once(job).map(drop))?;
-        let [rhi, wgpu] = runner.compare(jobs(Task::Draws), 1)?;
-        println!("| {} | {:.0} | {:.0} | {:.1} |", name(&workload), rhi.median(), wgpu.median(), wgpu.over(&rhi));
+        let samples @ [rhi, bridge, wgpu] = &runner.compare(jobs(Task::Draws), 1)?;
+        let (lead, bridged, [rhi, bridge, wgpu]) =
+            (wgpu.over(rhi), wgpu.over(bridge), samples.each_ref().map(|it| it.median()));
+        println!("| {} | {rhi:.0} | {bridge:.0} | {wgpu:.0} | {lead:.1} | {bridged:.1} |", name(&workload));
     }
     Ok(())
 }

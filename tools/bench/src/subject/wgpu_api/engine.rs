@@ -1,8 +1,10 @@
 //! The workloads beyond plain draws.
 
-use super::{COLOR, Wgpu, begin, begin_with, buffer, group, material};
+use super::{
+    super::api::{util::DeviceExt, *},
+    COLOR, Wgpu, begin, begin_with, buffer, group, material,
+};
 use crate::scene::{OBJECT_BYTES, Scene, Workload};
-use wgpu::{util::DeviceExt, *};
 
 /// As for rhi.
 #[derive(Default)]
