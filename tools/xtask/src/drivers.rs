@@ -36,7 +36,7 @@ type Environment = Vec<(&'static str, OsString)>;
 
 impl Driver {
     /// Each backend, with a part of the adapter's description that shows that the driver was really used.
-    fn backends(self) -> &'static [(&'static str, &'static str)] {
+    pub fn backends(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Mesa => &[("vulkan", "llvmpipe"), ("gl", "llvmpipe"), ("wgpu", "llvmpipe")],
             Self::Mesa26 => &[("vulkan", "Mesa 26."), ("gl", "Mesa 26."), ("wgpu", "Mesa 26.")],
@@ -44,6 +44,10 @@ impl Driver {
             Self::Swiftshader => &[("vulkan", "SwiftShader"), ("wgpu", "SwiftShader")],
             Self::Wine => &[("dx12", "Direct3D 12")],
         }
+    }
+
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("no driver is hidden").get_name().to_owned()
     }
 
     pub fn install(self) -> Result<Environment> {
@@ -160,7 +164,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     for &driver in Driver::value_variants().iter().filter(|it| options.only.is_empty() || options.only.contains(it)) {
         let kit = Kit::build(driver)?;
         for (backend, _) in driver.backends() {
-            let title = format!("{backend} on {}", driver.to_possible_value().expect("no driver is hidden").get_name());
+            let title = format!("{backend} on {}", driver.name());
             eprintln!("\n==> {title}");
             let outcome = kit.run(driver, backend, if options.all_workarounds { "all" } else { "" });
             failed |= outcome.is_err();

@@ -6,6 +6,7 @@ mod conda;
 mod cross;
 mod dist;
 mod drivers;
+mod ecosystem;
 mod gallery;
 mod macos;
 mod packages;
@@ -71,6 +72,8 @@ enum Task {
     },
     /// Run the conformance kit on every driver that installs here
     Drivers(drivers::Options),
+    /// Run Bevy, CubeCL's tests and vello on the bridge over each backend, beside wgpu itself
+    Ecosystem(ecosystem::Options),
     /// Draw the samples' pictures into docs/gallery/
     Gallery,
     /// Check that the programs and the wgpu plugin compile for macOS
@@ -134,6 +137,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         }
         Task::Shaders { seeds, windows } => test::generated_shaders(&seeds, windows),
         Task::Drivers(options) => drivers::run(&options),
+        Task::Ecosystem(options) => ecosystem::run(&options),
         Task::Gallery => gallery::regenerate().map(|()| ExitCode::SUCCESS),
         Task::CheckMacos => macos::check().map(|()| ExitCode::SUCCESS),
         Task::CheckInstall => {

@@ -23,6 +23,7 @@ use crate::cache::Entry;
 use crate::conda;
 use crate::dist::{self, Dist};
 use crate::drivers::{Driver, Kit};
+use crate::ecosystem;
 use crate::packages::{self, MissingTool};
 use crate::platform::{Platform, Profile};
 use crate::process::Run;
@@ -202,7 +203,9 @@ impl Checks<'_> {
             return started.finish();
         }
         match step {
-            Step::Format => cargo().args(["fmt", "--all", "--check"]).run(),
+            Step::Format => [".", ecosystem::FOLDER]
+                .into_iter()
+                .try_for_each(|folder| cargo().current_dir(folder).args(["fmt", "--all", "--check"]).run()),
             Step::Scripts => {
                 packages::require("shellcheck", "to lint .ci/run")?;
                 Command::new("shellcheck").arg(".ci/run").run()?;

@@ -1,0 +1,145 @@
+//! What each client must do on the bridge: what it does on wgpu itself, over the same driver.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use super::programs::{Programs, REFERENCE};
+use crate::drivers::Driver;
+use crate::process::{Run, step};
+
+const TOOL: &str = "rhi-ecosystem-clients";
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Client {
+    Bevy,
+    Cubecl,
+    Vello,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub passed: usize,
+    pub failures: Vec<String>,
+    pub remarks: Vec<String>,
+}
+
+/// How far two pictures are apart, in steps of 8 bits. The manual gives the reason for each tolerance.
+#[derive(Clone, Copy, Debug, Default)]
+struct Difference {
+    most: f64,
+    mean: f64,
+    /// Of the pixels that are more than 8 apart.
+    share: f64,
+}
+
+const BEVY_TOLERANCE: Difference = Difference { most: 255.0, mean: 0.25, share: 0.001 };
+const VELLO_TOLERANCE: Difference = Difference { most: 1.0, mean: 0.05, share: 0.0 };
+
+impl Client {
+    pub fn run(self, programs: &Programs, pictures: &Path) -> Result<Vec<(&'static str, Outcome)>> {
+        let title = |subject| format!("{self:?} on {subject}");
+        let each = |check: &dyn Fn(&str) -> Result<Outcome>| {
+            programs.backends().map(|backend| Ok((backend, step(&title(backend), || check(backend))?))).collect()
+        };
+        match self {
+            Self::Bevy => {
+                let expected = step(&title(REFERENCE), || draw_bevy(programs, REFERENCE, None, pictures))?;
+                each(&|backend| {
+                    let others = if programs.driver == Driver::Wine { "vulkan,gl,dx12" } else { "vulkan,gl" };
+                    let cycle = if backend == "wgpu" { &format!("wgpu,{others}") } else { others };
+                    let drawn = [None, Some(cycle)].map(|cycle| draw_bevy(programs, backend, cycle, pictures));
+                    Ok(compare(programs, drawn.map(|actual| (expected.clone(), actual)), BEVY_TOLERANCE))
+                })
+            }
+            Self::Vello => {
+                let folder = step(&title(REFERENCE), || draw_vello(programs, REFERENCE, pictures))?;
+                let names =
+                    fs::read_dir(&folder)?.map(|file| Ok(file?.file_name())).collect::<Result<BTreeSet<_>>>()?;
+                each(&|backend| {
+                    // What it did not get to is missing, and so fails.
+                    _ = draw_vello(programs, backend, pictures).inspect_err(|error| eprintln!("{error:#}"));
+                    let pair = |name| (folder.join(name), Ok(vello_folder(pictures, backend).join(name)));
+                    Ok(compare(programs, names.iter().map(pair), VELLO_TOLERANCE))
+                })
+            }
+            Self::Cubecl => {
+                let expected = step(&title(REFERENCE), || passing_tests(programs, REFERENCE, pictures))?;
+                ensure!(!expected.is_empty(), "no test of CubeCL passes on wgpu itself");
+                each(&|backend| {
+                    let passing = passing_tests(programs, backend, pictures)?;
+                    let failures = expected.difference(&passing).cloned().collect();
+                    let remarks = vec![format!("{} pass on wgpu itself", expected.len())];
+                    Ok(Outcome { passed: passing.len(), failures, remarks })
+                })
+            }
+        }
+    }
+}
+
+fn draw_bevy(programs: &Programs, subject: &str, cycle: Option<&str>, pictures: &Path) -> Result<PathBuf> {
+    let path = pictures.join(format!("bevy-{subject}{}.png", cycle.map_or("", |_| "-switching")));
+    let mut scene = programs.scene(subject)?;
+    scene.args(cycle.map(|cycle| format!("--switch={cycle}"))).arg("--screenshot").arg(&path).run().map(|()| path)
+}
+
+fn vello_folder(pictures: &Path, subject: &str) -> PathBuf {
+    pictures.join(format!("vello-{subject}"))
+}
+
+fn draw_vello(programs: &Programs, subject: &str, pictures: &Path) -> Result<PathBuf> {
+    let folder = vello_folder(pictures, subject);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir(&folder)?;
+    programs.command(TOOL, subject)?.arg("vello").arg(&folder).run().map(|()| folder)
+}
+
+/// A test that did not end, as after a crash, is not among them.
+fn passing_tests(programs: &Programs, subject: &str, folder: &Path) -> Result<BTreeSet<String>> {
+    let output = programs.command("cubecl", subject)?.stderr(Stdio::null()).output()?.stdout;
+    fs::write(folder.join(format!("cubecl-{subject}.txt")), &output)?;
+    let name = |line: &str| Some(line.strip_prefix("test ")?.strip_suffix(" ... ok")?.to_owned());
+    Ok(String::from_utf8_lossy(&output).lines().filter_map(name).collect())
+}
+
+fn compare(
+    programs: &Programs,
+    pairs: impl IntoIterator<Item = (PathBuf, Result<PathBuf>)>,
+    most: Difference,
+) -> Outcome {
+    let (mut outcome, mut worst) = (Outcome::default(), Difference::default());
+    for (expected, actual) in pairs {
+        let checked = actual.and_then(|actual| {
+            let found = Difference::measure(programs, &expected, &actual)?;
+            worst = Difference {
+                most: worst.most.max(found.most),
+                mean: worst.mean.max(found.mean),
+                share: worst.share.max(found.share),
+            };
+            let is_within = found.most <= most.most && found.mean <= most.mean && found.share <= most.share;
+            ensure!(is_within, "{} has {found:.4?}", actual.display());
+            Ok(())
+        });
+        match checked {
+            Ok(()) => outcome.passed += 1,
+            Err(error) => outcome.failures.push(format!("{error:#}")),
+        }
+    }
+    Outcome { remarks: vec![format!("at worst {worst:.4?}")], ..outcome }
+}
+
+impl Difference {
+    fn measure(programs: &Programs, one: &Path, other: &Path) -> Result<Self> {
+        let line = programs.command(TOOL, REFERENCE)?.arg("compare").args([one, other]).read()?;
+        let numbers = line.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?;
+        let [most, mean, share] = numbers.try_into().ok().with_context(|| format!("{line:?} is no difference"))?;
+        Ok(Self { most, mean, share })
+    }
+}

@@ -1,0 +1,45 @@
+//! The CPU time of a frame of Bevy, over the benchmark's Vulkan driver that draws nothing.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::programs::{Programs, REFERENCE};
+use crate::process::Run;
+use crate::workspace::cargo;
+
+const ROUNDS: usize = 5;
+/// As in the benchmark.
+const STEADY_MALLOC: &str = "glibc.malloc.trim_threshold=4000000000:glibc.malloc.mmap_max=0:glibc.malloc.mxfast=0";
+
+pub fn measure(programs: &Programs, target: &Path) -> Result<()> {
+    cargo().args(["build", "--release", "--package=rhi-null-vulkan-driver"]).run()?;
+    let driver = json!({ "library_path": target.join("release/libnull_vulkan_driver.so"), "api_version": "1.3.0" });
+    let manifest = target.join(super::FOLDER).join("null-driver.json");
+    fs::write(&manifest, json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string())?;
+
+    println!("\n| Meshes and materials | On rhi, ms | On wgpu, ms | wgpu ÷ rhi |\n| --- | --- | --- | --- |");
+    for count in ["500", "5000"] {
+        let time = |subject| -> Result<f64> {
+            let mut scene = programs.scene(subject)?;
+            scene.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, &manifest)));
+            scene.envs([
+                ("GLIBC_TUNABLES", STEADY_MALLOC),
+                ("RUST_LOG", "error"),
+                ("WGPU_VALIDATION_INDIRECT_CALL", "0"),
+            ]);
+            Ok(scene.args(["--crowd", count]).read()?.parse()?)
+        };
+        let pairs = (0..ROUNDS).map(|_| Ok([time("vulkan")?, time(REFERENCE)?])).collect::<Result<Vec<_>>>()?;
+        let median = |figure: fn(&[f64; 2]) -> f64| {
+            let mut figures: Vec<_> = pairs.iter().map(figure).collect();
+            figures.sort_by(f64::total_cmp);
+            figures[ROUNDS / 2]
+        };
+        let (ours, theirs, ratio) = (median(|it| it[0]), median(|it| it[1]), median(|it| it[1] / it[0]));
+        println!("| {count} | {ours:.1} | {theirs:.1} | {ratio:.2} |");
+    }
+    Ok(())
+}
