@@ -250,7 +250,7 @@ fn features(formats: &HashMap<Format, FormatSupport>) -> Features {
     };
     let float32 = [Format::R32Float, Format::Rg32Float, Format::Rgba32Float];
     let mut features = F::DRAW | F::COMPUTE | F::CLIP_CONTROL | F::PERSISTENT_MAPPING | F::ANISOTROPY;
-    features |= F::TIMESTAMPS | F::DEPTH_CLAMP | F::WIREFRAME | F::BORDER_COLORS | F::LOD_BIAS;
+    features |= F::TIMESTAMPS | F::DEPTH_CLAMP | F::WIREFRAME | F::BORDER_COLORS | F::LOD_BIAS | F::DEPTH_FILTER;
     features |= F::PASS_TIMESTAMPS | F::PIPELINE_STATISTICS | F::EXACT_OCCLUSION;
     features |= F::TEXTURE_ATOMICS | F::PRIMITIVE_INDEX | F::CLIP_DISTANCES | F::DUAL_SOURCE_BLENDING;
     features.set(F::BC, gated(F::BC, S::FILTER));

@@ -133,6 +133,7 @@ fn describe(context: &Context) -> Adapter {
         | Features::PASS_TIMESTAMPS
         | Features::EXACT_OCCLUSION
         | Features::BORDER_COLORS
+        | Features::DEPTH_FILTER
         | Features::TEXTURE_ATOMICS
         | Features::PRIMITIVE_INDEX
         | Features::CLIP_DISTANCES

@@ -110,6 +110,7 @@ fn features(physical: &Physical) -> Features {
         brings_formats(Features::NORM16, S::FILTER),
         brings_formats(Features::DEPTH32_STENCIL8, S::RENDER_TARGET),
         (Features::FLOAT32_FILTER, all_have(&float32, S::FILTER)),
+        (Features::DEPTH_FILTER, physical.formats.filters_depth),
         (Features::FLOAT32_BLEND, all_have(&float32, S::BLEND)),
         (Features::RG11B10_TARGET, all_have(&[F::Rg11b10Ufloat], S::BLEND | S::SAMPLES_4)),
         (

@@ -11,8 +11,12 @@ pub(crate) const COPIES: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
     vk::ImageUsageFlags::TRANSFER_SRC.as_raw() | vk::ImageUsageFlags::TRANSFER_DST.as_raw(),
 );
 
-/// One adapter's choices, by the format's number.
-pub(crate) struct Formats(Vec<Option<(vk::Format, FormatSupport)>>);
+/// One adapter's choices.
+pub(crate) struct Formats {
+    /// By the format's number.
+    chosen: Vec<Option<(vk::Format, FormatSupport)>>,
+    pub filters_depth: bool,
+}
 
 impl Formats {
     pub fn inspect(instance: &ash::Instance, device: vk::PhysicalDevice, core: &vk::PhysicalDeviceFeatures) -> Self {
@@ -26,11 +30,16 @@ impl Formats {
             let chosen = first_usable(format, |native| support(instance, device, format, native));
             chosen.filter(|_| enabled == vk::TRUE)
         };
-        Self(Format::ALL.iter().map(choose).collect())
+        let chosen: Vec<_> = Format::ALL.iter().map(choose).collect();
+        let mut depths =
+            Format::ALL.iter().zip(&chosen).filter_map(|(format, chosen)| chosen.filter(|_| format.has_depth()));
+        let linear = vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR;
+        let filters_depth = depths.all(|(native, _)| tiled_features(instance, device, native).contains(linear));
+        Self { chosen, filters_depth }
     }
 
     fn get(&self, format: Format) -> Option<(vk::Format, FormatSupport)> {
-        *self.0.get(format.raw() as usize)?
+        *self.chosen.get(format.raw() as usize)?
     }
 
     pub fn support(&self, format: Format) -> FormatSupport {
@@ -49,10 +58,14 @@ fn first_usable(format: Format, support: impl Fn(vk::Format) -> FormatSupport) -
     candidates(format).iter().map(|&native| (native, support(native))).find(|(_, support)| support.contains(needed))
 }
 
+fn tiled_features(instance: &ash::Instance, device: vk::PhysicalDevice, native: vk::Format) -> vk::FormatFeatureFlags {
+    // SAFETY: the device is this instance's, and the format is a core one.
+    unsafe { instance.get_physical_device_format_properties(device, native) }.optimal_tiling_features
+}
+
 fn support(instance: &ash::Instance, device: vk::PhysicalDevice, format: Format, native: vk::Format) -> FormatSupport {
     use {FormatSupport as S, vk::FormatFeatureFlags as V};
-    // SAFETY: the device is this instance's, and the format is a core one.
-    let features = unsafe { instance.get_physical_device_format_properties(device, native) }.optimal_tiling_features;
+    let features = tiled_features(instance, device, native);
     let is_color = !format.is_depth_stencil();
     let is_target = features.intersects(V::COLOR_ATTACHMENT | V::DEPTH_STENCIL_ATTACHMENT);
     // SPIR-V has no name for the others.

@@ -179,7 +179,7 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
     (described.min_subgroup_size, described.max_subgroup_size) = (info.subgroup_min_size, info.subgroup_max_size);
     described.native = convert::flags(OPTIONAL.map(|(ours, theirs)| (features.contains(theirs), ours)))
         | convert::flags([
-            (true, Features::DRAW | Features::CLIP_CONTROL),
+            (true, Features::DRAW | Features::CLIP_CONTROL | Features::DEPTH_FILTER),
             (downlevel.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS), Features::COMPUTE),
             (downlevel.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING), Features::ANISOTROPY),
             (display.platform != Platform::None, Features::PRESENT),
@@ -195,8 +195,11 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
         described.native -= Features::BINDLESS;
     }
     #[cfg(any(windows, target_os = "linux"))]
-    if crate::vulkan::forbids_robust_arrays(adapter) {
-        described.native -= Features::BINDLESS;
+    {
+        described.native -= convert::flags([
+            (crate::vulkan::forbids_robust_arrays(adapter), Features::BINDLESS),
+            (crate::vulkan::has_unfiltered_depth(adapter), Features::DEPTH_FILTER),
+        ]);
     }
     // Over Metal these have other limits and have never been run, so the host's emulations stand in.
     if info.backend == wgpu::Backend::Metal {

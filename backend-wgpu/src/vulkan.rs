@@ -1,4 +1,4 @@
-//! What wgpu does not pass on from the Vulkan beneath it: the API's version, two limits, and the validation layer's reports.
+//! What wgpu does not pass on from the Vulkan beneath it: the API's version, some limits, and the validation layer's reports.
 
 use ash::{ext::debug_utils, vk};
 use rhi_abi::{LogKind, sdk::Log};
@@ -35,6 +35,22 @@ pub(crate) fn forbids_robust_arrays(adapter: &wgpu::Adapter) -> bool {
         unsafe { instance.get_physical_device_properties2(device, &mut properties) };
     }
     indexing.robust_buffer_access_update_after_bind == vk::FALSE
+}
+
+/// Whether it has a depth format that cannot be filtered, which wgpu would do all the same.
+pub(crate) fn has_unfiltered_depth(adapter: &wgpu::Adapter) -> bool {
+    use vk::{Format as F, FormatFeatureFlags as Flags};
+    // SAFETY: the adapter is only read.
+    let Some(raw) = (unsafe { adapter.as_hal::<Vulkan>() }) else { return false };
+    let (instance, device) = (raw.shared_instance().raw_instance(), raw.raw_physical_device());
+    [F::D16_UNORM, F::X8_D24_UNORM_PACK32, F::D24_UNORM_S8_UINT, F::D32_SFLOAT, F::D32_SFLOAT_S8_UINT].into_iter().any(
+        |format| {
+            // SAFETY: the device is this instance's, and the format is a core one.
+            let features =
+                unsafe { instance.get_physical_device_format_properties(device, format) }.optimal_tiling_features;
+            features.contains(Flags::SAMPLED_IMAGE) && !features.contains(Flags::SAMPLED_IMAGE_FILTER_LINEAR)
+        },
+    )
 }
 
 /// The most draws of one call that takes its count from a buffer, if the adapter has such calls.

@@ -66,6 +66,8 @@ abi_flags! {
         const RAY_QUERY = 1 << 27;
         /// Render pipelines with mesh and task stages.
         const MESH_SHADERS = 1 << 28;
+        /// Filtering of depth textures, by a sampler that does not compare.
+        const DEPTH_FILTER = 1 << 29;
 
         /// Render pipelines and draws.
         const DRAW = 1 << 32;

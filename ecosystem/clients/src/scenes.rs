@@ -88,7 +88,8 @@ fn images(scene: &mut Scene) {
         let brush = ImageBrush::new(image.clone())
             .with_quality([ImageQuality::Low, ImageQuality::Medium, ImageQuality::High][step % 3])
             .with_extend([Extend::Pad, Extend::Repeat, Extend::Reflect][step / 3 % 3]);
-        let placing = Affine::rotate(step as f64 * 0.37).pre_scale(6.3);
+        // No pixel's centre lies on the edge of a texel, where rounding would choose between two.
+        let placing = Affine::rotate(step as f64 * 0.37).pre_scale(6.2713);
         scene.fill(Fill::NonZero, cell, &brush, Some(placing), &Circle::new(Point::ZERO, 60.0));
     }
 }

@@ -68,7 +68,7 @@ impl Binder {
     }
 
     #[inline]
-    pub fn set_pipeline(&mut self, Bindings { layout, late_sizes }: &Bindings) {
+    pub fn set_pipeline(&mut self, Bindings { layout, late_sizes, .. }: &Bindings) {
         if self.layout != layout.slot.index {
             (self.layout, self.expected) = (layout.slot.index, layout.expected);
             self.immediate_words = layout.immediate_size as usize / 4;

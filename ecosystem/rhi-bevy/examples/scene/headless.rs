@@ -10,7 +10,8 @@ use bevy::{
     render::{
         RenderApp,
         pipelined_rendering::PipelinedRenderingPlugin,
-        render_resource::{PipelineCache, TextureFormat},
+        render_resource::{CachedPipeline, CachedPipelineState, PipelineCache, PollType, TextureFormat},
+        renderer::RenderDevice,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     time::TimeUpdateStrategy,
@@ -35,6 +36,8 @@ pub fn plugins() -> PluginGroupBuilder {
 
 pub fn frame(app: &mut App) -> anyhow::Result<()> {
     app.update();
+    // Bevy lays out its clusters of lights by what it has read back, so that must arrive after the same frame.
+    app.world().get_resource::<RenderDevice>().map(|device| device.poll(PollType::wait_indefinitely())).transpose()?;
     ensure!(app.should_exit().is_none(), "Bevy has stopped");
     Ok(())
 }
@@ -53,6 +56,11 @@ pub fn warm_up(app: &mut App, is_loaded: fn(&mut World) -> bool) -> anyhow::Resu
         ensure!(start.elapsed() < PATIENCE, "the scene did not load");
         frame(app)?;
         let pipelines = app.sub_app(RenderApp).world().resource::<PipelineCache>();
+        let has_failed = |it: &CachedPipeline| matches!(it.state, CachedPipelineState::Err(_));
+        ensure!(
+            pipelines.waiting_pipelines().next().is_some() || !pipelines.pipelines().any(has_failed),
+            "a pipeline failed"
+        );
         let is_calm = pipelines.waiting_pipelines().next().is_none() && is_loaded(app.world_mut());
         calm_frames = if is_calm { calm_frames + 1 } else { 0 };
     }

@@ -1,6 +1,7 @@
 //! A lit scene with shadows, a skinned glTF model, bloom, SSAO, TAA and text. Tab switches backend.
 
 mod crowd;
+mod effects;
 mod headless;
 mod model;
 mod stage;
@@ -23,6 +24,9 @@ struct Options {
     /// Move to the next of these backends before each frame
     #[arg(long, value_name = "BACKEND", value_delimiter = ',')]
     switch: Vec<String>,
+    /// Add more of Bevy's effects
+    #[arg(long)]
+    effects: Option<effects::Effects>,
     /// Show this glTF file, with its first animation, in place of the model
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -58,6 +62,9 @@ fn main() -> anyhow::Result<AppExit> {
         return crowd::measure(app, count);
     }
     app.add_plugins(stage::Stage { model: options.model.map(std::fs::read).transpose()?.unwrap_or_else(model::glb) });
+    if let Some(effects) = options.effects {
+        app.add_plugins(effects);
+    }
     match options.screenshot {
         Some(path) => headless::screenshot(app, path),
         None => Ok(app.run()),

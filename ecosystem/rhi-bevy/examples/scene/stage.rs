@@ -3,6 +3,7 @@
 use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     asset::{RenderAssetUsages, io::embedded::EmbeddedAssetRegistry},
+    camera::ShadowLodOrigin,
     light::CascadeShadowConfigBuilder,
     pbr::ScreenSpaceAmbientOcclusion,
     post_process::bloom::Bloom,
@@ -18,13 +19,16 @@ pub struct Stage {
     pub model: Vec<u8>,
 }
 
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Spawning;
+
 impl Plugin for Stage {
     fn build(&self, app: &mut App) {
         let (files, name) = (app.world().resource::<EmbeddedAssetRegistry>(), Path::new("model.glb"));
         files.insert_asset(name.into(), name, self.model.clone());
         app.insert_resource(ClearColor(Color::srgb(0.05, 0.07, 0.12)))
             .insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() })
-            .add_systems(Startup, (camera_and_text, lights, shapes))
+            .add_systems(Startup, (camera_and_text, lights, shapes).in_set(Spawning))
             .add_systems(Update, animate);
     }
 }
@@ -34,6 +38,7 @@ fn camera_and_text(mut commands: Commands) {
         Camera3d::default(),
         Transform::from_xyz(0.0, 2.6, 5.6).looking_at(Vec3::Y * 0.8, Vec3::Y),
         Msaa::Off,
+        ShadowLodOrigin,
         Bloom::NATURAL,
         ScreenSpaceAmbientOcclusion::default(),
         TemporalAntiAliasing::default(),

@@ -128,7 +128,7 @@ impl ComputePipeline {
 impl Object for ComputePipelineObject {
     fn check_on(&self, adapter: &Adapter) -> Result<()> {
         self.stage.check_on(adapter)?;
-        adapter.require(Features::COMPUTE)
+        adapter.require(Features::COMPUTE | self.bindings.features)
     }
 
     fn build(&self, driver: &Driver) -> Result<Handle> {

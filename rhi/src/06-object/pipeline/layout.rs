@@ -138,6 +138,8 @@ impl PipelineLayoutObject {
 pub(crate) struct Bindings {
     pub layout: Arc<PipelineLayoutObject>,
     pub late_sizes: Vec<LateSize>,
+    /// What its pairs of textures and samplers need of an adapter.
+    pub features: Features,
 }
 
 /// The least size of a buffer whose layout entry states none.
@@ -195,15 +197,17 @@ impl Bindings {
                 late_sizes.push(LateSize { group: *group as usize, position, size: needed.min_size });
             }
         }
+        let mut features = Features::empty();
         for &[texture, sampler] in stages.iter().flat_map(|stage| &stage.sampling) {
             let filters = find(sampler).is_some_and(|(_, entry)| entry.sampler_kind == SamplerKind::Filtering);
-            let filterable = find(texture).is_some_and(|(_, entry)| entry.sample_type == SampleType::Float);
-            let (group, binding) = texture;
-            ensure!(
-                filterable || !filters,
-                Layout,
-                "@group({group}) @binding({binding}) needs a `NonFiltering` sampler"
-            );
+            let (sample_type, (group, binding)) = (find(texture).map(|(_, entry)| entry.sample_type), texture);
+            let need = format_args!("@group({group}) @binding({binding}) needs a `NonFiltering` sampler");
+            if filters && sample_type == Some(SampleType::Depth) {
+                features = Features::DEPTH_FILTER;
+                ensure!(maker.require(features, "").is_ok(), Layout, "{need}, or `Features::DEPTH_FILTER`");
+            } else {
+                ensure!(!filters || sample_type == Some(SampleType::Float), Layout, "{need}");
+            }
         }
 
         let immediate_size = stages.iter().map(|stage| stage.immediate_bytes).max().unwrap_or(0);
@@ -213,7 +217,7 @@ impl Bindings {
             own if own.intersects(Stages::TASK | Stages::MESH) => Stages::TASK | Stages::MESH | Stages::FRAGMENT,
             _ => Stages::VERTEX | Stages::FRAGMENT,
         };
-        Ok(Self { layout: intern(maker, groups, immediate_size, stages)?, late_sizes })
+        Ok(Self { layout: intern(maker, groups, immediate_size, stages)?, late_sizes, features })
     }
 
     pub(super) fn group_layout(&self, owner: &Slot, group: u32) -> Result<BindGroupLayout> {

@@ -278,7 +278,7 @@ impl Object for RenderPipelineObject {
         if self.is_lowered_on(adapter) {
             self.check_emulation_on(adapter)?;
         }
-        let mut features = Features::DRAW;
+        let mut features = Features::DRAW | self.bindings.features;
         features.set(Features::DEPTH_CLAMP, self.fixed.depth_clamp);
         features.set(Features::WIREFRAME, self.fixed.wireframe);
         adapter.require(features)?;

@@ -13,6 +13,7 @@ use crate::drivers::Driver;
 use crate::process::{Run, step};
 
 const TOOL: &str = "rhi-ecosystem-clients";
+const EFFECTS: [&str; 4] = ["deferred", "sky", "glass", "lens"];
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,7 +39,7 @@ struct Difference {
     share: f64,
 }
 
-const BEVY_TOLERANCE: Difference = Difference { most: 255.0, mean: 0.25, share: 0.001 };
+const BEVY_TOLERANCE: Difference = Difference { most: 32.0, mean: 0.1, share: 0.0005 };
 const VELLO_TOLERANCE: Difference = Difference { most: 1.0, mean: 0.05, share: 0.0 };
 
 impl Client {
@@ -49,12 +50,16 @@ impl Client {
         };
         match self {
             Self::Bevy => {
-                let expected = step(&title(REFERENCE), || draw_bevy(programs, REFERENCE, None, pictures))?;
+                let variants = || EFFECTS.into_iter().map(|name| Some(("effects", name))).chain([None]);
+                let reference = || variants().map(|it| draw_bevy(programs, REFERENCE, it, pictures)).collect();
+                let expected: Vec<_> = step(&title(REFERENCE), reference)?;
                 each(&|backend| {
                     let others = if programs.driver == Driver::Wine { "vulkan,gl,dx12" } else { "vulkan,gl" };
                     let cycle = if backend == "wgpu" { &format!("wgpu,{others}") } else { others };
-                    let drawn = [None, Some(cycle)].map(|cycle| draw_bevy(programs, backend, cycle, pictures));
-                    Ok(compare(programs, drawn.map(|actual| (expected.clone(), actual)), BEVY_TOLERANCE))
+                    let drawn = variants()
+                        .chain([Some(("switch", cycle))])
+                        .map(|it| draw_bevy(programs, backend, it, pictures));
+                    Ok(compare(programs, expected.iter().chain(expected.last()).cloned().zip(drawn), BEVY_TOLERANCE))
                 })
             }
             Self::Vello => {
@@ -82,10 +87,11 @@ impl Client {
     }
 }
 
-fn draw_bevy(programs: &Programs, subject: &str, cycle: Option<&str>, pictures: &Path) -> Result<PathBuf> {
-    let path = pictures.join(format!("bevy-{subject}{}.png", cycle.map_or("", |_| "-switching")));
+fn draw_bevy(programs: &Programs, subject: &str, option: Option<(&str, &str)>, pictures: &Path) -> Result<PathBuf> {
+    let path = pictures.join(format!("bevy-{subject}-{}.png", option.map_or("plain", |(_, value)| value)));
     let mut scene = programs.scene(subject)?;
-    scene.args(cycle.map(|cycle| format!("--switch={cycle}"))).arg("--screenshot").arg(&path).run().map(|()| path)
+    scene.args(option.map(|(name, value)| format!("--{name}={value}"))).env("RUST_LOG", "error");
+    scene.arg("--screenshot").arg(&path).run().map(|()| path)
 }
 
 fn vello_folder(pictures: &Path, subject: &str) -> PathBuf {

@@ -102,8 +102,12 @@ impl<'a> Folder<'a> {
             trouble => trouble,
         };
         if !value.is_finite() {
-            let error = error!(Invalid, "this constant expression has no finite value").at(bytes.clone());
-            return if trouble == Trouble::Always { Err(error) } else { Ok(Node { bytes, ..Node::unknown() }) };
+            if trouble == Trouble::Always && self.scopes.is_empty() {
+                return Err(error!(Invalid, "this constant expression has no finite value").at(bytes));
+            }
+            // WGSL refuses it. But naga leaves it for run time, and that is how shaders for wgpu write infinity.
+            operands.iter().for_each(|operand| self.settle(operand));
+            return Ok(Node { bytes, ..Node::unknown() });
         }
         Ok(Node { meaning: Meaning::Value(value), trouble, bytes })
     }

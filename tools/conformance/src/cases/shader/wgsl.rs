@@ -65,6 +65,14 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[7, 256, 1, 1],
     ),
     (
+        "infinity-from-its-bits",
+        "fn run() {
+             let infinity = bitcast<f32>(0x7f800000u); let both = bitcast<vec2f>(vec2(0xff800000u, bitcast<u32>(1f)));
+             out[0] = u32(min(infinity, f32(n[7]))); out[1] = u32(max(both.x, f32(n[3])) + both.y);
+         }",
+        &[7, 4],
+    ),
+    (
         "workgroup-memory-of-one-invocation",
         "var<workgroup> lone: u32;
          fn run() { switch n[3] { case 0, 2 {} default {} case 3 { lone = 5; } } out[0] = lone; }",

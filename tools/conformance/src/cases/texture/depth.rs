@@ -40,6 +40,8 @@ pub fn add(cases: &mut Cases) {
     for format in texel::depth_stencil_formats() {
         if format.has_depth() {
             cases.add(format!("load/{format:?}"), move |gpu| load(gpu, format)).needs(format.required_features());
+            let features = format.required_features() | Features::DEPTH_FILTER;
+            cases.add(format!("filter/{format:?}"), move |gpu| filter(gpu, format)).needs(features);
         }
         if format.has_stencil() {
             cases.add(format!("stencil/{format:?}"), move |gpu| stencil(gpu, format)).needs(format.required_features());
@@ -82,8 +84,25 @@ fn stairs(gpu: &Gpu, kind: TextureKind, format: Format) -> Outcome<Texture> {
 }
 
 fn sample(gpu: &Gpu, texture: &Texture, binding: &str, test: Option<Compare>, read: &str) -> Outcome<Texture> {
-    let (mut sampler, sampler_type) = (SamplerDesc::nearest(), test.map_or("sampler", |_| "sampler_comparison"));
+    let mut sampler = SamplerDesc::nearest();
     sampler.compare = test;
+    sample_with(
+        gpu,
+        texture,
+        binding,
+        (&sampler, test.map_or(SamplerKind::NonFiltering, |_| SamplerKind::Comparison)),
+        read,
+    )
+}
+
+fn sample_with(
+    gpu: &Gpu,
+    texture: &Texture,
+    binding: &str,
+    (sampler, sampler_kind): (&SamplerDesc, SamplerKind),
+    read: &str,
+) -> Outcome<Texture> {
+    let sampler_type = sampler.compare.map_or("sampler", |_| "sampler_comparison");
     let wgsl = format!(
         "@group(0) @binding(0) var image: texture_{binding};
          @group(0) @binding(1) var how: {sampler_type};
@@ -95,17 +114,14 @@ fn sample(gpu: &Gpu, texture: &Texture, binding: &str, test: Option<Compare>, re
          }}"
     );
     // Reflection would take a texture of floats that is sampled to be one that can be filtered.
-    let (sample_type, sampler_kind) = (
-        if binding.starts_with("depth") { SampleType::Depth } else { SampleType::UnfilterableFloat },
-        test.map_or(SamplerKind::NonFiltering, |_| SamplerKind::Comparison),
-    );
+    let sample_type = if binding.starts_with("depth") { SampleType::Depth } else { SampleType::UnfilterableFloat };
     let layout = gpu.create_bind_group_layout(&[
         Binding::texture(0, texture.kind(), sample_type),
         Binding::sampler(1, sampler_kind),
     ])?;
     let pipeline = gpu.pipeline(&gpu.cover(&wgsl)?.layout(0, &layout).color(Format::R32Float))?;
     let target = gpu.target([16, 16], Format::R32Float)?;
-    let group = gpu.group(&layout, &[texture, &gpu.create_sampler(&sampler)?])?;
+    let group = gpu.group(&layout, &[texture, &gpu.create_sampler(sampler)?])?;
     gpu.render(&[Target::load(&target)], |pass| {
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
@@ -132,6 +148,14 @@ fn stencil(gpu: &Gpu, format: Format) -> Outcome {
     let view = gpu.create_view(&texture, &ViewDesc::new().aspect(Aspect::Stencil))?;
     gpu.expect(&gpu.shade([5, 3], Format::R32Uint, wgsl, &[&view])?, EXACT, |x, y| red(bytes[(y * 5 + x) as usize]))?;
     if format.has_depth() { gpu.depths(&texture)?.expect(DEPTH_STEP, |_, _| red(0.5)) } else { Ok(()) }
+}
+
+/// Halfway between each column and the next.
+fn filter(gpu: &Gpu, format: Format) -> Outcome {
+    let (texture, sampler) = (stairs(gpu, TextureKind::D2, format)?, SamplerDesc::linear().wrap(Wrap::Clamp));
+    let read = "textureSampleLevel(image, how, uv + vec2f(0.5 / 16, 0), 0)";
+    let found = sample_with(gpu, &texture, "depth_2d", (&sampler, SamplerKind::Filtering), read)?;
+    gpu.expect(&found, 1e-3, |x, _| red((column_depth(x) + column_depth((x + 1).min(15))) / 2.0))
 }
 
 /// How results are weighted is the driver's choice, so only that they are is checked, between two that differ.
