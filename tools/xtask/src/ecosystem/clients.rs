@@ -54,8 +54,11 @@ impl Client {
                 let reference = || variants().map(|it| draw_bevy(programs, REFERENCE, it, pictures)).collect();
                 let expected: Vec<_> = step(&title(REFERENCE), reference)?;
                 each(&|backend| {
-                    let others = if programs.driver == Driver::Wine { "vulkan,gl,dx12" } else { "vulkan,gl" };
-                    let cycle = if backend == "wgpu" { &format!("wgpu,{others}") } else { others };
+                    let cycle = match (programs.driver, backend) {
+                        (Driver::Wine, _) => "vulkan,gl,dx12",
+                        (_, "wgpu") => "wgpu,vulkan,gl",
+                        _ => "vulkan,gl",
+                    };
                     let drawn = variants()
                         .chain([Some(("switch", cycle))])
                         .map(|it| draw_bevy(programs, backend, it, pictures));
