@@ -229,6 +229,7 @@ fn describe(raw: IDXGIAdapter1) -> Result<(Adapter, Native)> {
     // Tier 2 lets a stage see the whole heap.
     adapter.native |= Features::BINDLESS;
     adapter.native.set(Features::ALIASING, !workarounds.committed_textures);
+    adapter.emulated |= Features::F16 | Features::INT64;
     let how = if workarounds.indirect_one_by_one { &mut adapter.emulated } else { &mut adapter.native };
     *how |= Features::MULTI_DRAW | Features::MULTI_DRAW_COUNT;
     adapter.limits = limits(tier);

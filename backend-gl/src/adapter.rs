@@ -139,7 +139,7 @@ fn describe(context: &Context) -> Adapter {
         | Features::CLIP_DISTANCES
         | Features::DUAL_SOURCE_BLENDING
         | Features::UNALIGNED_BLOCKS;
-    adapter.emulated = Features::ALIASING;
+    adapter.emulated = Features::ALIASING | Features::F16 | Features::INT64;
     adapter.native.set(Features::LOD_BIAS, abilities.max_lod_bias >= 15.0);
     adapter.native.set(Features::PIPELINE_STATISTICS, abilities.statistics);
     adapter.native.set(Features::SUBGROUPS, abilities.subgroup_size > 0);

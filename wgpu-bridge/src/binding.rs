@@ -1,6 +1,7 @@
 //! Bind groups and layouts.
 
 use crate::{
+    context::Context,
     convert,
     failure::{Result, outside_core},
     object::{Made, valid},
@@ -81,15 +82,16 @@ pub(crate) type Group = Arc<Derived<rhi::BindGroup>>;
 /// One resource of a group, while the group is being made.
 enum Member<'a> {
     Buffer(Held<'a, rhi::Buffer>, Range<u64>),
-    View(rhi::View),
+    View(Held<'a, rhi::View>),
     Sampler(&'a rhi::Sampler),
     Structure(&'a rhi::AccelerationStructure),
     Table(rhi::ResourceTable),
 }
 
-pub(crate) fn create_group(device: &rhi::Device, desc: &wgpu::BindGroupDescriptor) -> Result<Group> {
+pub(crate) fn create_group(context: &Context, desc: &wgpu::BindGroupDescriptor) -> Result<Group> {
+    let device = &context.rhi;
     let GroupLayout { raw: layout, tables } = valid(desc.layout.as_custom())?;
-    let (mut uses, mut members) = (Uses::default(), SmallVec::<[_; 8]>::new());
+    let (mut uses, mut members) = (Uses::default(), SmallVec::<[_; 4]>::new());
     for wgpu::BindGroupEntry { binding, resource } in desc.entries {
         let is_single = !tables.contains(binding);
         members.push(match resource {
@@ -106,13 +108,13 @@ pub(crate) fn create_group(device: &rhi::Device, desc: &wgpu::BindGroupDescripto
     for (&wgpu::BindGroupEntry { binding, .. }, member) in desc.entries.iter().zip(&members) {
         ours = match member {
             Member::Buffer(buffer, bytes) => ours.buffer(binding, buffer.slice(bytes.clone())),
-            Member::View(view) => ours.texture(binding, view),
+            Member::View(view) => ours.texture(binding, &**view),
             Member::Sampler(sampler) => ours.sampler(binding, sampler),
             Member::Structure(scene) => ours.acceleration_structure(binding, scene),
             Member::Table(table) => ours.table(binding, table),
         };
     }
-    Ok(Derived::new(device.create_bind_group(&ours)?, uses))
+    Ok(context.offspring.derive(device.create_bind_group(&ours)?, uses))
 }
 
 fn bound_buffer<'a>(binding: &wgpu::BufferBinding<'a>, uses: &mut Uses) -> Result<(Held<'a, rhi::Buffer>, Range<u64>)> {
@@ -121,10 +123,8 @@ fn bound_buffer<'a>(binding: &wgpu::BufferBinding<'a>, uses: &mut Uses) -> Resul
     buffer.bytes(wgpu::BufferUsages::empty(), binding.offset, binding.size.map(u64::from))
 }
 
-fn bound_view(view: &wgpu::TextureView, uses: &mut Uses) -> Result<rhi::View> {
-    let view = valid::<View>(view.as_custom())?;
-    uses.add(&view.texture);
-    view.for_usage(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING)
+fn bound_view<'a>(view: &'a wgpu::TextureView, uses: &mut Uses) -> Result<Held<'a, rhi::View>> {
+    valid::<View>(view.as_custom())?.use_as(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING, uses)
 }
 
 /// A table of the group's own, which never changes. One resource is an array of one.
@@ -145,7 +145,7 @@ fn table(device: &rhi::Device, resource: &BindingResource, uses: &mut Uses) -> R
         BindingResource::TextureViewArray(all) => {
             let table = create(TableDesc::textures, all.len())?;
             for (slot, view) in (0..).zip(*all) {
-                device.set_slot(&table, slot, &bound_view(view, uses)?)?;
+                device.set_slot(&table, slot, &*bound_view(view, uses)?)?;
             }
             Ok(table)
         }

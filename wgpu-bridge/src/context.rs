@@ -3,6 +3,7 @@
 use crate::{
     failure::{Failure, Result},
     object::Made,
+    resource::Offspring,
     scopes::Scopes,
     timeline::Timeline,
 };
@@ -19,6 +20,7 @@ use wgpu::{DeviceLostReason, custom::BoxDeviceLostCallback};
 pub(crate) struct Context {
     pub scopes: Scopes,
     pub timeline: Timeline,
+    pub offspring: Offspring,
     /// Whether new resources have [`rhi::Contents::Shadow`].
     pub keeps_shadows: AtomicBool,
     is_destroyed: AtomicBool,
@@ -33,9 +35,9 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(given: rhi::Device) -> Arc<Self> {
-        let (scopes, timeline, keeps_shadows, is_destroyed, on_loss, is_announced) = Default::default();
+        let (scopes, timeline, offspring, keeps_shadows, is_destroyed, on_loss, is_announced) = Default::default();
         let rhi = given.despite_loss();
-        Arc::new(Self { scopes, timeline, keeps_shadows, is_destroyed, on_loss, is_announced, rhi, given })
+        Arc::new(Self { scopes, timeline, offspring, keeps_shadows, is_destroyed, on_loss, is_announced, rhi, given })
     }
 
     /// Runs one call and reports its failure. On a destroyed device, calls do nothing and report nothing.

@@ -90,7 +90,7 @@ impl DeviceInterface for Device {
     }
 
     fn create_bind_group(&self, desc: &wgpu::BindGroupDescriptor) -> DispatchBindGroup {
-        let create = || binding::create_group(&self.context.rhi, desc);
+        let create = || binding::create_group(&self.context, desc);
         DispatchBindGroup::custom(self.context.make("create_bind_group", desc.label, create))
     }
 

@@ -79,7 +79,7 @@ pub fn rhi_texture(texture: &wgpu::Texture) -> Option<rhi::Texture> {
 
 /// The same view, for `rhi`. `None` if it is invalid, destroyed, or not the bridge's.
 pub fn rhi_view(view: &wgpu::TextureView) -> Option<rhi::View> {
-    valid::<View>(view.as_custom()).and_then(View::raw).ok()
+    valid::<View>(view.as_custom()).and_then(View::raw).ok().as_deref().cloned()
 }
 
 /// The same buffer, for `rhi`. `None` if it is invalid, destroyed, or not the bridge's. What the program writes to a

@@ -4,6 +4,8 @@
 pub mod glsl;
 #[cfg(feature = "hlsl-out")]
 pub mod hlsl;
+#[cfg(any(feature = "glsl-out", feature = "hlsl-out"))]
+mod plain_numbers;
 #[cfg(feature = "spirv-out")]
 mod spirv;
 #[cfg(feature = "wgsl-out")]
@@ -44,11 +46,12 @@ pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
 type Remedy = (fn(&Module) -> bool, fn(&mut Module) -> Result<()>);
 
 /// What naga's SPIR-V needs, whether we write it or wgpu does.
-const FOR_NAGA: [Remedy; 5] = [
+const FOR_NAGA: [Remedy; 6] = [
     (pass::ray_queries::exist, pass::ray_queries::complete),
     (pass::shifts::any_is_open, pass::shifts::mask),
     (pass::dead_branches::exist, pass::dead_branches::remove),
     (pass::transposed_products::may_exist, pass::transposed_products::hide),
+    (pass::widening::exists, pass::widening::keep_sign),
     (pass::packing::is_at_risk, pass::packing::separate),
 ];
 

@@ -21,4 +21,5 @@ pub(crate) mod specialise_calls;
 pub(crate) mod texel_atomics;
 pub(crate) mod transposed_products;
 pub(crate) mod vector_indices;
+pub(crate) mod widening;
 pub(crate) mod zero_workgroup;

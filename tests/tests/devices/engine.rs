@@ -117,13 +117,13 @@ fn all_of_it_survives_each_switch_and_replays_on_every_backend() -> Result<()> {
 #[test]
 fn a_feature_that_is_in_use_bars_a_switch_to_where_it_is_absent() -> Result<()> {
     let Some(_) = setup::open(BACKENDS[0]) else { return Ok(()) };
-    let device = setup::root().open(&setup::desc("vulkan").optional_features(Features::INT64))?;
-    let text =
-        "@group(0) @binding(0) var<storage, read_write> n: u64; @compute @workgroup_size(1) fn main() { n += 1; }";
+    let device = setup::root().open(&setup::desc("null").optional_features(Features::FLOAT_ATOMICS))?;
+    let text = "@group(0) @binding(0) var<storage, read_write> n: atomic<f32>;
+        @compute @workgroup_size(1) fn main() { atomicAdd(&n, 1); }";
     let pipeline =
         device.create_compute_pipeline(&ComputePipelineDesc::new(&device.create_shader(ShaderDesc::wgsl(text))?))?;
     let error = device.switch_to("gl").unwrap_err().to_string();
-    assert!(error.contains("INT64"), "{error}");
+    assert!(error.contains("FLOAT_ATOMICS"), "{error}");
     drop(pipeline);
     device.switch_to("gl").map(drop)
 }
@@ -192,4 +192,19 @@ fn mistakes_are_named() -> Result<()> {
         assert!(error.contains(words), "mistake {number}: {error}");
     }
     renderer.frame().map(drop)
+}
+
+#[test]
+fn filtering_depth_needs_its_feature() -> Result<()> {
+    let text = "@group(0) @binding(0) var depth: texture_depth_2d; @group(0) @binding(1) var how: sampler;
+        @compute @workgroup_size(1) fn main() { _ = textureSampleLevel(depth, how, vec2f(), 0); }";
+    let bindings =
+        [Binding::texture(0, TextureKind::D2, SampleType::Depth), Binding::sampler(1, SamplerKind::Filtering)];
+    let create = |features| {
+        let device = setup::root().open(&setup::desc("null").features(features))?;
+        let desc = ComputePipelineDesc::new(&device.create_shader(ShaderDesc::wgsl(text))?);
+        device.create_compute_pipeline(&desc.layout(0, &device.create_bind_group_layout(&bindings)?))
+    };
+    assert!(create(Features::empty()).unwrap_err().to_string().contains("DEPTH_FILTER"));
+    create(Features::DEPTH_FILTER).map(drop)
 }

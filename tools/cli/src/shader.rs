@@ -10,8 +10,7 @@ use std::{
 };
 
 /// What those backends have on no adapter.
-const NOT_ON_GL: Features =
-    Features::F16.union(Features::INT64).union(Features::INT64_ATOMICS).union(Features::FLOAT_ATOMICS);
+const NOT_ON_GL: Features = Features::INT64_ATOMICS.union(Features::FLOAT_ATOMICS);
 const NOT_ON_DX12: Features = NOT_ON_GL.union(Features::SUBGROUPS);
 
 #[derive(clap::Subcommand)]

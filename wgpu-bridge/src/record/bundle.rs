@@ -53,7 +53,7 @@ impl RenderBundleEncoderInterface for BundleEncoder {
         let finish = || {
             let Ended { raw, uses, outcome } = pass.end().ok_or_else(|| invalid!("the bundle has been finished"))?;
             outcome?;
-            Ok(Bundle { draws: Derived::new(context.rhi.end_bundle(raw)?, uses), signature })
+            Ok(Bundle { draws: context.offspring.derive(context.rhi.end_bundle(raw)?, uses), signature })
         };
         DispatchRenderBundle::custom(context.make("RenderBundleEncoder::finish", desc.label, finish))
     }

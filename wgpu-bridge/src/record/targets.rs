@@ -46,8 +46,7 @@ fn discarded_value<T, Zero: Default>(operations: Operations<T>) -> Option<Zero> 
 
 fn attachable<'a>(view: &'a wgpu::TextureView, uses: &mut Uses) -> Result<(&'a View, rhi::View)> {
     let view = valid::<View>(view.as_custom())?;
-    uses.add(&view.texture);
-    Ok((view, view.for_usage(TextureUsages::RENDER_ATTACHMENT)?))
+    Ok((view, view.use_as(TextureUsages::RENDER_ATTACHMENT, uses)?.clone()))
 }
 
 impl Attachment {

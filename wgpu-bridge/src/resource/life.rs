@@ -25,7 +25,54 @@ pub(crate) trait Resource: Send + Sync + 'static {
 }
 
 trait Dependent: Send + Sync {
+    fn sources(&self) -> &Uses;
     fn end(&self, cause: &Arc<str>);
+}
+
+/// Some dependents, of which most are soon dropped.
+#[derive(Default)]
+struct Dependents(Mutex<Vec<Weak<dyn Dependent>>>);
+
+impl Dependents {
+    fn add(&self, dependent: Weak<dyn Dependent>) {
+        let mut all = self.0.lock();
+        if all.len() == all.capacity() {
+            all.retain(|it| it.strong_count() > 0);
+            // Otherwise a list that stays nearly full would be searched for each addition.
+            let live = all.len();
+            all.reserve(live);
+        }
+        all.push(dependent);
+    }
+
+    fn take(&self) -> impl Iterator<Item = Arc<dyn Dependent>> + use<> {
+        std::mem::take(&mut *self.0.lock()).into_iter().filter_map(|it| it.upgrade())
+    }
+}
+
+/// What a device has derived since it last destroyed something. Their sources learn of them only then, which most
+/// groups do not live to see.
+#[derive(Default)]
+pub(crate) struct Offspring(Dependents);
+
+impl Offspring {
+    pub fn derive<T: fmt::Debug + Send + Sync + 'static>(&self, raw: T, sources: Uses) -> Arc<Derived<T>> {
+        let had_mapped_source = sources.enter_submission(0).is_err();
+        let derived = Arc::new(Derived { raw: Destroyable::new(raw), sources, had_mapped_source });
+        self.0.add(Arc::downgrade(&derived) as _);
+        derived
+    }
+
+    pub fn destroy<T: fmt::Debug>(&self, resource: &Destroyable<T>) {
+        for dependent in self.0.take() {
+            for ties in dependent.sources().all.iter().map(|source| source.ties()) {
+                ties.dependents.add(Arc::downgrade(&dependent));
+                // Another thread may be destroying it.
+                ties.destroyed.get().inspect(|cause| dependent.end(cause));
+            }
+        }
+        resource.end(&resource.to_string().into());
+    }
 }
 
 #[derive(Default)]
@@ -34,28 +81,13 @@ pub(crate) struct Ties {
     noted_by: AtomicU64,
     /// The name of what was destroyed: itself, or what it was derived from.
     destroyed: OnceLock<Arc<str>>,
-    dependents: Mutex<Vec<Weak<dyn Dependent>>>,
+    dependents: Dependents,
 }
 
 impl Ties {
     #[inline]
     pub fn check(&self) -> Result<()> {
         self.destroyed.get().map_or(Ok(()), |name| Err(invalid!("{name} has been destroyed")))
-    }
-
-    fn add<T: Dependent + 'static>(&self, dependent: &Arc<T>) {
-        let mut all = self.dependents.lock();
-        if let Some(cause) = self.destroyed.get() {
-            drop(all);
-            return dependent.end(cause);
-        }
-        if all.len() == all.capacity() {
-            all.retain(|it| it.strong_count() > 0);
-            // Otherwise a list that stays nearly full would be searched for each addition.
-            let live = all.len();
-            all.reserve(live);
-        }
-        all.push(Arc::downgrade(dependent) as _);
     }
 }
 
@@ -83,15 +115,10 @@ impl<T: fmt::Debug> Destroyable<T> {
         invalid!("{self} has been destroyed")
     }
 
-    pub fn destroy(&self) {
-        self.end(&self.to_string().into());
-    }
-
     /// The caller holds neither it nor anything that is derived from it.
     fn end(&self, cause: &Arc<str>) {
         self.ties.destroyed.get_or_init(|| cause.clone());
-        let dependents = std::mem::take(&mut *self.ties.dependents.lock());
-        dependents.iter().filter_map(Weak::upgrade).for_each(|dependent| dependent.end(cause));
+        self.ties.dependents.take().for_each(|dependent| dependent.end(cause));
         let _value = self.value.write().take();
     }
 }
@@ -113,16 +140,11 @@ pub(crate) struct Derived<T> {
     had_mapped_source: bool,
 }
 
-impl<T: fmt::Debug + Send + Sync + 'static> Derived<T> {
-    pub fn new(raw: T, sources: Uses) -> Arc<Self> {
-        let had_mapped_source = sources.enter_submission(0).is_err();
-        let this = Arc::new(Self { raw: Destroyable::new(raw), sources, had_mapped_source });
-        this.sources.all.iter().for_each(|source| source.ties().add(&this));
-        this
-    }
-}
-
 impl<T: fmt::Debug + Send + Sync> Dependent for Derived<T> {
+    fn sources(&self) -> &Uses {
+        &self.sources
+    }
+
     fn end(&self, cause: &Arc<str>) {
         self.raw.end(cause);
     }
@@ -134,7 +156,8 @@ impl<T: Send + Sync + 'static> Resource for Derived<T> {
     }
 
     fn enter_submission(&self, index: u64) -> Result<()> {
-        if self.had_mapped_source { self.sources.enter_submission(index) } else { self.raw.ties.check() }
+        self.raw.ties.check()?;
+        if self.had_mapped_source { self.sources.enter_submission(index) } else { Ok(()) }
     }
 }
 

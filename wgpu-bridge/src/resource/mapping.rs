@@ -154,7 +154,7 @@ impl BufferInterface for Made<Arc<Buffer>> {
 
     fn destroy(&self) {
         if let Ok(buffer) = &self.value {
-            buffer.raw.destroy();
+            self.context.offspring.destroy(&buffer.raw);
             buffer.mapping.lock().kept = None;
             buffer.release();
         }

@@ -11,7 +11,7 @@ mod structure;
 mod texture;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use life::{Derived, Held, Uses};
+pub(crate) use life::{Derived, Held, Offspring, Uses};
 pub(crate) use memory::zeroed;
 pub(crate) use query::QuerySet;
 pub(crate) use region::Region;

@@ -55,6 +55,6 @@ impl Resource for QuerySet {
 
 impl QuerySetInterface for Made<Arc<QuerySet>> {
     fn destroy(&self) {
-        self.value.iter().for_each(|set| set.raw.destroy());
+        self.value.iter().for_each(|set| self.context.offspring.destroy(&set.raw));
     }
 }

@@ -1,6 +1,6 @@
 //! Textures and their views.
 
-use super::life::{Derived, Destroyable, Resource, Ties, Uses};
+use super::life::{Derived, Destroyable, Held, Resource, Ties, Uses};
 use crate::{capability, context::Context, convert, failure::Result, object::Made};
 use rhi::{TextureKind, TextureUsage};
 use std::sync::{
@@ -92,7 +92,7 @@ impl Texture {
         wgpu::Texture::from_custom(made, &desc)
     }
 
-    fn view(self: &Arc<Self>, device: &rhi::Device, desc: &wgpu::TextureViewDescriptor) -> Result<View> {
+    fn view(self: &Arc<Self>, context: &Context, desc: &wgpu::TextureViewDescriptor) -> Result<View> {
         let raw = self.raw.get()?.clone();
         let usage = desc.usage.filter(|usage| !usage.is_empty()).unwrap_or(self.usage);
         ensure!(self.usage.contains(usage), "{raw:?} was not made with {usage:?}");
@@ -119,18 +119,20 @@ impl Texture {
         self.has_had_stencil_view.fetch_or(desc.aspect == wgpu::TextureAspect::StencilOnly, Relaxed);
         let mut source = Uses::default();
         source.add(self);
-        let derived = Derived::new(device.create_view(&raw, &ours)?, source);
+        let derived = context.offspring.derive(context.rhi.create_view(&raw, &ours)?, source);
         Ok(View { derived, texture: self.clone(), kind, layers: layers.len() as u32, usage })
     }
 }
 
 impl View {
-    pub fn raw(&self) -> Result<rhi::View> {
-        self.derived.raw.get().map(|raw| raw.clone())
+    pub fn raw(&self) -> Result<Held<'_, rhi::View>> {
+        self.derived.raw.get()
     }
 
-    pub fn for_usage(&self, any_of: Usages) -> Result<rhi::View> {
+    /// Adds it to `uses`, for one of these usages.
+    pub fn use_as(&self, any_of: Usages, uses: &mut Uses) -> Result<Held<'_, rhi::View>> {
         ensure!(self.usage.intersects(any_of), "{} was not made with {any_of:?}", self.derived.raw);
+        uses.add(&self.derived);
         self.raw()
     }
 }
@@ -143,12 +145,12 @@ impl Resource for Texture {
 
 impl TextureInterface for Made<Arc<Texture>> {
     fn create_view(&self, desc: &wgpu::TextureViewDescriptor) -> DispatchTextureView {
-        let create = || self.get()?.view(&self.context.rhi, desc);
+        let create = || self.get()?.view(&self.context, desc);
         DispatchTextureView::custom(self.context.make("create_view", desc.label, create))
     }
 
     fn destroy(&self) {
-        self.value.iter().for_each(|texture| texture.raw.destroy());
+        self.value.iter().for_each(|texture| self.context.offspring.destroy(&texture.raw));
     }
 }
 

@@ -42,7 +42,7 @@ struct Configured {
 /// One frame of a surface. It may outlive the surface.
 pub(crate) struct Acquired {
     surface: Arc<Mutex<Option<Configured>>>,
-    texture: Option<Arc<Texture>>,
+    texture: Option<(Arc<Context>, Arc<Texture>)>,
 }
 
 impl Surface {
@@ -167,7 +167,7 @@ impl SurfaceInterface for Surface {
             );
         };
         let made = Made::new(&context, texture.clone());
-        (Some(DispatchTexture::custom(made)), SurfaceStatus::Good, detail(Some(texture)))
+        (Some(DispatchTexture::custom(made)), SurfaceStatus::Good, detail(Some((context, texture))))
     }
 }
 
@@ -180,8 +180,8 @@ impl Drop for Surface {
 impl Acquired {
     /// Ends the frame, if it is still the surface's current one.
     fn release<T>(&self, then: impl FnOnce(&mut Configured) -> T) -> Option<T> {
-        let (texture, mut surface) = (self.texture.as_ref()?, self.surface.lock());
-        texture.raw.destroy();
+        let ((context, texture), mut surface) = (self.texture.as_ref()?, self.surface.lock());
+        context.offspring.destroy(&texture.raw);
         let configured = surface.as_mut()?;
         configured.acquired.take_if(|current| Arc::ptr_eq(current, texture)).map(|_| then(configured))
     }

@@ -116,6 +116,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
     contain(|| {
         let Program { mut module, is_trusted } = program;
         let (module, mut slots) = (&mut module, Slots { target, map: Default::default() });
+        super::plain_numbers::replace(module)?;
         pass::specialise_calls::specialise(module, |ty| {
             matches!(ty, TypeInner::Image { .. } | TypeInner::Sampler { .. })
         })?;

@@ -80,6 +80,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         {
             return Err(error!(Unsupported, "the layout lacks @group({group}) @binding({binding})"));
         }
+        super::plain_numbers::replace(module)?;
         let buffer_array = buffer_array::call_for_loads(module)?;
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;

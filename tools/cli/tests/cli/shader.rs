@@ -140,10 +140,11 @@ fn defines_includes_stages_and_entry_points_are_as_in_other_compilers() {
 #[test]
 fn a_backend_that_never_has_a_feature_is_named_and_left_out() {
     let text =
-        b"@group(0) @binding(0) var<storage, read_write> n: u64; @compute @workgroup_size(1) fn main() { n += 1; }";
+        b"@group(0) @binding(0) var<storage, read_write> n: atomic<f32>; @compute @workgroup_size(1) fn main() { atomicAdd(&n, 1); }";
     let (mut command, _folder) = check(&[("a.wgsl", text)]);
-    assert!(complaint_of(&mut command).contains("INT64"));
-    assert_eq!(output_of(command.arg("--features=int64")), "a.wgsl: ok (main; dx12 has no INT64; gl has no INT64)\n");
+    assert!(complaint_of(&mut command).contains("FLOAT_ATOMICS"));
+    let expected = "a.wgsl: ok (main; dx12 has no FLOAT_ATOMICS; gl has no FLOAT_ATOMICS)\n";
+    assert_eq!(output_of(command.arg("--features=float_atomics")), expected);
 }
 
 #[test]

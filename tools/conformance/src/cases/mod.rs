@@ -52,6 +52,7 @@ mod shader {
     pub mod idioms;
     pub mod languages;
     pub mod layout;
+    pub mod numbers;
     pub mod wgsl;
 }
 
@@ -104,6 +105,7 @@ pub fn all() -> Vec<Case> {
     cases.group("layers", draw, render::layers::add);
     cases.group("aliasing", draw, render::aliasing::add);
     cases.group("shader-features", any, shader::features::add);
+    cases.group("numbers", Features::COMPUTE, shader::numbers::add);
     cases.group("idioms", any, shader::idioms::add);
     cases.group("languages", any, shader::languages::add);
     cases.group("wgsl", any, shader::wgsl::add);
