@@ -465,6 +465,8 @@ typedef uint64_t RhiFeatures;
 #define RHI_FEATURES_BINDLESS (UINT64_C(1) << 26)
 #define RHI_FEATURES_RAY_QUERY (UINT64_C(1) << 27) /**< Acceleration structures, and ray queries in shaders. */
 #define RHI_FEATURES_MESH_SHADERS (UINT64_C(1) << 28) /**< Render pipelines with mesh and task stages. */
+/** Filtering of depth textures, by a sampler that does not compare. */
+#define RHI_FEATURES_DEPTH_FILTER (UINT64_C(1) << 29)
 #define RHI_FEATURES_DRAW (UINT64_C(1) << 32) /**< Render pipelines and draws. */
 #define RHI_FEATURES_COMPUTE (UINT64_C(1) << 33) /**< Compute pipelines, on which indirect draws also rely. */
 /** Surfaces on the display that the render system was started with. */

@@ -15,9 +15,9 @@ use wgpu::{Backends, WgslLanguageFeatures as Wgsl, custom::*};
 
 /// Stands in for `wgpu::Instance::new`, in a program that asks for its adapter and device itself.
 ///
-/// Its adapter is the one that `root` chooses for `desc` and the request's `power_preference`. Each device is opened from `desc`, with the features and
-/// limits of the request added; [`rhi_device`](crate::rhi_device) gives it. For surfaces, `desc` needs its
-/// [`window`](rhi::DeviceDesc::window).
+/// Its adapter is the one that `root` chooses for `desc` and the request's `power_preference`. Each device is opened
+/// from `desc`, with the features and limits of the request added; [`rhi_device`](crate::rhi_device) gives it. For
+/// surfaces, `desc` needs its [`window`](rhi::DeviceDesc::window).
 pub fn instance(root: &rhi::Root, desc: &rhi::DeviceDesc) -> rhi::Result<wgpu::Instance> {
     let source = Source::probe(root, desc.clone())?;
     Ok(wgpu::Instance::from_custom(Instance(Some(Adapter::new(source)))))

@@ -72,7 +72,8 @@ fn gradients(scene: &mut Scene) {
             0 => Gradient::new_linear((-20.0, -10.0), (20.0, 10.0)),
             1 => Gradient::new_radial(Point::ZERO, 25.0),
             2 => Gradient::new_two_point_radial((-15.0, 0.0), 5.0, (15.0, 5.0), 20.0),
-            _ => Gradient::new_sweep(Point::ZERO, 0.5, 2.5),
+            // Between pixels, since vello divides 0 by 0 at the centre, and WGSL leaves that to the driver.
+            _ => Gradient::new_sweep((0.3, 0.4), 0.5, 2.5),
         };
         let extend = [Extend::Pad, Extend::Repeat, Extend::Reflect][step as usize / 4 % 3];
         let paint = shape.with_extend(extend).with_stops([hue(step), hue(step + 3).with_alpha(0.4), css::BLACK]);
@@ -88,8 +89,7 @@ fn images(scene: &mut Scene) {
         let brush = ImageBrush::new(image.clone())
             .with_quality([ImageQuality::Low, ImageQuality::Medium, ImageQuality::High][step % 3])
             .with_extend([Extend::Pad, Extend::Repeat, Extend::Reflect][step / 3 % 3]);
-        // No pixel's centre lies on the edge of a texel, where rounding would choose between two.
-        let placing = Affine::rotate(step as f64 * 0.37).pre_scale(6.2713);
+        let placing = Affine::rotate(step as f64 * 0.37).pre_scale(6.27);
         scene.fill(Fill::NonZero, cell, &brush, Some(placing), &Circle::new(Point::ZERO, 60.0));
     }
 }

@@ -16,12 +16,7 @@ pub use native::wrap;
 pub use registers::{MAX_GROUPS, Register, is_dynamic_storage};
 
 use super::Program;
-use crate::{
-    Error, Result, Stage,
-    guard::contain,
-    ir::{self, walk},
-    pass,
-};
+use crate::{Error, Result, Stage, guard::contain, ir, pass};
 use naga::{AddressSpace, Module, ResourceBinding, StorageAccess, back::hlsl};
 use rhi_abi::{Access, BindingKind, LayoutEntry, Stages};
 
@@ -105,11 +100,9 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
                 .write(module, &ir::analyse(module)?, paired.as_ref())
                 .map_err(|error| Error::untranslatable(&error))?;
         let entry_point = written.entry_point_names[0].clone().map_err(|error| Error::untranslatable(&error))?;
-        // The compiler would unroll a loop that may take derivatives unevenly, and cannot unless it knows the loop's
-        // length (X3511). The IR has no attributes for loops.
-        if ir::any_expression(module, walk::takes_derivatives) {
-            source = source.replace(" while(true) {\n", " [loop] while(true) {\n");
-        }
+        // The compiler's simulation of nested loops takes a float that starts whole to stay whole, and drops its rounding.
+        // It would also unroll a loop that takes derivatives, or fail (X3511). The IR has no attributes for loops.
+        source = source.replace(" while(true) {\n", " [loop] [fastopt] while(true) {\n");
         if let Some(register) = buffer_array {
             source = buffer_array::define(&source, register);
         }

@@ -17,6 +17,20 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[20, 24, 7],
     ),
     (
+        "rounding-in-nested-loops",
+        "fn add_row(sum: ptr<function, f32>) { for (var i = 0u; i < n[3]; i++) { *sum += f32(n[i]) / 8; } }
+         fn run(id: u32) {
+             var sum = 0.0;
+             var parts = 0.0;
+             for (var row = 0u; row < n[5]; row++) {
+                 add_row(&sum);
+                 for (var i = 0u; i < n[2]; i++) { var part = f32(n[i + row]) / 4; parts += fract(part) * 4; }
+             }
+             out[0] = u32(fract(sum) * 8); out[1] = u32(floor(sum) * 8); out[2] = u32(round(sum) * 8); out[3] = u32(parts);
+         }",
+        &[7, 8, 16, 13],
+    ),
+    (
         "store-to-vector-component",
         "var<private> p: vec3u;
          fn set_part(to: ptr<function, vec2u>, at: i32) { (*to)[at] = 9; }
