@@ -10,7 +10,7 @@ use winit::{
 };
 
 pub enum Screen {
-    Window(Arc<Window>, Surface),
+    Window(Arc<Window>, Box<Surface>),
     Texture(Texture),
 }
 
@@ -26,7 +26,7 @@ impl Screen {
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let mut surface = device.create_surface(window.clone())?;
         surface.set_srgb(format.is_srgb());
-        Ok(Self::Window(window, surface))
+        Ok(Self::Window(window, surface.into()))
     }
 
     pub(super) fn texture(device: &Device, size: [u32; 2], format: Format) -> Result<Self> {

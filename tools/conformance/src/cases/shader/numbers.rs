@@ -94,7 +94,8 @@ fn integers<T: Copy>(gpu: &Gpu, name: &str, operations: &[Operation<T>], typed: 
 
 /// Each result is exact, or is rounded by a conversion or a sum whose neighbours WGSL both allows.
 fn halves(gpu: &Gpu) -> Outcome {
-    let operations: [(&str, fn(f32, f32) -> f32); 8] = [
+    type Operation = fn(f32, f32) -> f32;
+    let operations: [(&str, Operation); 8] = [
         ("a + b", |a, b| a + b),
         ("a * b", |a, b| a * b),
         ("f16(f32(a) / 3)", |a, _| a / 3.0),
