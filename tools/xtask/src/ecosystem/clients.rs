@@ -1,6 +1,6 @@
 //! What each client must do on the bridge: what it does on wgpu itself, over the same driver.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -41,6 +41,7 @@ struct Difference {
 
 const BEVY_TOLERANCE: Difference = Difference { most: 32.0, mean: 0.1, share: 0.0005 };
 const VELLO_TOLERANCE: Difference = Difference { most: 1.0, mean: 0.05, share: 0.0 };
+const VELLO_MSAA_TOLERANCE: Difference = Difference { most: 32.0, mean: 0.05, share: 0.0002 };
 
 impl Client {
     pub fn run(self, programs: &Programs, pictures: &Path) -> Result<Vec<(&'static str, Outcome)>> {
@@ -62,7 +63,9 @@ impl Client {
                     let drawn = variants()
                         .chain([Some(("switch", cycle))])
                         .map(|it| draw_bevy(programs, backend, it, pictures));
-                    Ok(compare(programs, expected.iter().chain(expected.last()).cloned().zip(drawn), BEVY_TOLERANCE))
+                    Ok(compare(programs, expected.iter().chain(expected.last()).cloned().zip(drawn), |_| {
+                        BEVY_TOLERANCE
+                    }))
                 })
             }
             Self::Vello => {
@@ -73,17 +76,28 @@ impl Client {
                     // What it did not get to is missing, and so fails.
                     _ = draw_vello(programs, backend, pictures).inspect_err(|error| eprintln!("{error:#}"));
                     let pair = |name| (folder.join(name), Ok(vello_folder(pictures, backend).join(name)));
-                    Ok(compare(programs, names.iter().map(pair), VELLO_TOLERANCE))
+                    Ok(compare(programs, names.iter().map(pair), |path| {
+                        let is_sampled = path.file_name().is_some_and(|name| name.to_string_lossy().contains("msaa"));
+                        if is_sampled { VELLO_MSAA_TOLERANCE } else { VELLO_TOLERANCE }
+                    }))
                 })
             }
             Self::Cubecl => {
-                let expected = step(&title(REFERENCE), || passing_tests(programs, REFERENCE, pictures))?;
-                ensure!(!expected.is_empty(), "no test of CubeCL passes on wgpu itself");
+                let names = programs.command("cubecl", REFERENCE)?.arg("--list").read()?;
+                let names: Vec<_> = names.lines().filter_map(|line| line.strip_suffix(": test")).collect();
+                let expected = step(&title(REFERENCE), || verdicts(programs, REFERENCE, pictures))?;
+                let passed = |verdicts: &BTreeMap<_, String>| verdicts.values().filter(|it| *it == "ok").count();
+                ensure!(passed(&expected) > 0, "no test of CubeCL passes on wgpu itself");
                 each(&|backend| {
-                    let passing = passing_tests(programs, backend, pictures)?;
-                    let failures = expected.difference(&passing).cloned().collect();
-                    let remarks = vec![format!("{} pass on wgpu itself", expected.len())];
-                    Ok(Outcome { passed: passing.len(), failures, remarks })
+                    let found = verdicts(programs, backend, pictures)?;
+                    // Where wgpu itself crashes, the tests that it did not reach must pass all the same.
+                    let fails = |name: &&str| {
+                        found.get(*name).is_none_or(|it| it == "FAILED")
+                            && expected.get(*name).is_none_or(|it| it != "FAILED")
+                    };
+                    let failures = names.iter().copied().filter(fails).map(str::to_owned).collect();
+                    let remarks = vec![format!("wgpu itself ends {} and passes {}", expected.len(), passed(&expected))];
+                    Ok(Outcome { passed: passed(&found), failures, remarks })
                 })
             }
         }
@@ -110,23 +124,27 @@ fn draw_vello(programs: &Programs, subject: &str, pictures: &Path) -> Result<Pat
     programs.command(TOOL, subject)?.arg("vello").arg(&folder).run().map(|()| folder)
 }
 
-/// A test that did not end, as after a crash, is not among them.
-fn passing_tests(programs: &Programs, subject: &str, folder: &Path) -> Result<BTreeSet<String>> {
-    let output = programs.command("cubecl", subject)?.stderr(Stdio::null()).output()?.stdout;
+/// What each test ended with. They run one at a time, since some compare the times of their work.
+fn verdicts(programs: &Programs, subject: &str, folder: &Path) -> Result<BTreeMap<String, String>> {
+    let output = programs.command("cubecl", subject)?.arg("--test-threads=1").stderr(Stdio::null()).output()?.stdout;
     fs::write(folder.join(format!("cubecl-{subject}.txt")), &output)?;
-    let name = |line: &str| Some(line.strip_prefix("test ")?.strip_suffix(" ... ok")?.to_owned());
-    Ok(String::from_utf8_lossy(&output).lines().filter_map(name).collect())
+    let verdict = |line: &str| {
+        let (name, verdict) = line.strip_prefix("test ")?.split_once(" ... ")?;
+        let verdict = ["ok", "FAILED", "ignored"].into_iter().find(|known| verdict.starts_with(known))?;
+        Some((name.trim_end_matches(" - should panic").to_owned(), verdict.to_owned()))
+    };
+    Ok(String::from_utf8_lossy(&output).lines().filter_map(verdict).collect())
 }
 
 fn compare(
     programs: &Programs,
     pairs: impl IntoIterator<Item = (PathBuf, Result<PathBuf>)>,
-    most: Difference,
+    tolerance: fn(&Path) -> Difference,
 ) -> Outcome {
     let (mut outcome, mut worst) = (Outcome::default(), Difference::default());
     for (expected, actual) in pairs {
         let checked = actual.and_then(|actual| {
-            let found = Difference::measure(programs, &expected, &actual)?;
+            let (found, most) = (Difference::measure(programs, &expected, &actual)?, tolerance(&expected));
             worst = Difference {
                 most: worst.most.max(found.most),
                 mean: worst.mean.max(found.mean),

@@ -17,6 +17,17 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[20, 24, 7],
     ),
     (
+        "order-of-a-sum-that-may-wrap",
+        "fn carry(a: u32, b: u32) -> u32 { return u32(a + b < a); }
+         fn run(id: u32) {
+             let some = n[5] & 255;
+             let none = n[0] & 255;
+             out[0] = carry(n[1] & 1, 0xffffffff) * 100 + u32(some - 1 < some + 1) * 10 + u32(none - 1 >= none);
+             out[1] = min(some - 1, some); out[2] = max(vec2(some, none) - 1, vec2(some, none)).x; out[3] = clamp(some - 1, 0, some);
+         }",
+        &[111, 4, 5, 4],
+    ),
+    (
         "rounding-in-nested-loops",
         "fn add_row(sum: ptr<function, f32>) { for (var i = 0u; i < n[3]; i++) { *sum += f32(n[i]) / 8; } }
          fn run(id: u32) {
