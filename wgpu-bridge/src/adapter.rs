@@ -21,12 +21,13 @@ impl Source {
 #[derive(Clone)]
 pub(crate) struct Adapter {
     source: Source,
+    hidden: wgpu::Features,
     pub devices: Devices,
 }
 
 impl Adapter {
-    pub fn new(source: Source) -> Self {
-        Self { source, devices: Devices::default() }
+    pub fn new(source: Source, hidden: wgpu::Features) -> Self {
+        Self { source, hidden, devices: Devices::default() }
     }
 
     fn described(&self) -> rhi::Adapter {
@@ -40,7 +41,7 @@ impl Adapter {
     fn changed(&self, change: impl FnOnce(rhi::DeviceDesc) -> rhi::DeviceDesc) -> Option<Self> {
         let Source::Root { root, desc, .. } = &self.source else { return None };
         let source = Source::probe(root, change(desc.adapter.is_none().then(|| (**desc).clone())?)).ok()?;
-        Some(Self { source, devices: self.devices.clone() })
+        Some(Self { source, hidden: self.hidden, devices: self.devices.clone() })
     }
 
     /// The one that suits a request.
@@ -73,7 +74,7 @@ impl Adapter {
     }
 
     pub fn wrap(&self, device: rhi::Device) -> (Device, Queue) {
-        let context = Context::new(device);
+        let context = Context::new(device, self.hidden);
         self.devices.add(&context);
         (Device::new(&context), Queue(Arc::clone(&context)))
     }
@@ -118,7 +119,7 @@ impl AdapterInterface for Adapter {
         capability::features(match &self.source {
             Source::Device(device) => device.features(),
             Source::Root { probe, .. } => probe.adapter().features(),
-        })
+        }) - self.hidden
     }
 
     fn limits(&self) -> wgpu::Limits {

@@ -62,7 +62,7 @@ fn fixed_limits(features: Features) -> wgpu::Limits {
     let mut limits = wgpu::Limits { max_multiview_view_count: MAX_VIEWS, ..wgpu::Limits::defaults() };
     if features.contains(Features::BINDLESS) {
         limits.max_binding_array_elements_per_shader_stage = 500_000;
-        limits.max_binding_array_sampler_elements_per_shader_stage = 1000;
+        limits.max_binding_array_sampler_elements_per_shader_stage = 500_000;
     }
     if features.contains(Features::RAY_QUERY) {
         limits = limits.using_minimum_supported_acceleration_structure_values();

@@ -23,6 +23,8 @@ pub(crate) struct Context {
     pub offspring: Offspring,
     /// Whether new resources have [`rhi::Contents::Shadow`].
     pub keeps_shadows: AtomicBool,
+    /// What is not reported, though the device has it.
+    pub hidden: wgpu::Features,
     is_destroyed: AtomicBool,
     on_loss: Mutex<Option<BoxDeviceLostCallback>>,
     /// Whether the callback has been run for the loss that was seen last.
@@ -34,10 +36,21 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub fn new(given: rhi::Device) -> Arc<Self> {
+    pub fn new(given: rhi::Device, hidden: wgpu::Features) -> Arc<Self> {
         let (scopes, timeline, offspring, keeps_shadows, is_destroyed, on_loss, is_announced) = Default::default();
         let rhi = given.despite_loss();
-        Arc::new(Self { scopes, timeline, offspring, keeps_shadows, is_destroyed, on_loss, is_announced, rhi, given })
+        Arc::new(Self {
+            scopes,
+            timeline,
+            offspring,
+            keeps_shadows,
+            hidden,
+            is_destroyed,
+            on_loss,
+            is_announced,
+            rhi,
+            given,
+        })
     }
 
     /// Runs one call and reports its failure. On a destroyed device, calls do nothing and report nothing.

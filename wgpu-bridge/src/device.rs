@@ -37,7 +37,7 @@ impl Device {
 
 impl DeviceInterface for Device {
     fn features(&self) -> wgpu::Features {
-        capability::features(self.context.rhi.features())
+        capability::features(self.context.rhi.features()) - self.context.hidden
     }
 
     fn limits(&self) -> wgpu::Limits {

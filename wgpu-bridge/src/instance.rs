@@ -20,7 +20,7 @@ use wgpu::{Backends, WgslLanguageFeatures as Wgsl, custom::*};
 /// surfaces, `desc` needs its [`window`](rhi::DeviceDesc::window).
 pub fn instance(root: &rhi::Root, desc: &rhi::DeviceDesc) -> rhi::Result<wgpu::Instance> {
     let source = Source::probe(root, desc.clone())?;
-    Ok(wgpu::Instance::from_custom(Instance(Some(Adapter::new(source)))))
+    Ok(wgpu::Instance::from_custom(Instance(Some(Adapter::new(source, wgpu::Features::empty())))))
 }
 
 #[derive(Debug)]

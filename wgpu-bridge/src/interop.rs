@@ -31,7 +31,12 @@ pub struct Bridge {
 impl Bridge {
     /// Bridges a device that is already open.
     pub fn new(device: &rhi::Device) -> Self {
-        let adapter = Adapter::new(Source::Device(device.clone()));
+        Self::hiding(device, wgpu::Features::empty())
+    }
+
+    /// As [`Self::new`], but these features are not reported. It is for a library that uses all that it finds.
+    pub fn hiding(device: &rhi::Device, hidden: wgpu::Features) -> Self {
+        let adapter = Adapter::new(Source::Device(device.clone()), hidden);
         let (device, queue) = adapter.wrap(device.clone());
         Self {
             context: device.context.clone(),

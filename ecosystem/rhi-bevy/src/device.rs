@@ -1,16 +1,18 @@
 //! Opening a device with what Bevy can use.
 
 use crate::RhiPlugin;
-use bevy::prelude::World;
+use bevy::{prelude::World, render::settings::WgpuFeatures};
 use rhi::{Adapter, Device, DeviceDesc, Features, Limits, Support};
 
-/// Bevy uses each of these wherever it is offered. Its binding arrays hold textures of every kind, which a table does
-/// not, and shaders with subgroups would bar a switch to most drivers of OpenGL. Few games use rays or meshes.
-const ONLY_IF_ASKED: Features =
-    Features::BINDLESS.union(Features::SUBGROUPS).union(Features::RAY_QUERY).union(Features::MESH_SHADERS);
+/// Bevy uses each of these wherever it is offered. Shaders with subgroups would bar a switch to most drivers of OpenGL,
+/// and few games use rays or meshes.
+const ONLY_IF_ASKED: Features = Features::SUBGROUPS.union(Features::RAY_QUERY).union(Features::MESH_SHADERS);
 
-/// Bevy would transcode to these before BC, only for the host to decode them.
-const ONLY_IF_NATIVE: [Features; 2] = [Features::ASTC, Features::ETC2];
+/// Bevy would transcode to the formats before BC, only for the host to decode them. Emulated tables are slow to sample.
+const ONLY_IF_NATIVE: [Features; 3] = [Features::ASTC, Features::ETC2, Features::BINDLESS];
+
+/// With this, Bevy would put the cubes of its light probes in arrays, which a table does not hold.
+pub(crate) const HIDDEN: WgpuFeatures = WgpuFeatures::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING;
 
 pub(crate) fn open(plugin: &RhiPlugin, world: &World) -> rhi::Result<Device> {
     let mut desc = with_display(plugin.device.clone(), world);
@@ -36,8 +38,8 @@ fn with_display(desc: DeviceDesc, _: &World) -> DeviceDesc {
 }
 
 fn useful(adapter: &Adapter) -> Features {
-    let decoded = ONLY_IF_NATIVE.into_iter().filter(|&format| adapter.support(format) != Support::Native);
-    adapter.features() - decoded.collect()
+    let emulated = ONLY_IF_NATIVE.into_iter().filter(|&feature| adapter.support(feature) != Support::Native);
+    adapter.features() - emulated.collect()
 }
 
 /// No higher than Bevy has a use for, since a switch is refused by an adapter that has less.

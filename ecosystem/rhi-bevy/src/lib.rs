@@ -90,7 +90,7 @@ impl Plugin for RhiPlugin {
             }
         };
         info!("drawing with the {device:?}");
-        let bridge = Bridge::new(&device);
+        let bridge = Bridge::hiding(&device, device::HIDDEN);
         app.insert_resource(Rhi(device.clone())).add_plugins(self.render_plugin(RenderCreation::manual(
             bridge.device.into(),
             RenderQueue::new(bridge.queue),

@@ -161,3 +161,13 @@ fn each_feature_of_rhi_that_wgpu_has_a_name_for_is_offered() {
     let unnamed: rhi::Features = rhi::Features::OPT_IN.iter().filter(|&feature| offered(feature) == always).collect();
     assert_eq!(unnamed, rhi::Features::EXACT_OCCLUSION | rhi::Features::LOD_BIAS | rhi::Features::DEPTH_FILTER);
 }
+
+#[test]
+fn a_hidden_feature_is_reported_by_neither_adapter_nor_device() {
+    for gpu in Gpu::all_bridged() {
+        let all = rhi_wgpu_bridge::Bridge::new(&gpu.rhi()).device.features();
+        let bridge = rhi_wgpu_bridge::Bridge::hiding(&gpu.rhi(), Features::MULTIVIEW);
+        assert!(all.contains(Features::MULTIVIEW));
+        assert_eq!([bridge.adapter.features(), bridge.device.features()], [all - Features::MULTIVIEW; 2]);
+    }
+}

@@ -4,7 +4,7 @@ use crate::headless;
 use bevy::prelude::*;
 use cpu_time::ProcessTime;
 
-const FRAMES: usize = 100;
+const FRAMES: usize = 20;
 
 pub fn measure(mut app: App, count: u32) -> anyhow::Result<AppExit> {
     app.add_systems(Startup, move |commands: Commands, assets: Res<AssetServer>| spawn(commands, &assets, count));

@@ -27,7 +27,7 @@ struct Options {
     /// Add more of Bevy's effects
     #[arg(long)]
     effects: Option<effects::Effects>,
-    /// Show this glTF file, with its first animation, in place of the model
+    /// Show this .glb file, with its first animation, in place of the model. Its textures must be PNG
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// Without a window, draw some frames at a fixed time step and save the last

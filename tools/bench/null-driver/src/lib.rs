@@ -58,6 +58,14 @@ pub unsafe extern "C" fn vk_icdGetInstanceProcAddr(instance: *mut c_void, name: 
 }
 
 /// # Safety
+/// Only the Vulkan loader calls this, for functions that are newer than itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vk_icdGetPhysicalDeviceProcAddr(instance: *mut c_void, name: *const c_char) -> Function {
+    // SAFETY: the loader's interface gives the symbol this type, and these are the loader's own arguments.
+    unsafe { symbol::<Lookup>(c"vk_icdGetPhysicalDeviceProcAddr")?(instance, name) }
+}
+
+/// # Safety
 /// Only the Vulkan loader calls this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: *mut u32) -> i32 {

@@ -1,9 +1,11 @@
 //! What each client must do on the bridge: what it does on wgpu itself, over the same driver.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -14,6 +16,8 @@ use crate::process::{Run, step};
 
 const TOOL: &str = "rhi-ecosystem-clients";
 const EFFECTS: [&str; 4] = ["deferred", "sky", "glass", "lens"];
+/// Its tests of profiling hang at times, on wgpu itself.
+const CUBECL_PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -90,7 +94,7 @@ impl Client {
                 ensure!(passed(&expected) > 0, "no test of CubeCL passes on wgpu itself");
                 each(&|backend| {
                     let found = verdicts(programs, backend, pictures)?;
-                    // Where wgpu itself crashes, the tests that it did not reach must pass all the same.
+                    // Where wgpu itself crashes or hangs, the tests that it did not reach must pass all the same.
                     let fails = |name: &&str| {
                         found.get(*name).is_none_or(|it| it == "FAILED")
                             && expected.get(*name).is_none_or(|it| it != "FAILED")
@@ -126,14 +130,22 @@ fn draw_vello(programs: &Programs, subject: &str, pictures: &Path) -> Result<Pat
 
 /// What each test ended with. They run one at a time, since some compare the times of their work.
 fn verdicts(programs: &Programs, subject: &str, folder: &Path) -> Result<BTreeMap<String, String>> {
-    let output = programs.command("cubecl", subject)?.arg("--test-threads=1").stderr(Stdio::null()).output()?.stdout;
-    fs::write(folder.join(format!("cubecl-{subject}.txt")), &output)?;
+    let path = folder.join(format!("cubecl-{subject}.txt"));
+    let mut tests = programs.command("cubecl", subject)?;
+    let mut tests = tests.arg("--test-threads=1").stdout(File::create(&path)?).stderr(Stdio::null()).spawn()?;
+    let start = Instant::now();
+    while tests.try_wait()?.is_none() {
+        if start.elapsed() > CUBECL_PATIENCE {
+            tests.kill()?;
+        }
+        thread::sleep(Duration::from_millis(100));
+    }
     let verdict = |line: &str| {
         let (name, verdict) = line.strip_prefix("test ")?.split_once(" ... ")?;
         let verdict = ["ok", "FAILED", "ignored"].into_iter().find(|known| verdict.starts_with(known))?;
         Some((name.trim_end_matches(" - should panic").to_owned(), verdict.to_owned()))
     };
-    Ok(String::from_utf8_lossy(&output).lines().filter_map(verdict).collect())
+    Ok(String::from_utf8_lossy(&fs::read(path)?).lines().filter_map(verdict).collect())
 }
 
 fn compare(

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::programs::{Programs, REFERENCE};
+use crate::drivers::Driver;
 use crate::process::Run;
 use crate::workspace::cargo;
 
@@ -20,10 +21,14 @@ pub fn measure(programs: &Programs, target: &Path) -> Result<()> {
     let manifest = target.join(super::FOLDER).join("null-driver.json");
     fs::write(&manifest, json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string())?;
 
-    println!("\n| Meshes and materials | On rhi, ms | On wgpu, ms | wgpu ÷ rhi |\n| --- | --- | --- | --- |");
-    for count in ["500", "5000"] {
+    println!(
+        "\n| Driver | Meshes and materials | On rhi, ms | On wgpu, ms | wgpu ÷ rhi |\n| --- | --- | --- | --- | --- |"
+    );
+    // Only on the later one are Bevy's materials bindless.
+    for (beneath, count) in [(Driver::Mesa26, "500"), (Driver::Mesa26, "5000"), (Driver::Mesa, "250")] {
         let time = |subject| -> Result<f64> {
             let mut scene = programs.scene(subject)?;
+            scene.envs(beneath.install()?);
             scene.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, &manifest)));
             scene.envs([
                 ("GLIBC_TUNABLES", STEADY_MALLOC),
@@ -39,7 +44,7 @@ pub fn measure(programs: &Programs, target: &Path) -> Result<()> {
             figures[ROUNDS / 2]
         };
         let (ours, theirs, ratio) = (median(|it| it[0]), median(|it| it[1]), median(|it| it[1] / it[0]));
-        println!("| {count} | {ours:.1} | {theirs:.1} | {ratio:.2} |");
+        println!("| {} | {count} | {ours:.1} | {theirs:.1} | {ratio:.2} |", beneath.name());
     }
     Ok(())
 }
