@@ -91,7 +91,7 @@ impl CommandBuffer {
     pub fn take(&self, submission: u64) -> Result<Lists> {
         let (lists, uses) =
             self.0.lock().take().ok_or_else(|| invalid!("a command buffer has already been submitted"))?;
-        uses.enter_submission(submission).map(|()| lists)
+        uses.submit(submission).map(|()| lists)
     }
 }
 

@@ -187,4 +187,9 @@ impl Uses {
     pub fn enter_submission(&self, index: u64) -> Result<()> {
         self.all.iter().try_for_each(|resource| resource.enter_submission(index))
     }
+
+    /// Lets go of each as it enters, while it is still in the cache.
+    pub fn submit(self, index: u64) -> Result<()> {
+        self.all.into_iter().try_for_each(|resource| resource.enter_submission(index))
+    }
 }
