@@ -53,18 +53,54 @@ impl Dependents {
 /// What a device has derived since it last destroyed something. Their sources learn of them only then, which most
 /// groups do not live to see.
 #[derive(Default)]
-pub(crate) struct Offspring(Dependents);
+pub(crate) struct Offspring(Arc<Mutex<Generation>>);
+
+#[derive(Default)]
+struct Generation {
+    number: u64,
+    members: Vec<Option<Weak<dyn Dependent>>>,
+    free: Vec<usize>,
+}
+
+/// A place in a generation. Leaving it frees the member's memory at once, which a weak reference would hold.
+struct Membership {
+    generation: Arc<Mutex<Generation>>,
+    number_and_index: OnceLock<(u64, usize)>,
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        let mut generation = self.generation.lock();
+        if let Some(&(_, index)) = self.number_and_index.get().filter(|(number, _)| *number == generation.number) {
+            generation.members[index] = None;
+            generation.free.push(index);
+        }
+    }
+}
 
 impl Offspring {
     pub fn derive<T: fmt::Debug + Send + Sync + 'static>(&self, raw: T, sources: Uses) -> Arc<Derived<T>> {
         let had_mapped_source = sources.enter_submission(0).is_err();
-        let derived = Arc::new(Derived { raw: Destroyable::new(raw), sources, had_mapped_source });
-        self.0.add(Arc::downgrade(&derived) as _);
+        let membership = Membership { generation: self.0.clone(), number_and_index: OnceLock::new() };
+        let derived = Arc::new(Derived { raw: Destroyable::new(raw), sources, had_mapped_source, membership });
+        let Generation { number, members, free } = &mut *self.0.lock();
+        let index = free.pop().unwrap_or_else(|| {
+            members.push(None);
+            members.len() - 1
+        });
+        members[index] = Some(Arc::downgrade(&derived) as _);
+        derived.membership.number_and_index.get_or_init(|| (*number, index));
         derived
     }
 
+    fn end_generation(&self) -> impl Iterator<Item = Arc<dyn Dependent>> + use<> {
+        let mut generation = self.0.lock();
+        let next = Generation { number: generation.number + 1, ..Generation::default() };
+        std::mem::replace(&mut *generation, next).members.into_iter().flatten().filter_map(|it| it.upgrade())
+    }
+
     pub fn destroy<T: fmt::Debug>(&self, resource: &Destroyable<T>) {
-        for dependent in self.0.take() {
+        for dependent in self.end_generation() {
             for ties in dependent.sources().all.iter().map(|source| source.ties()) {
                 ties.dependents.add(Arc::downgrade(&dependent));
                 // Another thread may be destroying it.
@@ -138,6 +174,7 @@ pub(crate) struct Derived<T> {
     sources: Uses,
     /// A buffer that can be bound is mapped only from its creation, so one that was not mapped never will be.
     had_mapped_source: bool,
+    membership: Membership,
 }
 
 impl<T: fmt::Debug + Send + Sync> Dependent for Derived<T> {
