@@ -2,7 +2,7 @@
 
 use crate::{
     compiler::Compiler,
-    context::{Context, Display},
+    context::{Api, Context, Display},
     convert,
     device::Device,
     gpu::Garbage,
@@ -16,7 +16,7 @@ use rhi_abi::{
     sdk::{Adapter, Cache, Error, RenderSystem, Result, Startup},
 };
 
-pub(crate) struct System {
+pub(crate) struct System<const IS_ES: bool> {
     startup: Startup,
     adapters: Vec<Adapter>,
     /// For each adapter, its display and its support for each of [`Format::ALL`].
@@ -26,18 +26,19 @@ pub(crate) struct System {
 }
 
 // SAFETY: only contexts use the log and the display, and each goes with the system or a device.
-unsafe impl RenderSystem for System {
-    const NAME: &str = "gl";
-    const DESCRIPTION: &str = "OpenGL 4.3 core or later";
+unsafe impl<const IS_ES: bool> RenderSystem for System<IS_ES> {
+    const NAME: &str = if IS_ES { "gles" } else { "gl" };
+    const DESCRIPTION: &str = if IS_ES { "OpenGL ES 3.1 or later" } else { "OpenGL 4.3 core or later" };
 
     type Device = Device;
 
     fn start(startup: &Startup) -> Result<Self> {
         let mut system =
             Self { startup: *startup, adapters: Vec::new(), drivers: Vec::new(), probes: Mutex::default() };
-        let mut refusal = Error::unsupported("there is no OpenGL driver");
+        let api = if IS_ES { Api::Es } else { Api::Desktop };
+        let mut refusal = Error::unsupported(format_args!("there is no {api} driver"));
         // SAFETY: the host's display outlives the system.
-        for display in unsafe { Display::all(startup.display) }? {
+        for display in unsafe { Display::all(startup.display, api) }? {
             if let Err(error) = display.and_then(|display| system.probe(display)) {
                 startup.log.write(LogKind::Debug, &error);
                 refusal = error;
@@ -80,7 +81,7 @@ unsafe impl RenderSystem for System {
     }
 }
 
-impl System {
+impl<const IS_ES: bool> System<IS_ES> {
     fn probe(&mut self, display: Display) -> Result<()> {
         // SAFETY: the worker is dropped with the system, or with a device.
         let worker = unsafe { Worker::start(&display, &self.startup, None) }?;
@@ -106,7 +107,7 @@ fn describe(context: &Context) -> Adapter {
         [glow::VENDOR, glow::RENDERER, glow::VERSION].map(|name| unsafe { gl.get_parameter_string(name) });
     // OpenGL tells only names.
     (adapter.kind, adapter.vendor_id) = match vendor.split(' ').next() {
-        _ if ["llvmpipe", "softpipe", "Basic Render"].iter().any(|sign| name.contains(sign)) => {
+        _ if ["llvmpipe", "softpipe", "SwiftShader", "Basic Render"].iter().any(|sign| name.contains(sign)) => {
             (AdapterKind::Software, 0)
         }
         Some("NVIDIA") => (AdapterKind::Discrete, 0x10de),
@@ -116,37 +117,18 @@ fn describe(context: &Context) -> Adapter {
     };
     adapter.name = name;
     adapter.driver = format!("{vendor} {version}");
-    adapter.api = format!("OpenGL {}.{}", gl.version().major, gl.version().minor);
+    adapter.api = format!("{} {}.{}", abilities.api, gl.version().major, gl.version().minor);
     adapter.limits = limits(context);
 
     adapter.native = Features::DRAW
         | Features::COMPUTE
         | Features::ETC2
         | Features::DEPTH32_STENCIL8
-        | Features::NORM16
-        | Features::FLOAT32_FILTER
-        | Features::FLOAT32_BLEND
         | Features::RG11B10_TARGET
-        | Features::TIMESTAMPS
-        | Features::DEPTH_CLAMP
-        | Features::WIREFRAME
-        | Features::PASS_TIMESTAMPS
-        | Features::EXACT_OCCLUSION
-        | Features::BORDER_COLORS
-        | Features::DEPTH_FILTER
-        | Features::TEXTURE_ATOMICS
-        | Features::PRIMITIVE_INDEX
-        | Features::CLIP_DISTANCES
-        | Features::DUAL_SOURCE_BLENDING
-        | Features::UNALIGNED_BLOCKS;
+        | Features::UNALIGNED_BLOCKS
+        | abilities.features;
     adapter.emulated = Features::ALIASING | Features::F16 | Features::INT64;
-    adapter.native.set(Features::LOD_BIAS, abilities.max_lod_bias >= 15.0);
-    adapter.native.set(Features::PIPELINE_STATISTICS, abilities.statistics);
-    adapter.native.set(Features::SUBGROUPS, abilities.subgroup_size > 0);
     [adapter.min_subgroup_size, adapter.max_subgroup_size] = [abilities.subgroup_size; 2];
-    adapter.native.set(Features::BC, abilities.bc);
-    adapter.native.set(Features::ASTC, abilities.astc);
-    adapter.native.set(Features::ANISOTROPY, abilities.max_anisotropy.is_some());
     let counts = abilities.draw_parameters && more.multi_draw_arrays_indirect_count.is_some();
     adapter.native.set(Features::MULTI_DRAW_COUNT, counts);
     for (feature, native) in [
@@ -163,7 +145,7 @@ fn describe(context: &Context) -> Adapter {
 
 fn limits(Context { gl, .. }: &Context) -> Limits {
     use glow::*;
-    // SAFETY: the context is current, and OpenGL 4.3 has each of these names.
+    // SAFETY: the context is current, and both OpenGL 4.3 and ES 3.1 have each of these names.
     let number = |name| unsafe { gl.get_parameter_i64(name) } as u64;
     // SAFETY: as above.
     let axes = |name| [0, 1, 2].map(|axis| unsafe { gl.get_parameter_indexed_i32(name, axis) } as u64);
@@ -208,22 +190,29 @@ fn limits(Context { gl, .. }: &Context) -> Limits {
 
 fn support(context: &Context, format: Format) -> FormatSupport {
     use FormatSupport as S;
-    let absent = match format.required_features() {
-        Features::BC => !context.abilities.bc,
-        Features::ASTC => !context.abilities.astc,
-        _ => false,
-    };
-    let Some(texel) = convert::texel(format).ok().filter(|_| !absent) else { return S::empty() };
+    let has = |feature: Features| context.abilities.features.contains(feature);
+    let is_absent = !has(format.required_features() & (Features::BC | Features::ASTC | Features::NORM16));
+    let Some(texel) = convert::texel(format).ok().filter(|_| !is_absent) else { return S::empty() };
     let plain = !format.is_compressed() && format != Format::Rgb9e5Ufloat;
     let mixes = !format.is_integer() && !format.is_depth_stencil();
+    let is_float32 = matches!(format, Format::R32Float | Format::Rg32Float | Format::Rgba32Float);
     let mut support = S::SAMPLED;
-    support.set(S::FILTER, mixes);
+    support.set(S::FILTER, mixes && (!is_float32 || has(Features::FLOAT32_FILTER)));
     let is_image = plain && !format.is_depth_stencil() && !format.is_srgb() && texel.channels != glow::BGRA;
     support.set(S::STORAGE | S::STORAGE_READ_WRITE, is_image);
+    if context.abilities.is_es() {
+        let channel_bytes = format.block_bytes() / format.channels();
+        let is_whole = format.channels() == 4
+            && format.required_features().is_empty()
+            && texel.component != glow::UNSIGNED_INT_2_10_10_10_REV;
+        support.set(S::STORAGE, is_image && (is_whole || channel_bytes == 4));
+        support.set(S::STORAGE_READ_WRITE, is_image && (format.channels(), channel_bytes) == (1, 4));
+    }
     // OpenGL does not require signed normalised targets.
     if plain && format.encoding() != Encoding::Snorm {
         support |= S::RENDER_TARGET;
-        support.set(S::BLEND | S::RESOLVE, mixes);
+        support.set(S::RESOLVE, mixes);
+        support.set(S::BLEND, mixes && (!is_float32 || has(Features::FLOAT32_BLEND)));
         let mut counts = [0; 16];
         // SAFETY: the context is current, and the driver writes no more counts than the slice holds.
         unsafe {

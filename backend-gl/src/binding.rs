@@ -1,11 +1,17 @@
 //! Bind groups, laid out over OpenGL's flat lists of binding points.
 
-use crate::{context::Abilities, convert, device::Device, resource::Sampler};
+use crate::{
+    context::Abilities,
+    device::Device,
+    resource::{Mirror, Sampler},
+    worker::Worker,
+};
 use rhi_abi::{
-    BindingKind, LayoutEntry,
+    Access, BindingKind, LayoutEntry,
     sdk::{Binding, Bound, Error, Result},
 };
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 pub(crate) const MAX_GROUPS: usize = 8;
 /// The most binding points that are used of each kind.
@@ -98,6 +104,10 @@ impl PipelineLayout {
         Ok(())
     }
 
+    pub fn group_count(&self) -> usize {
+        self.groups.len()
+    }
+
     /// Every binding, with its group.
     pub fn entries(&self) -> impl Iterator<Item = (u32, &LayoutEntry)> {
         (0..).zip(&self.groups).flat_map(|(index, group)| group.entries.iter().map(move |(entry, ..)| (index, entry)))
@@ -128,7 +138,9 @@ pub(crate) struct BoundBuffer {
 
 pub(crate) struct BoundImage {
     pub name: glow::Texture,
+    pub mip: u32,
     pub layered: bool,
+    pub layer: u32,
     pub access: u32,
     pub format: u32,
 }
@@ -136,19 +148,28 @@ pub(crate) struct BoundImage {
 pub(crate) struct BoundTexture {
     pub name: glow::Texture,
     pub target: u32,
-    pub samples: u32,
+    /// Its samples if it has several, and otherwise its mips.
+    pub count: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct BindGroup {
     pub buffers: SmallVec<[BoundBuffer; 1]>,
-    pub images: Vec<BoundImage>,
+    /// What few groups have.
+    pub rare: Option<Box<Rare>>,
     pub textures: SmallVec<[BoundTexture; 1]>,
     pub samplers: SmallVec<[Sampler; 1]>,
 }
 
+#[derive(Default)]
+pub(crate) struct Rare {
+    pub images: Vec<BoundImage>,
+    /// Each with whether shaders may write it.
+    pub mirrors: Vec<(Arc<Mirror>, bool)>,
+}
+
 impl BindGroup {
-    pub fn new(layout: &BindGroupLayout, bindings: &[Binding<Device>]) -> Result<Self> {
+    pub fn new(worker: &Worker, layout: &BindGroupLayout, bindings: &[Binding<Device>]) -> Result<Self> {
         let mut group = Self::default();
         for (&(entry, class, index), binding) in layout.entries.iter().zip(bindings) {
             match binding.bound {
@@ -158,14 +179,18 @@ impl BindGroup {
                     let range = BufferRange { name: buffer.name, offset: offset as u32, size: size as u32 };
                     group.buffers.push(BoundBuffer { range, class, index, dynamic: entry.dynamic });
                 }
-                Bound::View(view) if class == Class::Image => group.images.push(BoundImage {
-                    name: view.name,
-                    layered: matches!(view.target, glow::TEXTURE_2D_ARRAY | glow::TEXTURE_3D),
-                    access: convert::access(entry.access)?,
-                    format: convert::texel(view.format)?.internal,
-                }),
+                Bound::View(view) if class == Class::Image => {
+                    let ((image, mirror), rare) =
+                        (view.as_image(worker, entry.access)?, group.rare.get_or_insert_default());
+                    rare.images.push(image);
+                    rare.mirrors.extend(mirror.map(|mirror| (mirror, entry.access != Access::Read)));
+                }
                 Bound::View(view) => {
-                    group.textures.push(BoundTexture { name: view.name, target: view.target, samples: view.samples })
+                    let (texture, mirror) = view.as_texture(worker)?;
+                    group.textures.push(texture);
+                    if let Some(mirror) = mirror {
+                        group.rare.get_or_insert_default().mirrors.push((mirror, false));
+                    }
                 }
                 Bound::Sampler(&sampler) => group.samplers.push(sampler),
                 _ => return Err(Error::unknown(binding.kind)),

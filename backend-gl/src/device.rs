@@ -8,6 +8,7 @@ use crate::{
     gpu::Garbage,
     pipeline::{Program, RenderPipeline},
     resource::{Buffer, BufferShape, Image, ImageShape, QuerySet, Sampler, Spares, Texture, View},
+    state::MAX_COLORS,
     surface::Surface,
     worker::{Work, Worker},
 };
@@ -58,7 +59,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn create_view(&self, texture: &Texture, desc: &ViewDesc) -> Result<View> {
-        View::new(&self.worker, texture, desc)
+        View::new(self, texture, desc)
     }
 
     fn create_sampler(&self, desc: &SamplerDesc) -> Result<Sampler> {
@@ -79,7 +80,7 @@ unsafe impl sdk::Device for Device {
         bindings: &[Binding<Self>],
         _: &BindGroupDesc,
     ) -> Result<BindGroup> {
-        BindGroup::new(layout, bindings)
+        BindGroup::new(&self.worker, layout, bindings)
     }
 
     fn create_pipeline_layout(&self, groups: &[&BindGroupLayout], desc: &PipelineLayoutDesc) -> Result<PipelineLayout> {
@@ -115,9 +116,7 @@ unsafe impl sdk::Device for Device {
     }
 
     fn destroy_view(&self, view: View) {
-        if view.owns_name {
-            self.worker.delete(Garbage::Texture(view.name));
-        }
+        view.delete(&self.worker);
     }
 
     fn destroy_sampler(&self, sampler: Sampler) {
@@ -160,6 +159,12 @@ unsafe impl sdk::Device for Device {
     }
 
     fn encode(&self, target: &mut Self::List, list: List<Self>) -> Result<()> {
+        if self.abilities.color_targets < MAX_COLORS {
+            list.commands().try_for_each(|command| match command {
+                Command::BeginRenderPass(_, colors) => self.abilities.check_color_targets(colors.len()),
+                _ => Ok(()),
+            })?;
+        }
         // SAFETY: only the thread reads it, between `submit` and the completion of its serial.
         *target = Some(unsafe { list.keep() });
         Ok(())

@@ -56,6 +56,10 @@ impl Framebuffers {
                 glow::TEXTURE_2D | glow::TEXTURE_2D_MULTISAMPLE => {
                     gl.framebuffer_texture_2d(point, place, target, Some(name), mip as i32)
                 }
+                glow::TEXTURE_CUBE_MAP => {
+                    let face = glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer;
+                    gl.framebuffer_texture_2d(point, place, face, Some(name), mip as i32)
+                }
                 _ => gl.framebuffer_texture_layer(point, place, Some(name), mip as i32, layer as i32),
             };
             let mut places = [glow::NONE; MAX_COLORS];
@@ -68,7 +72,8 @@ impl Framebuffers {
             if let Some(depth) = targets.depth {
                 attach(if depth.stencil { glow::DEPTH_STENCIL_ATTACHMENT } else { glow::DEPTH_ATTACHMENT }, depth);
             }
-            gl.draw_buffers(&places);
+            // OpenGL ES may have only four.
+            gl.draw_buffers(&places[..=places.iter().rposition(|&place| place != glow::NONE).unwrap_or(0)]);
             gl.read_buffer(places[0]);
             match gl.check_framebuffer_status(point) {
                 glow::FRAMEBUFFER_COMPLETE => Ok(framebuffer),

@@ -2,7 +2,7 @@
 
 use crate::{
     binding::INDIRECT_SLOT,
-    command::{IndexGuard, StencilWriter},
+    command::{IndexGuard, Kernels, Reordered},
     context::{Context, Display, Sibling},
     framebuffer::Framebuffers,
     resource::Image,
@@ -18,12 +18,13 @@ use std::{collections::VecDeque, time::Duration};
 pub(crate) struct Gpu {
     pub state: State,
     pub framebuffers: Framebuffers,
-    pub stencil_writer: Option<StencilWriter>,
+    pub kernels: Kernels,
     pub bias_scales: Vec<(Format, f32)>,
     /// With its size, for the workaround `present_from_linear_copy`.
     pub linear_frame: Option<(Image, [i32; 2])>,
     /// Only where the context is not robust.
     pub index_guard: Option<IndexGuard>,
+    pub reordered: Reordered,
     /// One indirect record. Its first word is what shaders read at [`INDIRECT_SLOT`].
     pub scratch: glow::Buffer,
     /// The debug groups that are open, including any past the driver's limit.
@@ -53,14 +54,16 @@ impl Gpu {
             context.gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &[0; 32], glow::DYNAMIC_COPY);
             context.check()?;
             let (state, framebuffers, bias_scales, fences) = Default::default();
-            let index_guard = (!context.abilities.robust_access).then(IndexGuard::default);
+            let is_robust = context.abilities.robust_access && !context.workarounds.distrust_robustness;
+            let index_guard = (!is_robust).then(IndexGuard::default);
             Ok(Self {
                 state,
                 framebuffers,
-                stencil_writer: None,
+                kernels: Kernels::default(),
                 bias_scales,
                 linear_frame: None,
                 index_guard,
+                reordered: Reordered::default(),
                 scratch,
                 groups: 0,
                 fences,
@@ -69,15 +72,21 @@ impl Gpu {
         }
     }
 
+    /// Drops what was worked out from a buffer's indices.
+    pub fn forget_indices(&mut self, buffer: glow::Buffer) {
+        self.index_guard.iter_mut().for_each(|guard| guard.forget(buffer));
+        self.reordered.forget(&self.context, buffer);
+    }
+
     pub fn delete(&mut self, garbage: Garbage) {
+        if let Garbage::Buffer(buffer) = garbage {
+            self.forget_indices(buffer);
+        }
         let gl = &self.context.gl;
         // SAFETY: the context is current, and the host uses neither the object nor its mapping again.
         unsafe {
             match garbage {
-                Garbage::Buffer(buffer) => {
-                    self.index_guard.iter_mut().for_each(|guard| guard.forget(buffer));
-                    gl.delete_buffer(buffer);
-                }
+                Garbage::Buffer(buffer) => gl.delete_buffer(buffer),
                 Garbage::Texture(texture) => {
                     self.framebuffers.forget(&self.context, texture);
                     gl.delete_texture(texture);

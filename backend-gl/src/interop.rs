@@ -9,16 +9,16 @@ use rhi_abi::{
 };
 use std::{ffi::c_void, num::NonZeroU32, ptr};
 
-/// What copies leave set, and set again before they rely on it.
+/// What copies leave set, and set again before they rely on it. OpenGL ES has only the first three.
 const PIXEL_STORE: [u32; 12] = [
     glow::PACK_ROW_LENGTH,
+    glow::UNPACK_ROW_LENGTH,
+    glow::UNPACK_IMAGE_HEIGHT,
     glow::PACK_IMAGE_HEIGHT,
     glow::PACK_COMPRESSED_BLOCK_WIDTH,
     glow::PACK_COMPRESSED_BLOCK_HEIGHT,
     glow::PACK_COMPRESSED_BLOCK_DEPTH,
     glow::PACK_COMPRESSED_BLOCK_SIZE,
-    glow::UNPACK_ROW_LENGTH,
-    glow::UNPACK_IMAGE_HEIGHT,
     glow::UNPACK_COMPRESSED_BLOCK_WIDTH,
     glow::UNPACK_COMPRESSED_BLOCK_HEIGHT,
     glow::UNPACK_COMPRESSED_BLOCK_DEPTH,
@@ -41,7 +41,8 @@ impl Interop for Device {
             unsafe {
                 gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
                 gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
-                PIXEL_STORE.into_iter().for_each(|name| gl.pixel_store_i32(name, 0));
+                let known = if context.abilities.is_es() { &PIXEL_STORE[..3] } else { &PIXEL_STORE };
+                known.iter().for_each(|&name| gl.pixel_store_i32(name, 0));
                 gl.memory_barrier(glow::ALL_BARRIER_BITS);
             }
             let [display, raw] = context.native.handles().map(Handle);

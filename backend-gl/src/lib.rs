@@ -1,4 +1,4 @@
-//! The OpenGL backend of rhi, for OpenGL 4.3 core and later.
+//! The OpenGL backends of rhi: `gl` for OpenGL 4.3 core and later, and `gles` for OpenGL ES 3.1 and later.
 //!
 //! # Where OpenGL does not fit
 //!
@@ -11,6 +11,8 @@
 //!   a texture unit for each pairing of a texture with a sampler.
 //! - **GLSL leaves undefined much that WGSL defines,** and lays out buffers differently: `rhi-shader` makes up for that.
 //! - **Only shader writes need barriers.** The host's other barriers are dropped.
+//! - **OpenGL ES lacks more.** `resource::mirror` stands in for views, `command::kernels` for reading textures, and
+//!   `command::reorder` for flat values from the first vertex.
 
 mod adapter;
 mod binding;
@@ -35,14 +37,15 @@ pub use shader::to_glsl;
 
 use rhi_abi::sdk::{Host, Lifecycle, Result};
 
-/// The backend, for `Root::link` or `export_plugin!`.
+/// The backends, for `Root::link` or `export_plugin!`.
 pub const PLUGIN: rhi_abi::Plugin = rhi_abi::Plugin::new::<Registrations>();
 
 struct Registrations;
 
 impl Lifecycle for Registrations {
     fn start(host: &mut Host) -> Result<Self> {
-        host.render_system::<adapter::System>()?;
+        host.render_system::<adapter::System<false>>()?;
+        host.render_system::<adapter::System<true>>()?;
         host.component::<shader::DriverGlsl>()?;
         Ok(Self)
     }

@@ -12,7 +12,7 @@ use crate::{
 use glow::{HasContext, UniformLocation};
 use rhi_abi::{
     BlendEquation, ColorTarget, Compare, ComputePipelineDesc, Cull, DepthBias, Encoding, FrontFace, RenderPipelineDesc,
-    Stages, StencilFace,
+    Stages, StencilFace, VertexAttribute, VertexFormat,
     sdk::{Error, Result},
 };
 
@@ -21,10 +21,13 @@ pub(crate) const MAX_STREAMS: usize = 16;
 pub(crate) struct Program {
     pub name: glow::Program,
     pub bases: [Counts; MAX_GROUPS],
-    /// Each with the uniform that takes its texture's sample count.
+    /// How many of them its layout has.
+    pub groups: usize,
+    /// Each with the uniform that takes its texture's count of samples or mips.
     pub units: Vec<(Unit, Option<UniformLocation>)>,
     pub immediates: Option<UniformLocation>,
     pub first_instance: Option<UniformLocation>,
+    pub viewport: Option<UniformLocation>,
 }
 
 impl Program {
@@ -51,9 +54,11 @@ impl Program {
             Ok(Self {
                 name,
                 bases: translator.layout.bases,
-                units: units.map(|(index, unit)| (unit, find(&shader::samples_uniform(index)))).collect(),
+                groups: translator.layout.group_count(),
+                units: units.map(|(index, unit)| (unit, find(&shader::count_uniform(index)))).collect(),
                 immediates: find(shader::IMMEDIATES),
                 first_instance: find(shader::FIRST_INSTANCE),
+                viewport: find(shader::VIEWPORT),
             })
         })?;
         entry.zip(fresh).inspect(|(entry, binary)| entry.put(binary));
@@ -99,6 +104,8 @@ fn link_with_hint(context: &Context, stages: &[(u32, &str)], retrievable: bool) 
 pub(crate) struct RenderPipeline {
     pub program: Program,
     pub topology: u32,
+    /// Whether it takes flat values from the first vertex, and the driver from the last.
+    pub reorders: bool,
     pub fixed: Fixed,
     pub attributes: Vec<Attribute>,
     /// The slot and stride of each vertex buffer that is read.
@@ -107,8 +114,11 @@ pub(crate) struct RenderPipeline {
 
 impl RenderPipeline {
     pub fn new(device: &Device, layout: &PipelineLayout, desc: &RenderPipelineDesc) -> Result<Self> {
+        device.abilities.check_color_targets(desc.colors.len())?;
         let mut translator = Translator::new(&device.abilities, layout, desc.trusted);
         translator.target.multisampled = desc.samples > 1;
+        let is_swapped = |it: &VertexAttribute| device.abilities.is_es() && it.format == VertexFormat::Unorm8x4Bgra;
+        translator.target.swapped_inputs = desc.attributes.iter().filter(is_swapped).map(|it| it.location).collect();
         let mut fixed = fixed_state(desc)?;
         let bias = if fixed.depth.compare.is_some() { desc.depth_bias } else { DepthBias::default() };
         if bias.clamp != 0.0 && !device.abilities.bias_clamp {
@@ -125,7 +135,11 @@ impl RenderPipeline {
         for (slot, stream) in (0..).zip(desc.streams.iter()) {
             let before = attributes.len();
             for attribute in desc.attributes.iter().filter(|attribute| attribute.stream == slot) {
-                let (size, component) = convert::vertex_format(attribute.format)?;
+                let (size, component) = convert::vertex_format(if is_swapped(&attribute) {
+                    VertexFormat::Unorm8x4
+                } else {
+                    attribute.format
+                })?;
                 let encoding = attribute.format.encoding();
                 attributes.push(Attribute {
                     location: attribute.location,
@@ -146,7 +160,9 @@ impl RenderPipeline {
         let topology = convert::topology(desc.topology)?;
         let stages = [(glow::VERTEX_SHADER, &*vertex), (glow::FRAGMENT_SHADER, &*fragment)];
         let program = Program::new(device, &translator, &stages, desc.label.get())?;
-        Ok(Self { program, topology, fixed, attributes, streams })
+        let reorders =
+            device.abilities.lacks_first_vertex && topology != glow::POINTS && shader::needs_first_vertex(&fragment);
+        Ok(Self { program, topology, reorders, fixed, attributes, streams })
     }
 }
 

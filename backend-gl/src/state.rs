@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use glow::HasContext;
-use rhi_abi::ColorWrites;
+use rhi_abi::{ColorWrites, Features};
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) const MAX_COLORS: usize = 8;
@@ -202,8 +202,9 @@ impl State {
             }
             if changes(&mut current.bias, new.bias) {
                 let [constant, slope, clamp] = new.bias;
-                for capability in [glow::POLYGON_OFFSET_FILL, glow::POLYGON_OFFSET_LINE] {
-                    switch(context, capability, constant != 0.0 || slope != 0.0);
+                switch(context, glow::POLYGON_OFFSET_FILL, constant != 0.0 || slope != 0.0);
+                if context.abilities.features.contains(Features::WIREFRAME) {
+                    switch(context, glow::POLYGON_OFFSET_LINE, constant != 0.0 || slope != 0.0);
                 }
                 match context.more.polygon_offset_clamp {
                     Some(offset) => offset(slope, constant, clamp),

@@ -108,10 +108,14 @@ impl Gpu {
         unsafe {
             gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
             // A context that was first made current without a window may have chosen no buffer.
-            gl.draw_buffer(glow::BACK);
+            if self.context.abilities.is_es() {
+                gl.draw_buffers(&[glow::BACK]);
+            } else {
+                gl.draw_buffer(glow::BACK);
+            }
             // Some drivers look at the window's size only here.
             gl.viewport(0, 0, width, height);
-            gl.disable(glow::FRAMEBUFFER_SRGB);
+            self.context.encode_srgb(false);
             gl.blit_framebuffer(
                 0,
                 0,
@@ -129,7 +133,7 @@ impl Gpu {
                 gl.clear_buffer_f32_slice(glow::COLOR, 0, &[1.0; 4]);
                 gl.color_mask(true, true, true, true);
             }
-            gl.enable(glow::FRAMEBUFFER_SRGB);
+            self.context.encode_srgb(true);
         }
         Ok(())
     }

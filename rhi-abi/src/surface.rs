@@ -22,6 +22,12 @@ abi_enum! {
         Win32 = 4,
         /// macOS.
         AppKit = 5,
+        /// Since ABI 1.1. Android.
+        Android = 6,
+        /// Since ABI 1.1. iOS.
+        UiKit = 7,
+        /// Since ABI 1.1. A web page.
+        Web = 8,
     }
 }
 
@@ -46,6 +52,9 @@ impl Display {
             RawDisplayHandle::Wayland(wayland) => (Platform::Wayland, Some(wayland.display), 0),
             RawDisplayHandle::Windows(_) => (Platform::Win32, None, 0),
             RawDisplayHandle::AppKit(_) => (Platform::AppKit, None, 0),
+            RawDisplayHandle::Android(_) => (Platform::Android, None, 0),
+            RawDisplayHandle::UiKit(_) => (Platform::UiKit, None, 0),
+            RawDisplayHandle::Web(_) => (Platform::Web, None, 0),
             _ => return None,
         };
         Some(Self { platform, screen, connection: connection.map_or(Handle::NULL, |c| Handle(c.as_ptr())) })
@@ -60,6 +69,9 @@ impl Display {
             Platform::Wayland => rwh::WaylandDisplayHandle::new(connection?).into(),
             Platform::Win32 => rwh::WindowsDisplayHandle::new().into(),
             Platform::AppKit => rwh::AppKitDisplayHandle::new().into(),
+            Platform::Android => rwh::AndroidDisplayHandle::new().into(),
+            Platform::UiKit => rwh::UiKitDisplayHandle::new().into(),
+            Platform::Web => rwh::WebDisplayHandle::new().into(),
             _ => return None,
         })
     }
@@ -70,11 +82,11 @@ abi_struct! {
     SurfaceDesc {
         /// The window system.
         platform: Platform,
-        /// The X11 window or the `HWND`.
+        /// The X11 window, the `HWND`, or the `data-raw-handle` of a canvas.
         window: u64,
         /// The X11 visual id or the `HINSTANCE`; zero if unknown.
         detail: u64,
-        /// The `wl_surface` or the `NSView`.
+        /// The `wl_surface`, `NSView`, `UIView` or `ANativeWindow`, or wasm-bindgen's `JsValue` of a canvas.
         object: Handle,
     }
 }
@@ -97,6 +109,11 @@ impl SurfaceDesc {
             }
             RawWindowHandle::Wayland(wayland) => by_object(Platform::Wayland, wayland.surface),
             RawWindowHandle::AppKit(app) => by_object(Platform::AppKit, app.ns_view),
+            RawWindowHandle::AndroidNdk(android) => by_object(Platform::Android, android.a_native_window),
+            RawWindowHandle::UiKit(kit) => by_object(Platform::UiKit, kit.ui_view),
+            RawWindowHandle::Web(web) => by_id(Platform::Web, web.id.into(), 0),
+            RawWindowHandle::WebCanvas(canvas) => by_object(Platform::Web, canvas.obj),
+            RawWindowHandle::WebOffscreenCanvas(canvas) => by_object(Platform::Web, canvas.obj),
             _ => return None,
         })
     }
@@ -121,6 +138,8 @@ impl SurfaceDesc {
             }
             Platform::Wayland => rwh::WaylandWindowHandle::new(NonNull::new(self.object.0)?).into(),
             Platform::AppKit => rwh::AppKitWindowHandle::new(NonNull::new(self.object.0)?).into(),
+            Platform::Android => rwh::AndroidNdkWindowHandle::new(NonNull::new(self.object.0)?).into(),
+            Platform::UiKit => rwh::UiKitWindowHandle::new(NonNull::new(self.object.0)?).into(),
             _ => return None,
         })
     }

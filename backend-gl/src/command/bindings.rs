@@ -1,9 +1,10 @@
 //! What a pass has bound for its shaders. It starts from nothing, so no deleted object's name is ever remembered.
 
 use crate::{
-    binding::{BindGroup, BufferRange, Class, MAX_GROUPS, MAX_SLOTS},
+    binding::{BindGroup, BoundImage, BufferRange, Class, MAX_GROUPS, MAX_SLOTS, Rare},
     context::Context,
     pipeline::Program,
+    resource::Mirror,
     state::changes,
 };
 use glow::HasContext;
@@ -20,6 +21,8 @@ pub(super) struct Bindings<'a> {
     textures: [Option<glow::Texture>; 256],
     samplers: [Option<Option<glow::Sampler>>; 256],
     active_unit: Option<u32>,
+    /// The mirrors that shaders may have written.
+    written: Vec<&'a Mirror>,
 }
 
 impl<'a> Bindings<'a> {
@@ -34,6 +37,7 @@ impl<'a> Bindings<'a> {
             textures: [None; 256],
             samplers: [None; 256],
             active_unit: None,
+            written: Vec::new(),
         }
     }
 
@@ -51,7 +55,13 @@ impl<'a> Bindings<'a> {
     }
 
     #[inline(always)]
-    pub fn set_group(&mut self, Context { gl, .. }: &Context, index: u32, group: &'a BindGroup, offsets: &[u32]) {
+    pub fn set_group(
+        &mut self,
+        context @ Context { gl, .. }: &Context,
+        index: u32,
+        group: &'a BindGroup,
+        offsets: &[u32],
+    ) {
         let Some(program) = self.program else { return };
         let (bases, mut offsets) = (&program.bases[index as usize], offsets.iter());
         self.groups[index as usize] = Some(group);
@@ -69,9 +79,51 @@ impl<'a> Bindings<'a> {
                 unsafe { gl.bind_buffer_range(target, slot, Some(range.name), range.offset as i32, range.size as i32) }
             }
         }
-        for (image, slot) in group.images.iter().zip(bases[Class::Image as usize]..) {
+        if let Some(rare) = &group.rare {
+            self.set_rare(context, rare, bases[Class::Image as usize]);
+        }
+    }
+
+    #[inline(never)]
+    fn set_rare(&mut self, context: &Context, rare: &'a Rare, first_slot: u32) {
+        for (&BoundImage { name, mip, layered, layer, access, format }, slot) in rare.images.iter().zip(first_slot..) {
             // SAFETY: the context is current.
-            unsafe { gl.bind_image_texture(slot, Some(image.name), 0, image.layered, 0, image.access, image.format) }
+            unsafe {
+                context.gl.bind_image_texture(slot, Some(name), mip as i32, layered, layer as i32, access, format)
+            }
+        }
+        self.use_mirrors(context, rare);
+    }
+
+    fn use_mirrors(&mut self, context: &Context, rare: &'a Rare) {
+        for (mirror, is_written) in &rare.mirrors {
+            mirror.refresh(context);
+            if *is_written && !self.written.iter().any(|&known| std::ptr::eq(known, &**mirror)) {
+                self.written.push(mirror);
+            }
+        }
+    }
+
+    /// Runs a dispatch between barriers, after which the groups' mirrors may be stale.
+    #[inline(always)]
+    pub fn dispatch(&mut self, context: &Context, dispatch: impl FnOnce()) {
+        if context.abilities.is_es() {
+            // Only what this dispatch writes is copied back.
+            self.written.clear();
+            let used = self.program.map_or(0, |program| program.groups);
+            for rare in self.groups.into_iter().take(used).flatten().filter_map(|group| group.rare.as_deref()) {
+                self.use_mirrors(context, rare);
+            }
+        }
+        self.flush(context);
+        dispatch();
+        self.write_back(context);
+    }
+
+    #[inline(always)]
+    pub fn write_back(&mut self, context: &Context) {
+        while let Some(mirror) = self.written.pop() {
+            mirror.write_back(context);
         }
     }
 
@@ -106,7 +158,7 @@ impl<'a> Bindings<'a> {
     fn bind_units(&mut self, Context { gl, abilities, .. }: &Context) {
         self.stale_units = false;
         let Some(program) = self.program else { return };
-        for (index, (unit, samples)) in (0..).zip(&program.units) {
+        for (index, (unit, count)) in (0..).zip(&program.units) {
             let Some(group) = self.groups[unit.texture.group] else { continue };
             let texture = &group.textures[unit.texture.index];
             let sampler = unit.sampler.and_then(|at| Some(self.groups[at.group]?.samplers[at.index]));
@@ -127,8 +179,8 @@ impl<'a> Bindings<'a> {
                 if changes(&mut self.samplers[index as usize], Some(sampler)) {
                     gl.bind_sampler(index, sampler);
                 }
-                if samples.is_some() {
-                    gl.uniform_1_u32(samples.as_ref(), texture.samples);
+                if count.is_some() {
+                    gl.uniform_1_u32(count.as_ref(), texture.count);
                 }
             }
         }

@@ -20,18 +20,14 @@ pub(super) fn run<'a>(gpu: &mut Gpu, list: List<'a>, commands: &mut Commands<'a>
             }
             Command::SetImmediates(_, words) => bindings.set_immediates(words),
             Command::Dispatch(&Dispatch { workgroups: [x, y, z] }) => {
-                bindings.flush(context);
                 // SAFETY: the context is current.
-                unsafe { context.gl.dispatch_compute(x, y, z) }
+                bindings.dispatch(context, || unsafe { context.gl.dispatch_compute(x, y, z) });
             }
-            Command::DispatchIndirect(dispatch) => {
-                bindings.flush(context);
-                // SAFETY: the context is current, and the host has checked the record.
-                unsafe {
-                    context.gl.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, Some(list.buffer(dispatch.buffer).name));
-                    context.gl.dispatch_compute_indirect((dispatch.offset as u32 + INDIRECT_ARGUMENTS) as i32);
-                }
-            }
+            // SAFETY: the context is current, and the host has checked the record.
+            Command::DispatchIndirect(dispatch) => bindings.dispatch(context, || unsafe {
+                context.gl.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, Some(list.buffer(dispatch.buffer).name));
+                context.gl.dispatch_compute_indirect((dispatch.offset as u32 + INDIRECT_ARGUMENTS) as i32);
+            }),
             Command::EndComputePass(_) => break,
             other => gpu.anywhere(list, other)?,
         }

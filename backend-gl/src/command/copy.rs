@@ -7,7 +7,7 @@ use super::{
 use crate::{
     framebuffer::Targets,
     gpu::Gpu,
-    resource::{Buffer, Image},
+    resource::{Buffer, Image, Texture},
 };
 use glow::HasContext;
 use rhi_abi::{Aspect, Format, command::*, sdk::Result};
@@ -23,14 +23,16 @@ fn aspect_format(format: Format, aspect: Aspect) -> Format {
 }
 
 impl Gpu {
-    pub(super) fn clear_buffer(&self, list: List, clear: &ClearBuffer) {
+    pub(super) fn clear_buffer(&mut self, list: List, clear: &ClearBuffer) -> Result<()> {
+        let (buffer, fill) = (list.buffer(clear.buffer).name, self.context.more.clear_buffer_sub_data);
+        let Some(fill) = fill else { return self.copy_zeroes(buffer, clear.offset as u32, clear.size as u32) };
         let (target, offset, size) = (glow::COPY_WRITE_BUFFER, clear.offset as isize, clear.size as isize);
         // SAFETY: the context is current, and null stands for zeroes.
         unsafe {
-            self.context.gl.bind_buffer(target, Some(list.buffer(clear.buffer).name));
-            let fill = self.context.more.clear_buffer_sub_data;
+            self.context.gl.bind_buffer(target, Some(buffer));
             fill(target, glow::R32UI, offset, size, glow::RED_INTEGER, glow::UNSIGNED_INT, ptr::null());
         }
+        Ok(())
     }
 
     pub(super) fn copy_buffer(&self, list: List, copy: &CopyBuffer) {
@@ -62,6 +64,9 @@ impl Gpu {
         if format == Format::Stencil8 {
             return self.write_stencil(&rows, &texture.image, place);
         }
+        if self.context.abilities.is_es() && format.linear() == Format::Bgra8Unorm {
+            return self.upload_swapped(&rows, &texture.image, place);
+        }
         texture.images().for_each(|image| upload(&self.context, &rows, image, place));
         Ok(())
     }
@@ -70,19 +75,34 @@ impl Gpu {
         let (buffer, texture) = (list.buffer(copy.destination.buffer), list.texture(copy.source.texture));
         let format = aspect_format(texture.image.format, copy.source.aspect);
         let (rows, place) = (Rows::new(buffer.name, &copy.destination, format, copy.extent), Place::from(&copy.source));
-        if !format.is_depth_stencil() {
-            return download(&self.context, texture, place, &rows);
+        match format.is_depth_stencil() {
+            true => self.download_aspect(&texture.image, place, &rows),
+            false => self.download_color(texture, place, &rows),
+        }
+    }
+
+    fn download_color(&mut self, texture: &Texture, place: Place, rows: &Rows) -> Result<()> {
+        match self.context.abilities.is_es() {
+            true => self.fetch_texels(&texture.image, place, rows),
+            false => download(&self.context, texture, place, rows),
+        }
+    }
+
+    /// Reads the depth or the stencil, as the format of the rows says.
+    pub(super) fn download_aspect(&mut self, image: &Image, place: Place, rows: &Rows) -> Result<()> {
+        if self.context.abilities.is_es() {
+            return self.fetch_texels(image, place, rows);
         }
         // OpenGL 4.3 reads stencil only from a framebuffer.
-        let (channels, component) = match format {
+        let (channels, component) = match rows.format {
             Format::Stencil8 => (glow::STENCIL_INDEX, glow::UNSIGNED_BYTE),
             Format::Depth16Unorm => (glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT),
             _ => (glow::DEPTH_COMPONENT, glow::FLOAT),
         };
-        let [width, height, layers] = copy.extent;
+        let [width, height, layers] = rows.extent;
         rows.bind_for_packing(&self.context);
         for layer in 0..layers {
-            let source = Targets::depth(texture.image.attachment(place.mip, place.origin[2] + layer));
+            let source = Targets::depth(image.attachment(place.mip, place.origin[2] + layer));
             self.framebuffers.bind(&self.context, &source)?;
             let start = glow::PixelPackData::BufferOffset(rows.image_offset(layer));
             // SAFETY: the context is current, and the offset is into the bound buffer.
@@ -91,7 +111,7 @@ impl Gpu {
         Ok(())
     }
 
-    pub(super) fn copy_texture(&self, list: List, copy: &CopyTexture) -> Result<()> {
+    pub(super) fn copy_texture(&mut self, list: List, copy: &CopyTexture) -> Result<()> {
         let (source, destination) = (list.texture(copy.source.texture), list.texture(copy.destination.texture));
         let (from, to, format) = (Place::from(&copy.source), Place::from(&copy.destination), source.image.format);
         if Image::reinterprets(format) || destination.images().all(|image| image.format == format) {
@@ -107,7 +127,7 @@ impl Gpu {
         let between = Buffer::scratch(&self.context, size)?;
         let rows = Rows::new(between.name, &packed, format, [copy.extent[0], copy.extent[1], 1]);
         let copied = (0..copy.extent[2]).try_for_each(|layer| {
-            download(&self.context, source, from.deeper(layer), &rows)?;
+            self.download_color(source, from.deeper(layer), &rows)?;
             destination.images().for_each(|image| upload(&self.context, &rows, image, to.deeper(layer)));
             Ok(())
         });

@@ -4,8 +4,7 @@
 //! that reaches outside runs from a copy in which those indices name the first vertex.
 
 use crate::context::Context;
-use glow::HasContext;
-use rhi_abi::sdk::{Error, Result};
+use rhi_abi::sdk::Result;
 use std::collections::HashMap;
 
 const MOST_SPANS_OF_A_BUFFER: usize = 1 << 16;
@@ -32,7 +31,7 @@ impl IndexGuard {
     }
 
     /// `None` if each index of the span names one of the `vertices`. Otherwise 32-bit indices that do, and that
-    /// include `base_vertex`. The buffer is the one bound for indices, and holds the span.
+    /// include `base_vertex`. The buffer holds the span.
     pub(super) fn replacement(
         &mut self,
         context: &Context,
@@ -47,7 +46,7 @@ impl IndexGuard {
             Some(&extremes) => extremes,
             None => {
                 let widen = |[least, greatest]: [u32; 2], index: u32| [least.min(index), greatest.max(index)];
-                let extremes = span.read(context)?.flatten().fold([u32::MAX, 0], widen);
+                let extremes = span.read(context, buffer)?.flatten().fold([u32::MAX, 0], widen);
                 if known.len() >= MOST_SPANS_OF_A_BUFFER {
                     known.clear();
                 }
@@ -58,48 +57,20 @@ impl IndexGuard {
             return Ok(None);
         }
         let replace = |index: Option<u32>| index.map_or(u32::MAX, |index| vertex(index).unwrap_or(0));
-        Ok(Some(span.read(context)?.map(replace).collect()))
+        Ok(Some(span.read(context, buffer)?.map(replace).collect()))
     }
 }
 
 impl Span {
     /// Each index, or `None` for a restart.
-    fn read(self, context: &Context) -> Result<impl Iterator<Item = Option<u32>>> {
+    pub fn read(self, context: &Context, buffer: glow::Buffer) -> Result<impl Iterator<Item = Option<u32>>> {
         let width = self.index_bytes as usize;
-        let bytes = read_bound(context, glow::ELEMENT_ARRAY_BUFFER, self.offset, self.count as usize * width)?;
+        let mut bytes = vec![0; self.count as usize * width];
+        context.read_buffer(buffer, self.offset, &mut bytes)?;
         let restart = self.restarts.then_some(u32::MAX >> (32 - 8 * width));
         Ok((0..self.count as usize).map(move |place| {
             let index = bytes[place * width..][..width].iter().rfold(0, |index, &byte| index << 8 | u32::from(byte));
             Some(index).filter(|&index| Some(index) != restart)
         }))
-    }
-}
-
-/// Waits for the GPU, and reads from the buffer that is bound to `target`.
-pub(super) fn read_bound(context: &Context, target: u32, offset: u32, size: usize) -> Result<Vec<u8>> {
-    let mut bytes = vec![0; size];
-    // SAFETY: the context is current, and OpenGL refuses a range that is outside the buffer.
-    context.allocating(|| unsafe { context.gl.get_buffer_sub_data(target, offset as i32, &mut bytes) })?;
-    Ok(bytes)
-}
-
-/// Runs `draw` with these indices bound in place of `buffer`.
-pub(super) fn with_indices(
-    context: &Context,
-    buffer: glow::Buffer,
-    indices: &[u32],
-    draw: impl FnOnce(),
-) -> Result<()> {
-    let (gl, bytes) = (&context.gl, indices.iter().flat_map(|index| index.to_ne_bytes()).collect::<Vec<_>>());
-    // SAFETY: the context is current.
-    unsafe {
-        let copy = gl.create_buffer().map_err(Error::failed)?;
-        gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(copy));
-        let filled =
-            context.allocating(|| gl.buffer_data_u8_slice(glow::ELEMENT_ARRAY_BUFFER, &bytes, glow::STREAM_DRAW));
-        let drawn = filled.map(|()| draw());
-        gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer));
-        gl.delete_buffer(copy);
-        drawn
     }
 }

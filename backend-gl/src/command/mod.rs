@@ -4,20 +4,24 @@ mod bias;
 mod bindings;
 mod compute;
 mod copy;
+mod draw;
 mod index_guard;
+mod kernels;
 mod render;
+mod reorder;
 mod stencil;
 mod transfer;
 
 pub(crate) use index_guard::IndexGuard;
-pub(crate) use stencil::StencilWriter;
-pub(crate) use transfer::copy_image;
+pub(crate) use kernels::Kernels;
+pub(crate) use reorder::Reordered;
+pub(crate) use transfer::{Place, copy_image};
 
 use crate::{device::Device, gpu::Gpu};
 use glow::HasContext;
 use rhi_abi::{
     Command, ObjectKind,
-    command::{ResolveQueries, State},
+    command::{Barrier, ResolveQueries, State},
     sdk::{Error, Result},
 };
 
@@ -35,7 +39,7 @@ impl Gpu {
             match command {
                 Command::BeginRenderPass(begin, colors) => render::run(self, list, &mut commands, begin, colors)?,
                 Command::BeginComputePass(_) => compute::run(self, list, &mut commands)?,
-                Command::ClearBuffer(clear) => self.clear_buffer(list, clear),
+                Command::ClearBuffer(clear) => self.clear_buffer(list, clear)?,
                 Command::CopyBuffer(copy) => self.copy_buffer(list, copy),
                 Command::CopyBufferToTexture(copy) => self.copy_buffer_to_texture(list, copy)?,
                 Command::CopyTextureToBuffer(copy) => self.copy_texture_to_buffer(list, copy)?,
@@ -63,10 +67,8 @@ impl Gpu {
                     // SAFETY: the context is current.
                     unsafe { self.context.gl.memory_barrier(bits) }
                 }
-                if let Some(guard) = &mut self.index_guard {
-                    let writes =
-                        list.barriers(barriers).filter(|it| it.kind == ObjectKind::Buffer && it.after.writes());
-                    writes.for_each(|barrier| guard.forget(list.buffer(barrier.object).name));
+                if self.index_guard.is_some() || self.context.abilities.is_es() {
+                    list.barriers(barriers).for_each(|barrier| self.note_write(list, &barrier));
                 }
             }
             Command::WriteTimestamp(write) => {
@@ -93,6 +95,16 @@ impl Gpu {
         Ok(())
     }
 
+    fn note_write(&mut self, list: List, barrier: &Barrier) {
+        match barrier.kind {
+            ObjectKind::Buffer if barrier.after.writes() => self.forget_indices(list.buffer(barrier.object).name),
+            ObjectKind::Texture if barrier.before.writes() => {
+                list.texture(barrier.object).mirrors.iter().for_each(|mirrors| mirrors.note_write(barrier.range));
+            }
+            _ => {}
+        }
+    }
+
     /// Never empty: some drivers take a length of zero to mean a terminated text.
     fn debug_text<'a>(&self, text: &'a str) -> &'a str {
         if text.is_empty() { " " } else { self.context.debug.shorten(text) }
@@ -116,7 +128,8 @@ impl Gpu {
 
     fn resolve_queries(&self, list: List, resolve: &ResolveQueries) {
         let (gl, buffer) = (&self.context.gl, list.buffer(resolve.buffer).name);
-        let queries = list.query_set(resolve.set).range(resolve.first, resolve.count);
+        let set = list.query_set(resolve.set);
+        let queries = set.range(resolve.first, resolve.count);
         let places = queries.iter().zip((resolve.offset as usize..).step_by(8));
         // SAFETY: the context is current, and a result goes to an offset only while a query buffer is bound.
         unsafe {
@@ -129,7 +142,11 @@ impl Gpu {
             } else {
                 gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer));
                 for (&query, offset) in places {
-                    let result = gl.get_query_parameter_u64(query, glow::QUERY_RESULT);
+                    // OpenGL ES has the wide form only along with timestamps.
+                    let result = match set.is_boolean() {
+                        true => gl.get_query_parameter_u32(query, glow::QUERY_RESULT).into(),
+                        false => gl.get_query_parameter_u64(query, glow::QUERY_RESULT),
+                    };
                     gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, offset as i32, &result.to_ne_bytes());
                 }
             }

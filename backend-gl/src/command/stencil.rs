@@ -1,42 +1,23 @@
 //! Uploading stencil. OpenGL cannot write it without the depth beside it, so it is drawn, one bit at a time.
 
-use super::transfer::{Place, Rows, upload};
+use super::{
+    kernels::Kernel,
+    transfer::{Place, Rows, upload},
+};
 use crate::{
-    context::Context,
     framebuffer::Targets,
     gpu::Gpu,
-    pipeline::link,
     resource::Image,
     state::{Face, Fixed, Stencil},
 };
 use glow::HasContext;
 use rhi_abi::{Format, sdk::Result};
 
-/// A triangle over the whole target, halfway into clip space.
-pub(super) const COVER: &str = "#version 430 core
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.5, 1.0); }";
-
-const FRAGMENT: &str = "#version 430 core
-layout(binding = 0) uniform usampler2DArray values;
-layout(location = 0) uniform uvec2 layer_and_bit;
-void main() {
-    if ((texelFetch(values, ivec3(gl_FragCoord.xy, layer_and_bit.x), 0).x & layer_and_bit.y) == 0u) discard;
-}";
-
-#[derive(Clone, Copy)]
-pub(crate) struct StencilWriter(glow::Program);
-
-impl StencilWriter {
-    fn new(context: &Context) -> Result<Self> {
-        link(context, &[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, FRAGMENT)]).map(Self)
-    }
-}
-
 impl Gpu {
     /// The rows cover the whole width and height of the mip.
     pub(super) fn write_stencil(&mut self, rows: &Rows, image: &Image, place: Place) -> Result<()> {
-        let Self { context, state, framebuffers, stencil_writer, .. } = self;
-        let writer = *stencil_writer.insert(stencil_writer.map_or_else(|| StencilWriter::new(context), Ok)?);
+        let Self { context, state, framebuffers, kernels, .. } = self;
+        let writer = kernels.program(context, Kernel::WriteStencil)?;
         let (gl, [width, height, layers]) = (&context.gl, rows.extent);
         let face = Face { compare: glow::ALWAYS, ops: [glow::REPLACE; 3] };
         // SAFETY: the context is current, and the draws read no buffer.
@@ -45,7 +26,7 @@ impl Gpu {
             gl.bind_sampler(0, None);
             let values = Image::new(context, glow::TEXTURE_2D_ARRAY, Format::R8Uint, rows.extent, 1, 1)?;
             upload(context, rows, &values, Place::default());
-            gl.viewport(0, 0, width as i32, height as i32);
+            context.cover([width, height]);
             state.set_attributes(context, &[]);
             state.set_stencil_reference(context, 0xff);
             let written = (0..layers).try_for_each(|layer| {
@@ -53,7 +34,7 @@ impl Gpu {
                 framebuffers.bind(context, &target)?;
                 state.reset(context);
                 gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[0]);
-                gl.use_program(Some(writer.0));
+                gl.use_program(Some(writer));
                 for bit in (0..8).map(|index| 1 << index) {
                     let stencil = Some(Stencil { faces: [face; 2], read_mask: 0, write_mask: bit });
                     state.set(context, &Fixed { stencil, ..Fixed::default() });

@@ -38,15 +38,16 @@ impl Place {
 }
 
 /// A box of texels in a buffer.
+#[derive(Clone, Copy)]
 pub(super) struct Rows {
-    buffer: glow::Buffer,
-    offset: u32,
-    pitch: u32,
+    pub buffer: glow::Buffer,
+    pub offset: u32,
+    pub pitch: u32,
     rows_per_image: u32,
-    format: Format,
+    pub format: Format,
     pub extent: [u32; 3],
     /// The extent in blocks.
-    blocks: [u32; 3],
+    pub blocks: [u32; 3],
 }
 
 impl Rows {
@@ -69,6 +70,20 @@ impl Rows {
 
     pub fn image_offset(&self, layer: u32) -> u32 {
         self.offset + layer * self.rows_per_image * self.pitch
+    }
+
+    /// One slice or layer of them.
+    pub fn layer(&self, layer: u32) -> Self {
+        let (extent, blocks) = ([self.extent[0], self.extent[1], 1], [self.blocks[0], self.blocks[1], 1]);
+        Self { offset: self.image_offset(layer), rows_per_image: blocks[1], extent, blocks, ..*self }
+    }
+
+    /// One row of blocks of a single layer, with how far down it lies.
+    fn row(&self, row: u32) -> (Self, u32) {
+        let (block_height, [width, height, _]) = (self.format.block_size()[1], self.extent);
+        let (offset, top) = (self.offset + row * self.pitch, row * block_height);
+        let (extent, blocks) = ([width, block_height.min(height - top), 1], [self.blocks[0], 1, 1]);
+        (Self { offset, pitch: blocks[0] * self.format.block_bytes(), rows_per_image: 1, extent, blocks, ..*self }, top)
     }
 
     pub fn bind_for_packing(&self, context: &Context) {
@@ -96,7 +111,8 @@ impl Rows {
     fn bind(&self, context: &Context, target: u32, steps: [u32; 2], blocks: [u32; 4]) {
         let ([width, height], bytes) = (self.format.block_size(), self.format.block_bytes());
         let steps = steps.into_iter().zip([self.pitch / bytes * width, self.rows_per_image * height]);
-        let blocks = blocks.into_iter().zip([width, height, 1, bytes]).filter(|_| self.format.is_compressed());
+        let has_blocks = self.format.is_compressed() && !context.abilities.is_es();
+        let blocks = blocks.into_iter().zip([width, height, 1, bytes]).filter(|_| has_blocks);
         // SAFETY: the context is current.
         unsafe {
             context.gl.bind_buffer(target, Some(self.buffer));
@@ -106,7 +122,29 @@ impl Rows {
 }
 
 pub(super) fn upload(context: &Context, rows: &Rows, image: &Image, place: Place) {
+    // OpenGL ES takes blocks only without gaps, and a cube takes its faces one by one.
+    let is_packed = context.abilities.is_es() && image.format.is_compressed();
+    if rows.extent[2] > 1 && (is_packed || image.target == glow::TEXTURE_CUBE_MAP) {
+        (0..rows.extent[2]).for_each(|layer| upload(context, &rows.layer(layer), image, place.deeper(layer)));
+    } else if is_packed && rows.pitch != rows.blocks[0] * image.format.block_bytes() {
+        for (row, top) in (0..rows.blocks[1]).map(|row| rows.row(row)) {
+            let [x, y, z] = place.origin;
+            upload_box(context, &row, image, Place { origin: [x, y + top, z], ..place });
+        }
+    } else {
+        upload_box(context, rows, image, place);
+    }
+}
+
+fn upload_box(context: &Context, rows: &Rows, image: &Image, place: Place) {
     let (gl, &Image { target, texel: Texel { internal, channels, component }, .. }) = (&context.gl, image);
+    // On OpenGL ES such bytes have been swapped.
+    let channels = if context.abilities.is_es() && channels == glow::BGRA { glow::RGBA } else { channels };
+    let plane = match target {
+        glow::TEXTURE_2D => Some(target),
+        glow::TEXTURE_CUBE_MAP => Some(glow::TEXTURE_CUBE_MAP_POSITIVE_X + place.origin[2]),
+        _ => None,
+    };
     let ([mip, x, y, z], [width, height, depth]) = (place.signed(), rows.extent.map(u32::cast_signed));
     rows.bind_for_unpacking(context);
     // SAFETY: the context is current, and the offset is into the bound buffer.
@@ -116,24 +154,22 @@ pub(super) fn upload(context: &Context, rows: &Rows, image: &Image, place: Place
             // The size that OpenGL wants leaves out the gaps between rows.
             let size = rows.blocks.iter().product::<u32>() * image.format.block_bytes();
             let blocks = CompressedPixelUnpackData::BufferRange(rows.offset..rows.offset + size);
-            match target {
-                glow::TEXTURE_2D => gl.compressed_tex_sub_image_2d(target, mip, x, y, width, height, internal, blocks),
+            match plane {
+                Some(plane) => gl.compressed_tex_sub_image_2d(plane, mip, x, y, width, height, internal, blocks),
                 _ => gl.compressed_tex_sub_image_3d(target, mip, x, y, z, width, height, depth, internal, blocks),
             }
         } else {
             let texels = PixelUnpackData::BufferOffset(rows.offset);
-            match target {
-                glow::TEXTURE_1D => {
-                    (context.more.tex_sub_image_1d)(target, mip, x, width, channels, component, rows.offset as usize)
-                }
-                glow::TEXTURE_2D => gl.tex_sub_image_2d(target, mip, x, y, width, height, channels, component, texels),
+            match (plane, context.more.tex_sub_image_1d.filter(|_| target == glow::TEXTURE_1D)) {
+                (_, Some(write)) => write(target, mip, x, width, channels, component, rows.offset as usize),
+                (Some(plane), _) => gl.tex_sub_image_2d(plane, mip, x, y, width, height, channels, component, texels),
                 _ => gl.tex_sub_image_3d(target, mip, x, y, z, width, height, depth, channels, component, texels),
             }
         }
     }
 }
 
-/// Reads a box of a colour texture.
+/// Reads a box of a colour texture, which OpenGL ES cannot.
 pub(super) fn download(context: &Context, texture: &Texture, place: Place, rows: &Rows) -> Result<()> {
     let (Context { gl, more, .. }, image) = (context, &texture.image);
     let (Texel { channels, component, .. }, compressed) = (image.texel, image.format.is_compressed());
@@ -144,9 +180,9 @@ pub(super) fn download(context: &Context, texture: &Texture, place: Place, rows:
     unsafe {
         let read_whole = |image: &Image, mip| {
             gl.bind_texture(image.target, Some(image.name));
-            match compressed {
-                true => (more.get_compressed_tex_image)(image.target, mip, start),
-                false => {
+            match more.get_compressed_tex_image.filter(|_| compressed) {
+                Some(read) => read(image.target, mip, start),
+                None => {
                     gl.get_tex_image(image.target, mip, channels, component, PixelPackData::BufferOffset(rows.offset))
                 }
             }

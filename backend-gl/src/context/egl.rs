@@ -1,6 +1,6 @@
-//! Contexts and windows through EGL: headless, on X11 and on Wayland.
+//! Contexts and windows through EGL: headless, on X11, on Wayland and on Android.
 
-use super::{VERSIONS, wayland::WaylandWindow};
+use super::{Api, wayland::WaylandWindow};
 use khronos_egl as egl;
 use rhi_abi::{
     Platform, PresentDesc, Status, SurfaceDesc, Vsync,
@@ -16,6 +16,7 @@ use std::{
 };
 
 const PLATFORM_DEVICE: egl::Enum = 0x313F;
+const PLATFORM_ANDROID: egl::Enum = 0x3141;
 const PLATFORM_X11: egl::Enum = 0x31D5;
 const PLATFORM_X11_SCREEN: egl::Attrib = 0x31D6;
 const PLATFORM_WAYLAND: egl::Enum = 0x31D8;
@@ -24,22 +25,22 @@ const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
 const PLATFORM_XCB_SCREEN: egl::Attrib = 0x31DE;
 const TRACK_REFERENCES: egl::Attrib = 0x3352;
 
-type Api = egl::DynamicInstance<egl::EGL1_5>;
+type Egl = egl::DynamicInstance<egl::EGL1_5>;
 
 /// The library stays loaded, since its drivers leave threads and exit handlers behind.
-fn api() -> Result<&'static Api> {
+fn api() -> Result<&'static Egl> {
     // SAFETY: the system's libEGL is an implementation of EGL.
-    static API: LazyLock<Result<Api, String>> =
-        LazyLock::new(|| unsafe { Api::load_required() }.map_err(|e| e.to_string()));
+    static API: LazyLock<Result<Egl, String>> =
+        LazyLock::new(|| unsafe { Egl::load_required() }.map_err(|e| e.to_string()));
     API.as_ref().map_err(|error| Error::unsupported(format_args!("EGL 1.5 (libEGL.so.1) cannot be loaded: {error}")))
 }
 
-fn lists(api: &Api, display: Option<egl::Display>, extension: &str) -> bool {
+fn lists(api: &Egl, display: Option<egl::Display>, extension: &str) -> bool {
     let names = api.query_string(display, egl::EXTENSIONS).unwrap_or_default();
     names.to_bytes().split(|&byte| byte == b' ').any(|name| name == extension.as_bytes())
 }
 
-fn devices(api: &Api) -> Vec<*mut c_void> {
+fn devices(api: &Egl) -> Vec<*mut c_void> {
     type QueryDevices = unsafe extern "system" fn(egl::Int, *mut *mut c_void, *mut egl::Int) -> egl::Boolean;
     let query = api.get_proc_address("eglQueryDevicesEXT").filter(|_| lists(api, None, "EGL_EXT_platform_device"));
     let (mut devices, mut count) = ([ptr::null_mut(); 16], 0);
@@ -57,9 +58,10 @@ fn devices(api: &Api) -> Vec<*mut c_void> {
 pub(crate) struct Display(Arc<Connection>);
 
 struct Connection {
-    api: &'static Api,
+    api: &'static Egl,
     raw: egl::Display,
     host: rhi_abi::Display,
+    kind: Api,
     /// Whether EGL counts its users. If not, terminating it would break every other user in the process.
     counted: bool,
 }
@@ -82,7 +84,7 @@ impl Display {
     ///
     /// # Safety
     /// The host's display outlives the results.
-    pub unsafe fn all(host: rhi_abi::Display) -> Result<Vec<Result<Self>>> {
+    pub unsafe fn all(host: rhi_abi::Display, kind: Api) -> Result<Vec<Result<Self>>> {
         let api = api()?;
         let counted = lists(api, None, "EGL_KHR_display_reference");
         let open = |platform, native, attributes: &[egl::Attrib]| {
@@ -90,7 +92,9 @@ impl Display {
             let attributes = [attributes, counting, &[egl::ATTRIB_NONE]].concat();
             // SAFETY: `native` is null, one of EGL's own devices, or the host's connection of this platform.
             unsafe { api.get_platform_display(platform, native, &attributes) }
-                .and_then(|raw| api.initialize(raw).map(|_| Self(Arc::new(Connection { api, raw, host, counted }))))
+                .and_then(|raw| {
+                    api.initialize(raw).map(|_| Self(Arc::new(Connection { api, raw, host, kind, counted })))
+                })
                 .map_err(|error| Error::unsupported(format_args!("EGL cannot open a display: {error}")))
         };
         let (connection, screen) = (host.connection.0, host.screen as egl::Attrib);
@@ -98,6 +102,8 @@ impl Display {
             Platform::Xlib => vec![open(PLATFORM_X11, connection, &[PLATFORM_X11_SCREEN, screen])],
             Platform::Xcb => vec![open(PLATFORM_XCB, connection, &[PLATFORM_XCB_SCREEN, screen])],
             Platform::Wayland => vec![open(PLATFORM_WAYLAND, connection, &[])],
+            Platform::Android => vec![open(PLATFORM_ANDROID, ptr::null_mut(), &[])],
+            Platform::None if cfg!(target_os = "android") => vec![open(PLATFORM_ANDROID, ptr::null_mut(), &[])],
             Platform::None => {
                 let mut all: Vec<_> = devices(api).into_iter().map(|gpu| open(PLATFORM_DEVICE, gpu, &[])).collect();
                 if all.iter().all(Result::is_err) {
@@ -107,6 +113,10 @@ impl Display {
             }
             other => return Err(Error::unsupported(format_args!("EGL has no windows on {other:?}"))),
         })
+    }
+
+    pub fn api(&self) -> Api {
+        self.0.kind
     }
 
     /// What must be done to a window on the caller's thread: nothing.
@@ -123,7 +133,8 @@ impl Connection {
     /// The configurations with 8 bits a channel, the leanest first.
     fn configs(&self) -> Result<Vec<egl::Config>, egl::Error> {
         let surfaces = if self.host.platform == Platform::None { 0 } else { egl::WINDOW_BIT };
-        let wanted = [egl::RENDERABLE_TYPE, egl::OPENGL_BIT, egl::SURFACE_TYPE, surfaces, egl::NONE];
+        let renderable = if self.kind == Api::Es { egl::OPENGL_ES3_BIT } else { egl::OPENGL_BIT };
+        let wanted = [egl::RENDERABLE_TYPE, renderable, egl::SURFACE_TYPE, surfaces, egl::NONE];
         let mut configs = Vec::with_capacity(self.api.matching_config_count(self.raw, &wanted)?);
         self.api.choose_config(self.raw, &wanted, &mut configs)?;
         configs
@@ -200,9 +211,9 @@ impl Context {
     }
 
     fn sharing(Display(display): &Display, debug: bool, robust: bool, shared: Option<egl::Context>) -> Result<Self> {
-        let refused = |error| Error::unsupported(format_args!("EGL has no OpenGL 4.3 core context: {error}"));
-        let Connection { api, raw: connection, .. } = **display;
-        api.bind_api(egl::OPENGL_API).map_err(refused)?;
+        let Connection { api, raw: connection, kind, .. } = **display;
+        let refused = |error| Error::unsupported(format_args!("EGL has no {} context: {error}", kind.oldest()));
+        api.bind_api(if kind == Api::Es { egl::OPENGL_ES_API } else { egl::OPENGL_API }).map_err(refused)?;
         let mut configs = display.configs().map_err(refused)?;
         let config = if lists(api, Some(connection), "EGL_KHR_no_config_context") {
             // SAFETY: null is that extension's `EGL_NO_CONFIG_KHR`.
@@ -211,21 +222,20 @@ impl Context {
             configs.truncate(1);
             *configs.first().ok_or_else(|| refused(egl::Error::BadConfig))?
         };
-        let mut attributes = vec![
-            [egl::CONTEXT_OPENGL_PROFILE_MASK, egl::CONTEXT_OPENGL_CORE_PROFILE_BIT],
-            [egl::CONTEXT_OPENGL_DEBUG, debug.into()],
-        ];
+        let mut attributes = vec![[egl::CONTEXT_OPENGL_DEBUG, debug.into()]];
+        if kind == Api::Desktop {
+            attributes.push([egl::CONTEXT_OPENGL_PROFILE_MASK, egl::CONTEXT_OPENGL_CORE_PROFILE_BIT]);
+        }
         if robust {
             attributes.push([egl::CONTEXT_OPENGL_ROBUST_ACCESS, true.into()]);
             attributes.push([egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, egl::LOSE_CONTEXT_ON_RESET]);
         }
         attributes.push([egl::NONE; 2]);
-        let create = |[major, minor]: [i32; 2]| {
+        let create = |&[major, minor]: &[i32; 2]| {
             let version = [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor];
             api.create_context(connection, config, shared, &[&version, attributes.as_flattened()].concat())
         };
-        let [newest, older @ ..] = VERSIONS;
-        let raw = older.into_iter().fold(create(newest), |made, older| made.or_else(|_| create(older)));
+        let raw = kind.versions().iter().fold(Err(egl::Error::BadMatch), |made, older| made.or_else(|_| create(older)));
         let raw = raw.map_err(refused)?;
         let context = Self { display: display.clone(), raw, configs, current: Cell::new(None), debug, robust };
         context.make_current(None).map_err(refused)?;
@@ -257,6 +267,7 @@ impl Context {
         let native = match (display.host.platform, desc.platform) {
             (Platform::Xlib, Platform::Xlib | Platform::Xcb) => (&raw mut xlib).cast(),
             (Platform::Xcb, Platform::Xlib | Platform::Xcb) => (&raw mut xcb).cast(),
+            (Platform::Android, Platform::Android) => desc.object.0,
             (Platform::Wayland, Platform::Wayland) => {
                 // SAFETY: the caller's promise.
                 wayland.insert(unsafe { WaylandWindow::new(display.host, desc) }?).native()

@@ -1,6 +1,6 @@
 //! Contexts and windows through WGL.
 
-use super::VERSIONS;
+use super::Api;
 use rhi_abi::{
     Platform, PresentDesc, Status, SurfaceDesc, Vsync,
     sdk::{Error, Result},
@@ -29,6 +29,7 @@ const CONTEXT_PROFILE_MASK: i32 = 0x9126;
 const RESET_NOTIFICATION_STRATEGY: i32 = 0x8256;
 const LOSE_CONTEXT_ON_RESET: i32 = 0x8252;
 const CORE_PROFILE_BIT: i32 = 1;
+const ES_PROFILE_BIT: i32 = 4;
 const DEBUG_BIT: i32 = 1;
 const ROBUST_ACCESS_BIT: i32 = 4;
 
@@ -42,13 +43,17 @@ fn failure(status: Status, what: &str) -> Error {
 
 /// WGL has one driver, which the system chooses.
 #[derive(Clone)]
-pub(crate) struct Display;
+pub(crate) struct Display(Api);
 
 impl Display {
     /// # Safety
     /// Nothing is required here; EGL keeps the host's connection.
-    pub unsafe fn all(_: rhi_abi::Display) -> Result<Vec<Result<Self>>> {
-        Ok(vec![Ok(Self)])
+    pub unsafe fn all(_: rhi_abi::Display, api: Api) -> Result<Vec<Result<Self>>> {
+        Ok(vec![Ok(Self(api))])
+    }
+
+    pub fn api(&self) -> Api {
+        self.0
     }
 
     /// Gives a window its pixel format. That may send the window a message, so it is not left to another thread for
@@ -175,14 +180,14 @@ impl Context {
     }
 
     /// Makes a context current on this thread.
-    pub fn new(_: &Display, debug: bool, robust: bool) -> Result<Self> {
-        let refused = |what| failure(Status::Unsupported, what);
+    pub fn new(&Display(api): &Display, debug: bool, robust: bool) -> Result<Self> {
+        let refused = |what: &str| failure(Status::Unsupported, what);
         let flags = if debug { DEBUG_BIT } else { 0 } | if robust { ROBUST_ACCESS_BIT } else { 0 };
-        let attributes = |[major, minor]: [i32; 2]| {
+        let attributes = |&[major, minor]: &[i32; 2]| {
             [
                 [CONTEXT_MAJOR_VERSION, major],
                 [CONTEXT_MINOR_VERSION, minor],
-                [CONTEXT_PROFILE_MASK, CORE_PROFILE_BIT],
+                [CONTEXT_PROFILE_MASK, if api == Api::Es { ES_PROFILE_BIT } else { CORE_PROFILE_BIT }],
                 [CONTEXT_FLAGS, flags],
                 if robust { [RESET_NOTIFICATION_STRATEGY, LOSE_CONTEXT_ON_RESET] } else { [0; 2] },
                 [0; 2],
@@ -198,11 +203,12 @@ impl Context {
                 return Err(refused("make a context"));
             }
             let create = context.function("wglCreateContextAttribsARB");
-            let create = mem::transmute::<*const c_void, Option<CreateContext>>(create)
-                .ok_or_else(|| Error::unsupported("OpenGL 4.3 is needed, and the driver has no core contexts"))?;
+            let create = mem::transmute::<*const c_void, Option<CreateContext>>(create).ok_or_else(|| {
+                Error::unsupported(format_args!("{} is needed, and the driver is too old", api.oldest()))
+            })?;
             let ask = |asked: Attributes| (create(context.home.dc, null_mut(), asked.as_flattened().as_ptr()), asked);
-            let new = VERSIONS.into_iter().map(attributes).map(ask).find(|(new, _)| !new.is_null());
-            let (new, attributes) = new.ok_or_else(|| refused("make an OpenGL 4.3 core context"))?;
+            let new = api.versions().iter().map(attributes).map(ask).find(|(new, _)| !new.is_null());
+            let (new, attributes) = new.ok_or_else(|| refused(&format!("make an {} context", api.oldest())))?;
             context.recipe = Some((create, attributes));
             wglMakeCurrent(null_mut(), null_mut());
             wglDeleteContext(mem::replace(&mut context.raw, new));

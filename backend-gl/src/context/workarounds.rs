@@ -1,12 +1,14 @@
 //! Every way in which this backend steps around a driver's fault.
 
 pub(crate) struct Driver {
+    pub is_angle: bool,
     pub is_zink: bool,
     /// Mesa's major version.
     pub mesa: Option<u32>,
     /// Intel's or AMD's own, on Windows.
     pub mistakes_srgb: bool,
-    pub is_4_3: bool,
+    /// OpenGL 4.3, or any OpenGL ES.
+    pub always_decodes: bool,
 }
 
 impl Driver {
@@ -15,7 +17,14 @@ impl Driver {
         let mesa = version.split_once("Mesa ").and_then(|(_, number)| number.split('.').next()?.parse().ok());
         let mistakes_srgb =
             cfg!(windows) && mesa.is_none() && ["Intel", "AMD", "Radeon"].iter().any(|it| renderer.contains(it));
-        Self { is_zink: renderer.starts_with("zink"), mesa, mistakes_srgb, is_4_3: version.starts_with("4.3") }
+        let always_decodes = version.starts_with("4.3") || version.starts_with("OpenGL ES");
+        Self {
+            is_angle: renderer.starts_with("ANGLE"),
+            is_zink: renderer.starts_with("zink"),
+            mesa,
+            mistakes_srgb,
+            always_decodes,
+        }
     }
 
     fn is_old_zink(&self) -> bool {
@@ -32,11 +41,17 @@ rhi_abi::workarounds! {
         /// Mesa's hardware drivers and Zink, seen in Mesa 22: reading part of a 3D texture into a buffer starts at the
         /// first slice, whichever is asked for. The kit's `uploads/shape/3d` shows it.
         copy_slices_to_read: driver.mesa.is_some(),
+        /// ANGLE, seen in Chromium 150: in an indirect draw, `gl_InstanceID` counts from the first instance. The kit's
+        /// `draws/indirect/plain/first-instance` shows it.
+        read_back_instances: driver.is_angle,
+        /// ANGLE, seen in Chromium 150: in a robust context, an index past a vertex buffer reads the memory beside that.
+        /// The kit's `draws/indices-out-of-range` shows it.
+        distrust_robustness: driver.is_angle,
         /// Intel and AMD on Windows: a view that is drawn into is sRGB if its texture is, whatever its own format.
         /// <https://github.com/Ryujinx/Ryujinx/issues/1050>
         encode_srgb_by_pass: driver.mistakes_srgb,
-        /// Any OpenGL 4.3, by its specification: a blit decodes an sRGB source though encoding is off. The drivers above get
+        /// Any OpenGL 4.3 or ES, by its specification: a blit always decodes an sRGB source. The drivers above get
         /// it too, as a precaution.
-        present_from_linear_copy: driver.mistakes_srgb || driver.is_4_3,
+        present_from_linear_copy: driver.mistakes_srgb || driver.always_decodes,
     }
 }

@@ -42,6 +42,19 @@ impl Buffer {
         Self::allocate(context, size, BufferUsage::empty(), Memory::Device)
     }
 
+    /// For the backend's own use, on the context's thread.
+    pub fn holding(context: &Context, words: &[u32]) -> Result<glow::Buffer> {
+        let (gl, target) = (&context.gl, glow::COPY_WRITE_BUFFER);
+        // SAFETY: the context is current.
+        unsafe {
+            let buffer = gl.create_buffer().map_err(Error::failed)?;
+            gl.bind_buffer(target, Some(buffer));
+            let bytes = rhi_abi::bytemuck::cast_slice(words);
+            let filled = context.allocating(|| gl.buffer_data_u8_slice(target, bytes, glow::STATIC_DRAW));
+            filled.map(|()| buffer).inspect_err(|_| gl.delete_buffer(buffer))
+        }
+    }
+
     fn allocate(context: &Context, bytes: u64, usage: BufferUsage, memory: Memory) -> Result<Self> {
         const ACCESS: u32 =
             glow::MAP_READ_BIT | glow::MAP_WRITE_BIT | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
@@ -109,10 +122,7 @@ impl Buffer {
     /// The range is inside the buffer, which is mappable, and nothing else uses that part of the mapping meanwhile.
     pub unsafe fn fetch(&self, context: &Context, offset: u64, size: u64) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe {
-            let bytes = slice::from_raw_parts_mut(self.mapped().add(offset as usize), size as usize);
-            context.gl.bind_buffer(glow::COPY_READ_BUFFER, Some(self.name));
-            context.allocating(|| context.gl.get_buffer_sub_data(glow::COPY_READ_BUFFER, offset as i32, bytes))
-        }
+        let bytes = unsafe { slice::from_raw_parts_mut(self.mapped().add(offset as usize), size as usize) };
+        context.read_buffer(self.name, offset as u32, bytes)
     }
 }

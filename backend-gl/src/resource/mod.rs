@@ -2,19 +2,23 @@
 
 mod aliasing;
 mod buffer;
+mod mirror;
 mod query;
 mod spares;
 mod texture;
+mod view;
 
 pub(crate) use buffer::{Buffer, BufferShape};
+pub(crate) use mirror::Mirror;
 pub(crate) use query::QuerySet;
 pub(crate) use spares::Spares;
-pub(crate) use texture::{Image, ImageShape, Texture, View};
+pub(crate) use texture::{Image, ImageShape, Texture};
+pub(crate) use view::View;
 
 use crate::{context::Context, convert};
 use glow::HasContext;
 use rhi_abi::{
-    SamplerDesc,
+    Features, SamplerDesc,
     sdk::{Error, Result},
 };
 
@@ -50,8 +54,12 @@ fn sampler(context: &Context, desc: &SamplerDesc) -> Result<glow::Sampler> {
         parameters.into_iter().for_each(|(name, value)| gl.sampler_parameter_i32(sampler, name, value as i32));
         gl.sampler_parameter_f32(sampler, glow::TEXTURE_MIN_LOD, desc.lod[0]);
         gl.sampler_parameter_f32(sampler, glow::TEXTURE_MAX_LOD, desc.lod[1]);
-        gl.sampler_parameter_f32(sampler, glow::TEXTURE_LOD_BIAS, desc.lod_bias);
-        gl.sampler_parameter_f32_slice(sampler, glow::TEXTURE_BORDER_COLOR, &desc.border.channels());
+        if context.abilities.features.contains(Features::LOD_BIAS) {
+            gl.sampler_parameter_f32(sampler, glow::TEXTURE_LOD_BIAS, desc.lod_bias);
+        }
+        if context.abilities.features.contains(Features::BORDER_COLORS) {
+            gl.sampler_parameter_f32_slice(sampler, glow::TEXTURE_BORDER_COLOR, &desc.border.channels());
+        }
         if let Some(most) = context.abilities.max_anisotropy {
             gl.sampler_parameter_f32(sampler, glow::TEXTURE_MAX_ANISOTROPY, most.min(desc.anisotropy as f32));
         }

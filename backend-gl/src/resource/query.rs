@@ -35,6 +35,10 @@ impl QuerySet {
         Ok(Self { queries: (0..desc.count as usize * targets.len()).map(create).collect::<Result<_>>()?, targets })
     }
 
+    pub fn is_boolean(&self) -> bool {
+        self.targets == [glow::ANY_SAMPLES_PASSED]
+    }
+
     /// Those that stand for some of the contract's, in the order of their results.
     pub fn range(&self, first: u32, count: u32) -> &[glow::Query] {
         &self.queries[first as usize * self.targets.len()..][..count as usize * self.targets.len()]

@@ -5,7 +5,7 @@ mod native;
 mod tests;
 
 pub(crate) use native::DriverGlsl;
-pub(crate) use rhi_shader::glsl::{FIRST_INSTANCE, IMMEDIATES, samples_uniform};
+pub(crate) use rhi_shader::glsl::{FIRST_INSTANCE, IMMEDIATES, VIEWPORT, count_uniform, needs_first_vertex};
 
 use crate::{
     binding::{Address, PipelineLayout},
@@ -37,7 +37,8 @@ pub(crate) struct Translator<'a> {
 
 fn target(abilities: &Abilities, bindings: glsl::Target) -> glsl::Target {
     let Abilities { draw_parameters, shadow_lod, clip_control, .. } = *abilities;
-    glsl::Target { version: abilities.glsl_version(), draw_parameters, shadow_lod, clip_control, ..bindings }
+    let (version, corrects_viewport) = (abilities.glsl_version(), abilities.lacks_fractional_viewports);
+    glsl::Target { version, draw_parameters, shadow_lod, clip_control, corrects_viewport, ..bindings }
 }
 
 impl<'a> Translator<'a> {

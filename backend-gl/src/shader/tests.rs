@@ -16,7 +16,7 @@ fn with_glsl(wgsl: &str, stage: Stages, check: impl Fn(&Context, &str) + Sync) {
     let startup = Startup::default();
     // SAFETY: the default startup refers to nothing.
     let worker = unsafe {
-        let displays = crate::context::Display::all(startup.display).unwrap_or_default();
+        let displays = crate::context::Display::all(startup.display, Default::default()).unwrap_or_default();
         displays.iter().flatten().find_map(|display| Worker::start(display, &startup, None).ok())
     };
     let Some(worker) = worker else { return rhi_testing::skip("there is no OpenGL 4.3 driver") };

@@ -15,6 +15,7 @@ pub(crate) fn extension(platform: Platform) -> Option<&'static CStr> {
         Platform::Xcb => Some(khr::xcb_surface::NAME),
         Platform::Wayland => Some(khr::wayland_surface::NAME),
         Platform::Win32 => Some(khr::win32_surface::NAME),
+        Platform::Android => Some(khr::android_surface::NAME),
         _ => None,
     }
 }
@@ -33,7 +34,7 @@ impl Window {
             Error::unsupported(format_args!("Vulkan was not started with support for {platform:?} windows"))
         })?;
         let connection = display.connection.0;
-        if connection.is_null() && platform != Platform::Win32 {
+        if connection.is_null() && !matches!(platform, Platform::Win32 | Platform::Android) {
             return Err(Error::unsupported("Vulkan needs the display's connection, which its handle leaves out"));
         }
         // SAFETY: the platform's extension is enabled, and the display and the window outlive the surface.
@@ -50,6 +51,10 @@ impl Window {
                 Platform::Wayland => {
                     let info = vk::WaylandSurfaceCreateInfoKHR::default().display(connection).surface(desc.object.0);
                     khr::wayland_surface::Instance::new(entry, raw).create_wayland_surface(&info, None)
+                }
+                Platform::Android => {
+                    let info = vk::AndroidSurfaceCreateInfoKHR::default().window(desc.object.0);
+                    khr::android_surface::Instance::new(entry, raw).create_android_surface(&info, None)
                 }
                 #[cfg(windows)]
                 Platform::Win32 => {

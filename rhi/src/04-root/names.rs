@@ -4,6 +4,7 @@
 const BACKENDS: &[&[&str]] = &[
     &["vulkan", "vk"],
     &["gl", "opengl", "ogl"],
+    &["gles", "opengles", "es"],
     &["dx12", "d3d12", "direct3d12", "directx12"],
     &["wgpu", "webgpu"],
     &["null"],

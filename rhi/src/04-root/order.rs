@@ -32,9 +32,10 @@ pub(super) struct Order {
 /// Where `auto` tries a backend: the system's own API first, then other people's plugins, and `null` never.
 fn rank(name: &str) -> usize {
     let preferred: &[_] = match env::consts::OS {
-        "windows" => &["dx12", "vulkan", "gl", "wgpu"],
-        "macos" => &["wgpu", "vulkan", "gl"],
-        _ => &["vulkan", "gl", "wgpu"],
+        "windows" => &["dx12", "vulkan", "gl", "wgpu", "gles"],
+        "macos" | "ios" => &["wgpu", "vulkan", "gl", "gles"],
+        "android" => &["vulkan", "gles", "gl", "wgpu"],
+        _ => &["vulkan", "gl", "wgpu", "gles"],
     };
     preferred.iter().position(|&known| known == name).unwrap_or(preferred.len() + usize::from(name == "null"))
 }

@@ -26,6 +26,8 @@ pub enum Driver {
     Zink,
     /// Google's Vulkan on the CPU
     Swiftshader,
+    /// Google's OpenGL ES, over SwiftShader
+    Angle,
     /// Direct3D 12 under Wine
     Wine,
 }
@@ -38,10 +40,11 @@ impl Driver {
     /// Each backend, with a part of the adapter's description that shows that the driver was really used.
     pub fn backends(self) -> &'static [(&'static str, &'static str)] {
         match self {
-            Self::Mesa => &[("vulkan", "llvmpipe"), ("gl", "llvmpipe"), ("wgpu", "llvmpipe")],
+            Self::Mesa => &[("vulkan", "llvmpipe"), ("gl", "llvmpipe"), ("gles", "llvmpipe"), ("wgpu", "llvmpipe")],
             Self::Mesa26 => &[("vulkan", "Mesa 26."), ("gl", "Mesa 26."), ("wgpu", "Mesa 26.")],
-            Self::Zink => &[("gl", "zink")],
+            Self::Zink => &[("gl", "zink"), ("gles", "zink")],
             Self::Swiftshader => &[("vulkan", "SwiftShader"), ("wgpu", "SwiftShader")],
+            Self::Angle => &[("gles", "ANGLE")],
             Self::Wine => &[("dx12", "Direct3D 12")],
         }
     }
@@ -67,6 +70,7 @@ impl Driver {
                 lavapipe("/usr".into()).chain(zink).chain([software]).collect()
             }
             Self::Swiftshader => vulkan(swiftshader()?).into(),
+            Self::Angle => vec![("LD_LIBRARY_PATH", angle()?.into()), ("ANGLE_DEFAULT_PLATFORM", "swiftshader".into())],
             Self::Wine => Wine::prepare().map(|_| Vec::new())?,
         })
     }
@@ -97,6 +101,21 @@ fn swiftshader() -> Result<PathBuf> {
         FILES.into_iter().try_for_each(keep).context("Debian's chromium-common no longer holds SwiftShader")
     })?;
     Ok(entry.folder.join(FILES[0]))
+}
+
+/// Gives its folder. The Chromium of Debian's security updates has it built in, so this is the release's own.
+fn angle() -> Result<PathBuf> {
+    const FILES: [&str; 5] =
+        ["libEGL.so", "libGLESv2.so", "libvulkan.so.1", "vk_swiftshader_icd.json", "libvk_swiftshader.so"];
+    let entry = Entry::new("angle-1")?;
+    entry.install("Fetching ANGLE", |folder| {
+        let scratch = tempfile::tempdir_in(folder)?;
+        packages::unpack("chromium-common/bookworm", scratch.path())?;
+        let keep = |name| fs::rename(scratch.path().join("usr/lib/chromium").join(name), folder.join(name));
+        FILES.into_iter().try_for_each(keep).context("Debian's chromium-common no longer holds ANGLE")?;
+        Ok(fs::rename(folder.join("libEGL.so"), folder.join("libEGL.so.1"))?)
+    })?;
+    Ok(entry.folder)
 }
 
 #[derive(Deserialize)]
@@ -131,7 +150,7 @@ impl Kit {
         command.envs(driver.install()?);
         if driver == Driver::Wine {
             command.arg("wine").arg(&self.rhi);
-        } else {
+        } else if driver != Driver::Angle {
             Layer::prepare()?.attach(&mut command)?;
         }
         command.args(["conform", "--json", "--backend", backend]).args(filters).env("RHI_WORKAROUNDS", workarounds);

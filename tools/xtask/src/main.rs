@@ -8,13 +8,15 @@ mod dist;
 mod drivers;
 mod ecosystem;
 mod gallery;
-mod macos;
 mod packages;
 mod platform;
 mod process;
 mod run;
 mod slang;
+mod standard_library;
 mod test;
+mod unlinked;
+mod web;
 mod wine;
 mod workspace;
 
@@ -78,6 +80,10 @@ enum Task {
     Gallery,
     /// Check that the programs and the wgpu plugin compile for macOS
     CheckMacos,
+    /// Check that the library and its backends compile for Android and iOS
+    CheckPhones,
+    /// Build the samples into a site and serve it; or run the kit or the benchmark in Chromium
+    Web(web::Options),
     /// Outside the checkout, embed, install and package the last commit as a user would
     CheckInstall,
     /// Write docs/capabilities.md from what `rhi info` prints here, with OpenGL held to 4.3, and under Wine
@@ -89,6 +95,12 @@ enum Task {
     Wine {
         /// The program, then its arguments
         #[arg(value_name = "PROGRAM [ARGS]", required = true, trailing_var_arg = true)]
+        words: Vec<OsString>,
+    },
+    /// Run a cargo command (build, check, clippy) for the browser
+    CargoWeb {
+        /// The command, then its arguments
+        #[arg(value_name = "COMMAND [ARGS]", required = true, trailing_var_arg = true)]
         words: Vec<OsString>,
     },
     /// Run a cargo command (build, check, clippy, run, test) for Windows
@@ -139,7 +151,10 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Drivers(options) => drivers::run(&options),
         Task::Ecosystem(options) => ecosystem::run(&options),
         Task::Gallery => gallery::regenerate().map(|()| ExitCode::SUCCESS),
-        Task::CheckMacos => macos::check().map(|()| ExitCode::SUCCESS),
+        Task::CheckMacos => unlinked::macos().map(|()| ExitCode::SUCCESS),
+        Task::CheckPhones => unlinked::phones().map(|()| ExitCode::SUCCESS),
+        Task::Web(options) => web::run(&options),
+        Task::CargoWeb { words } => web::cargo(&words[0])?.args(&words[1..]).exit_code(),
         Task::CheckInstall => {
             packages::install(&[packages::RUN, packages::TEST].concat());
             workspace::cargo().args(["run", "--package=rhi-install-check"]).exit_code()

@@ -1,16 +1,18 @@
-//! Writing GLSL for OpenGL 4.3 and later.
+//! Writing GLSL for OpenGL 4.3 and OpenGL ES 3.1, and later.
 //!
 //! naga's writer leaves much of WGSL's meaning to chance, so passes first make a module that it gets right. What naga's
 //! IR cannot say is added to its text.
 
 mod buffers;
+mod es;
 mod native;
 mod quirks;
 mod text;
 mod textures;
 
+pub use es::{VIEWPORT, needs_first_vertex};
 pub use native::wrap;
-pub use text::{FIRST_INSTANCE, IMMEDIATES, samples_uniform};
+pub use text::{FIRST_INSTANCE, IMMEDIATES, count_uniform};
 
 use super::Program;
 use crate::{
@@ -31,7 +33,7 @@ pub type Binding = (u32, u32);
 /// The driver and the pipeline that GLSL is written for. The default has nothing beyond OpenGL 4.3.
 #[derive(Clone, Debug)]
 pub struct Target {
-    /// 430 or 450.
+    /// 430 or 450, or for OpenGL ES 310 or 320.
     pub version: u16,
     /// Whether the driver has `ARB_shader_draw_parameters`.
     pub draw_parameters: bool,
@@ -39,6 +41,10 @@ pub struct Target {
     pub shadow_lod: bool,
     /// Whether its depth has been set to go from 0 to 1.
     pub clip_control: bool,
+    /// Whether its viewports are whole pixels, so that the vertex stage must apply [`VIEWPORT`].
+    pub corrects_viewport: bool,
+    /// On OpenGL ES, the locations of the vertex inputs whose red and blue must change places.
+    pub swapped_inputs: Vec<u32>,
     /// Whether the targets have more than one sample.
     pub multisampled: bool,
     /// A depth bias that the fragment stage must apply, because the driver cannot clamp one.
@@ -69,6 +75,8 @@ impl Default for Target {
             draw_parameters,
             shadow_lod,
             clip_control,
+            corrects_viewport: false,
+            swapped_inputs: Vec::new(),
             multisampled,
             depth_bias,
             immediate_rows,
@@ -78,6 +86,10 @@ impl Default for Target {
 }
 
 impl Target {
+    fn is_es(&self) -> bool {
+        self.version < 400
+    }
+
     /// For the bindings that one stage uses, numbered in order within each kind.
     pub fn for_stage(stage: &Stage) -> Self {
         let mut this = Self { immediate_rows: stage.reflection().immediate_bytes.div_ceil(16), ..Self::default() };
@@ -130,13 +142,18 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         textures::combine(module, &mut slots, units, is_trusted)?;
         pass::vector_indices::select(module)?;
         pass::continuing::carry_values(module)?;
+        let needs_first_vertex = target.is_es() && es::reads_first_vertex(module);
+        if target.is_es() {
+            es::simplify(module)?;
+        }
         quirks::avoid(module)?;
         ir::compact(module);
         pass::long_expressions::split(module);
         let verbatim = text::take_verbatim(module);
 
         let options = glsl::Options {
-            version: glsl::Version::Desktop(target.version),
+            // For OpenGL ES it refuses what `es` makes up for, and otherwise writes the same.
+            version: glsl::Version::Desktop(if target.is_es() { 430 } else { target.version }),
             // With these the writer keeps its own workarounds out of the way of those in `text` and `textures`.
             writer_flags: glsl::WriterFlags::DRAW_PARAMETERS | glsl::WriterFlags::TEXTURE_SHADOW_LOD,
             binding_map: slots.map,
@@ -148,7 +165,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         glsl::Writer::new(&mut written, module, &ir::analyse(module)?, &options, &entry, Default::default())
             .and_then(|mut writer| writer.write())
             .map_err(|error| Error::untranslatable(&error))?;
-        Ok(text::finish(target, stage, &written, &verbatim))
+        Ok(text::finish(target, stage, &written, &verbatim) + if needs_first_vertex { es::FIRST_VERTEX } else { "" })
     })
 }
 

@@ -3,7 +3,7 @@
 //! Only whole identifiers are replaced, and only those that no name in the WGSL can become: naga renames any that is a
 //! keyword or starts with `gl_` or `_group`.
 
-use super::{INDIRECT_SLOT, Target};
+use super::{INDIRECT_SLOT, Target, es};
 use crate::ir::{Builder, Expr, Global, Ty};
 use naga::{Expression, FastHashMap, Module, ShaderStage, Span};
 use rhi_abi::{DepthBias, Format};
@@ -13,11 +13,11 @@ pub const IMMEDIATES: &str = "_group_immediates";
 /// Without `gl_BaseInstanceARB`, a `uvec2`: the first instance, and whether to read it from [`INDIRECT_SLOT`] instead.
 pub const FIRST_INSTANCE: &str = "_group_first_instance";
 
-const SAMPLES: &str = "_group_samples_";
+const COUNT: &str = "_group_count_";
 
-/// The `uint` that holds the sample count of the texture in a unit.
-pub fn samples_uniform(unit: usize) -> String {
-    format!("{SAMPLES}{unit}")
+/// The `uint` that holds the samples of the texture in a unit if it has several, and otherwise its mips.
+pub fn count_uniform(unit: usize) -> String {
+    format!("{COUNT}{unit}")
 }
 
 /// The name that the writer gives a resource.
@@ -61,7 +61,7 @@ pub(super) fn take_verbatim(module: &mut Module) -> Vec<String> {
 }
 
 /// Identifiers and numbers, and each character between them.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         let word = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
@@ -77,13 +77,18 @@ pub(super) fn finish(target: &Target, stage: ShaderStage, written: &str, verbati
     let Target { multisampled, depth_bias, .. } = *target;
     let uses = |name: &str| written.contains(name) && tokens(written).any(|token| token == name);
     let first_instance = format!("({FIRST_INSTANCE}.y == 0u ? {FIRST_INSTANCE}.x : _group_indirect_instance)");
+    let varyings = es::Varyings::of(target, stage, written);
+    let written = varyings.text.as_deref().unwrap_or(written);
     let mut replacements = FastHashMap::from_iter([("main", "_group_main")]);
-    let mut head = vec![format!("#version {} core", target.version)];
+    let mut head = vec![format!("#version {} {}", target.version, if target.is_es() { "es" } else { "core" })];
     let mut main = vec![String::from("_group_main();")];
 
     head.extend(written.lines().filter(|line| line.starts_with("#extension GL_KHR_shader_subgroup")).map(String::from));
     if target.shadow_lod {
         head.push("#extension GL_EXT_texture_shadow_lod : enable".into());
+    }
+    if target.is_es() {
+        head.extend(es::preamble(target, written));
     }
     if uses("gl_BaseInstanceARB") && target.draw_parameters {
         head.push("#extension GL_ARB_shader_draw_parameters : require".into());
@@ -97,11 +102,14 @@ pub(super) fn finish(target: &Target, stage: ShaderStage, written: &str, verbati
     if target.immediate_rows > 0 {
         head.push(format!("uniform uvec4 {IMMEDIATES}[{}];", target.immediate_rows));
     }
-    head.extend(verbatim.iter().filter(|glsl| glsl.starts_with(SAMPLES)).map(|name| format!("uniform uint {name};")));
+    head.extend(verbatim.iter().filter(|glsl| glsl.starts_with(COUNT)).map(|name| format!("uniform uint {name};")));
 
     if stage == ShaderStage::Vertex {
-        main.extend(to_clip_space(target));
+        main.extend(varyings.scaling.iter().cloned().chain(to_clip_space(target)));
+        es::end_vertex(target, &mut head, &mut main);
     }
+    // The writer leaves these to an implicit conversion, which GLSL ES lacks.
+    replacements.extend([("gl_SampleID", "uint(gl_SampleID)"), ("gl_PrimitiveID", "uint(gl_PrimitiveID)")]);
     // OpenGL ignores sample masks unless the targets are multisampled.
     replacements.insert("gl_SampleMaskIn", if multisampled { "uint(gl_SampleMaskIn[0])" } else { "1u" });
     if uses("gl_SampleMask") {

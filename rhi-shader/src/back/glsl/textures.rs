@@ -8,8 +8,8 @@ use crate::{
     ir::{self, Builder, Expr, Global, Rewrite},
 };
 use naga::{
-    Expression, FastHashMap, Function, ImageClass, ImageDimension, ImageQuery, Literal, Module, SampleLevel, Scalar,
-    ScalarKind, Statement, TypeInner, VectorSize,
+    BinaryOperator, DerivativeAxis, DerivativeControl, Expression, FastHashMap, Function, ImageClass, ImageDimension,
+    ImageQuery, Literal, Module, SampleLevel, Scalar, ScalarKind, Statement, StorageFormat, TypeInner, VectorSize,
 };
 
 /// No function may take a texture or sampler.
@@ -28,7 +28,8 @@ pub(super) fn combine(module: &mut Module, slots: &mut Slots, units: &mut Vec<Un
     let mut pairings: Vec<_> = pairings.collect();
     pairings.sort();
     pairings.dedup();
-    ir::rewrite(module, &mut Textures { slots, units, is_trusted, pairings, variables: FastHashMap::default() })
+    let is_es = slots.target.is_es();
+    ir::rewrite(module, &mut Textures { slots, units, is_trusted, is_es, pairings, variables: FastHashMap::default() })
 }
 
 fn variable(function: &Function, resource: Expr) -> Result<Global> {
@@ -42,6 +43,7 @@ struct Textures<'a, 't> {
     slots: &'a mut Slots<'t>,
     units: &'a mut Vec<Unit>,
     is_trusted: bool,
+    is_es: bool,
     pairings: Vec<(Global, Global)>,
     variables: FastHashMap<(Global, Option<Global>, bool), Global>,
 }
@@ -71,7 +73,54 @@ fn query(b: &mut Builder, image: Expr, query: ImageQuery) -> Expr {
     b.add(Expression::ImageQuery { image, query })
 }
 
+fn split_halves(b: &mut Builder, texel: Expr) -> Expr {
+    let bits = b.bitcast(texel, Scalar::U32);
+    let halves = [0, 1].map(|channel| {
+        let word = b.part(bits, channel);
+        [b.with_uint(word, BinaryOperator::And, 0xffff), b.with_uint(word, BinaryOperator::ShiftRight, 16)]
+    });
+    b.vector(halves.concat())
+}
+
+fn join_halves(b: &mut Builder, halves: Expr, scalar: Scalar) -> Expr {
+    let [red, green] = [0, 2].map(|first| {
+        let [low, high] = [first, first + 1].map(|index| b.part(halves, index));
+        let high = b.with_uint(high, BinaryOperator::ShiftLeft, 16);
+        let word = b.binary(low, BinaryOperator::InclusiveOr, high);
+        b.bitcast(word, scalar)
+    });
+    let [blue, alpha] = [0, 1].map(|value| {
+        let value = b.uint(value);
+        b.convert(value, scalar)
+    });
+    b.vector(vec![red, green, blue, alpha])
+}
+
 impl Textures<'_, '_> {
+    /// OpenGL ES has a 1D texture as one row of a 2D one.
+    fn is_flattened(&self, texture: Texture) -> bool {
+        self.is_es && texture.dim == ImageDimension::D1
+    }
+
+    /// The type of the channels of a storage texture that has two. OpenGL ES has each as two of 16 bits.
+    fn split_scalar(&self, texture: Texture) -> Option<Scalar> {
+        use StorageFormat::{Rg32Float, Rg32Sint, Rg32Uint};
+        match texture.class {
+            ImageClass::Storage { format: format @ (Rg32Float | Rg32Sint | Rg32Uint), .. } if self.is_es => {
+                Some(format.into())
+            }
+            _ => None,
+        }
+    }
+
+    fn widen(&self, b: &mut Builder, texture: Texture, coordinate: &mut Expr) {
+        if self.is_flattened(texture) {
+            let ty = b.type_handle(*coordinate);
+            let zero = b.zero(ty);
+            *coordinate = b.vector(vec![*coordinate, zero]);
+        }
+    }
+
     /// A sampler that the texture is paired with anyway, so that a load or a query takes no unit of its own.
     fn usual_sampler(&self, b: &Builder, texture: Texture, may_compare: bool) -> Option<Global> {
         let mut samplers =
@@ -95,6 +144,12 @@ impl Textures<'_, '_> {
             {
                 class = ImageClass::Sampled { kind: ScalarKind::Float, multi };
             }
+            if let ImageClass::Storage { format, .. } = &mut class
+                && self.split_scalar(texture).is_some()
+            {
+                *format = StorageFormat::Rgba16Uint;
+            }
+            let dim = if self.is_flattened(texture) { ImageDimension::D2 } else { dim };
             let slot = match class {
                 ImageClass::Storage { .. } => self.slots.locate(b.module, variable)?.1,
                 _ => self.unit(b, texture, sampler, first_mip)?,
@@ -105,24 +160,37 @@ impl Textures<'_, '_> {
         Ok(b.global(self.variables[&key]))
     }
 
-    /// GLSL 4.30 cannot ask for a texture's sample count, so it comes in a uniform.
-    fn sample_count(&mut self, b: &mut Builder, texture: Texture) -> Result<Expr> {
-        let (unit, uint) = (self.unit(b, texture, None, false)?, b.ty(TypeInner::Scalar(Scalar::U32)));
-        Ok(text::verbatim(b, uint, &text::samples_uniform(unit.into())))
+    /// GLSL 4.30 cannot ask for a texture's samples, nor GLSL ES for its mips, so they come in a uniform.
+    fn count(&mut self, b: &mut Builder, texture: Texture) -> Result<Expr> {
+        let unit = self.unit(b, texture, self.usual_sampler(b, texture, true), false)?;
+        let uint = b.ty(TypeInner::Scalar(Scalar::U32));
+        Ok(text::verbatim(b, uint, &text::count_uniform(unit.into())))
     }
 
-    fn checked_level(&self, b: &mut Builder, image: Expr, level: &mut Option<Expr>) {
+    fn checked_level(
+        &mut self,
+        b: &mut Builder,
+        texture: Texture,
+        image: Expr,
+        level: &mut Option<Expr>,
+    ) -> Result<()> {
         if let Some(level) = level.as_mut().filter(|_| !self.is_trusted) {
-            let count = query(b, image, ImageQuery::NumLevels);
+            let count = if self.is_es { self.count(b, texture)? } else { query(b, image, ImageQuery::NumLevels) };
             *level = b.below(*level, count);
         }
+        Ok(())
     }
 
     fn measure(&mut self, b: &mut Builder, texture: Texture, mut asked: ImageQuery) -> Result<Expr> {
         let image = self.paired(b, texture, self.usual_sampler(b, texture, true), false)?;
         match (&mut asked, texture.class) {
-            (ImageQuery::NumSamples, _) => return self.sample_count(b, texture),
-            (ImageQuery::Size { level }, _) => self.checked_level(b, image, level),
+            (ImageQuery::NumSamples, _) => return self.count(b, texture),
+            (ImageQuery::NumLevels, _) if self.is_es => return self.count(b, texture),
+            (ImageQuery::Size { level }, _) => {
+                self.checked_level(b, texture, image, level)?;
+                let size = query(b, image, asked);
+                return Ok(if self.is_flattened(texture) { b.part(size, 0) } else { size });
+            }
             // The writer passes `imageSize` a level. The unused query makes it declare the variable.
             (ImageQuery::NumLayers, ImageClass::Storage { .. }) => {
                 let (size, uint) =
@@ -158,7 +226,8 @@ impl Rewrite for Textures<'_, '_> {
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
                 let texture = Texture::of(b, *image)?;
                 *image = self.paired(b, texture, self.usual_sampler(b, texture, false), false)?;
-                self.checked_level(b, *image, level);
+                self.checked_level(b, texture, *image, level)?;
+                self.widen(b, texture, coordinate);
                 // OpenGL itself keeps storage textures in range.
                 if !self.is_trusted && !matches!(texture.class, ImageClass::Storage { .. }) {
                     let size = query(b, *image, ImageQuery::Size { level: *level });
@@ -168,16 +237,39 @@ impl Rewrite for Textures<'_, '_> {
                         *layer = b.below(*layer, count);
                     }
                     if let Some(sample) = sample {
-                        let count = self.sample_count(b, texture)?;
+                        let count = self.count(b, texture)?;
                         *sample = b.below(*sample, count);
                     }
                 }
+                if let Some(scalar) = self.split_scalar(texture) {
+                    let halves = b.add(expression);
+                    return Ok(join_halves(b, halves, scalar));
+                }
                 texture.class.is_depth()
             }
-            Expression::ImageSample { image, sampler, gather, coordinate, level, depth_ref, clamp_to_edge, .. } => {
+            Expression::ImageSample {
+                image,
+                sampler,
+                gather,
+                coordinate,
+                offset,
+                level,
+                depth_ref,
+                clamp_to_edge,
+                ..
+            } => {
                 let (texture, asked) = (Texture::of(b, *image)?, *level);
+                self.widen(b, texture, coordinate);
+                // GLSL ES has an offset for an array of shadows only with gradients.
+                let needs_gradients = self.is_es && texture.arrayed && depth_ref.and(*offset).is_some();
                 *level = match asked {
                     SampleLevel::Zero if depth_ref.is_some() && gather.is_none() => self.first_shadow_level(b, texture),
+                    SampleLevel::Auto if needs_gradients => {
+                        let [x, y] = [DerivativeAxis::X, DerivativeAxis::Y].map(|axis| {
+                            b.add(Expression::Derivative { axis, ctrl: DerivativeControl::None, expr: *coordinate })
+                        });
+                        SampleLevel::Gradient { x, y }
+                    }
                     // The level of a depth texture is an integer.
                     SampleLevel::Exact(level) => SampleLevel::Exact(b.convert(level, Scalar::F32)),
                     other => other,
@@ -196,8 +288,15 @@ impl Rewrite for Textures<'_, '_> {
     }
 
     fn statement(&mut self, b: &mut Builder, mut statement: Statement) -> Result<Option<Expr>> {
-        if let Statement::ImageStore { image, .. } | Statement::ImageAtomic { image, .. } = &mut statement {
-            *image = self.paired(b, Texture::of(b, *image)?, None, false)?;
+        if let Statement::ImageStore { image, coordinate, value, .. }
+        | Statement::ImageAtomic { image, coordinate, value, .. } = &mut statement
+        {
+            let texture = Texture::of(b, *image)?;
+            *image = self.paired(b, texture, None, false)?;
+            self.widen(b, texture, coordinate);
+            if self.split_scalar(texture).is_some() {
+                *value = split_halves(b, *value);
+            }
         }
         Ok(b.perform(statement))
     }
