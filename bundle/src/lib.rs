@@ -1,11 +1,20 @@
-//! The backends of `rhi`, each behind a cargo feature of its name: `vulkan`, `gl`, `dx12`, `wgpu` and `null`.
+//! The backends of `rhi`, each behind a cargo feature of its name: `vulkan`, `gl`, `dx12`, `wgpu`, `webgpu` and `null`.
 //!
 //! A backend whose feature is on is linked into the program, and is also built as a plugin beside it. So are HLSL
-//! and Slang, with the feature `slang`.
+//! and Slang, with the feature `slang`. `gl` brings `gles` too.
+//!
+//! A web page has only `webgpu`, and other systems all but that, so one list of features serves both.
 
 use rhi::{Plugin, Result, Root};
 use std::path::Path;
 
+#[cfg(target_family = "wasm")]
+const LINKED: &[(&str, Plugin)] = &[
+    #[cfg(feature = "webgpu")]
+    ("webgpu", rhi_backend_webgpu::PLUGIN),
+];
+
+#[cfg(not(target_family = "wasm"))]
 const LINKED: &[(&str, Plugin)] = &[
     #[cfg(feature = "vulkan")]
     ("vulkan", rhi_backend_vulkan::PLUGIN),
@@ -21,7 +30,7 @@ const LINKED: &[(&str, Plugin)] = &[
 
 /// Registers each linked backend and language that `root` does not have yet.
 pub fn link(root: &Root) -> Result<()> {
-    #[cfg(feature = "slang")]
+    #[cfg(all(feature = "slang", not(target_family = "wasm")))]
     if root.components::<dyn rhi::ShaderCompiler>().iter().all(|compiler| compiler.name != "slang") {
         root.link(rhi_language_slang::PLUGIN)?;
     }

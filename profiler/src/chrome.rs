@@ -6,8 +6,8 @@ use std::{
     collections::BTreeSet,
     io::{self, BufWriter, Write},
     ops::Range,
-    time::Instant,
 };
+use web_time::Instant;
 
 const GPU_TRACK: usize = 0;
 

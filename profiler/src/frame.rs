@@ -1,9 +1,7 @@
 //! What was measured.
 
-use std::{
-    ops::Range,
-    time::{Duration, Instant},
-};
+use std::{ops::Range, time::Duration};
+use web_time::Instant;
 
 /// The scopes between two calls of [`Profiler::end_frame`](crate::Profiler::end_frame).
 #[derive(Clone, Debug)]

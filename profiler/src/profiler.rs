@@ -10,8 +10,9 @@ use std::{
     collections::VecDeque,
     mem,
     thread::{self, ThreadId},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 /// Older frames that nobody has polled are dropped.
 const MOST_WAITING: usize = 64;

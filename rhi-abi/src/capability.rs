@@ -1,6 +1,6 @@
 //! What an adapter can do.
 
-use crate::Str;
+use crate::{Format, Str};
 
 abi_flags! {
     /// Abilities that an adapter has natively, has by emulation, or lacks.
@@ -131,6 +131,32 @@ abi_flags! {
 }
 
 impl FormatSupport {
+    /// What WebGPU guarantees for a format, on a device with these features and those that the format itself needs.
+    pub fn portable(format: Format, features: Features) -> Self {
+        use {Format as F, FormatSupport as S};
+        let when = |feature, support| if features.contains(feature) { support } else { S::empty() };
+        let multisampled = S::RENDER_TARGET | S::SAMPLES_4;
+        let color = multisampled | S::FILTER | S::BLEND | S::RESOLVE;
+        let storage_target = S::RENDER_TARGET | S::STORAGE;
+        let float32 =
+            storage_target | when(Features::FLOAT32_FILTER, S::FILTER) | when(Features::FLOAT32_BLEND, S::BLEND);
+        S::SAMPLED
+            | match format {
+                F::R8Unorm | F::Rg8Unorm | F::Rgba8UnormSrgb | F::Bgra8Unorm | F::Bgra8UnormSrgb => color,
+                F::R16Float | F::Rg16Float | F::Rgb10a2Unorm => color,
+                F::Rgba8Unorm | F::Rgba16Float => color | S::STORAGE,
+                F::Rgba8Snorm => S::FILTER | S::STORAGE,
+                F::Rgba8Uint | F::Rgba8Sint | F::Rgba16Uint | F::Rgba16Sint => multisampled | S::STORAGE,
+                F::R32Uint | F::R32Sint => storage_target | S::STORAGE_READ_WRITE,
+                F::R32Float => float32 | S::SAMPLES_4 | S::STORAGE_READ_WRITE,
+                F::Rg32Uint | F::Rg32Sint | F::Rgba32Uint | F::Rgba32Sint => storage_target,
+                F::Rg32Float | F::Rgba32Float => float32,
+                F::Rg11b10Ufloat => S::FILTER | when(Features::RG11B10_TARGET, color),
+                _ if format.is_integer() || format.is_depth_stencil() => multisampled,
+                _ => S::FILTER,
+            }
+    }
+
     /// The flag for a sample count above one.
     pub const fn samples(count: u32) -> Option<Self> {
         if matches!(count, 2 | 4 | 8 | 16) { Self::from_bits(count << 8) } else { None }

@@ -19,6 +19,9 @@ abi_enum! {
         SurfaceLost = 5,
         /// The plugin met a bug of its own. The host treats its device as lost.
         Panicked = 6,
+        /// Since ABI 1.1, in a web page. The driver or device has been asked for, and the host may call again once there
+        /// is [progress](crate::sdk::note_progress).
+        Pending = 7,
     }
 }
 

@@ -173,7 +173,8 @@ abi_struct! {
         /// Shows a texture in a window, after everything submitted before.
         present: Option<unsafe extern "C" fn(device: Handle, desc: *const PresentDesc, error: &ErrorSink) -> Status>,
         /// Waits until a submitted `serial` is complete or `timeout_ns` has passed, and gives the highest complete
-        /// serial either way. Polling with a timeout of zero must make progress; `u64::MAX` is no timeout.
+        /// serial either way. Polling with a timeout of zero must make progress; `u64::MAX` is no timeout. In a web
+        /// page it returns at once.
         wait: Option<
             unsafe extern "C" fn(device: Handle, serial: u64, timeout_ns: u64, completed: *mut u64, error: &ErrorSink) -> Status,
         >,

@@ -63,6 +63,8 @@ mod testing;
 pub use back::glsl;
 #[cfg(feature = "hlsl-out")]
 pub use back::hlsl;
+#[cfg(feature = "webgpu-out")]
+pub use back::webgpu;
 #[cfg(feature = "wgsl-out")]
 pub use back::wgsl::Wgsl;
 pub use back::{HostReader, Program, parse_for_naga};

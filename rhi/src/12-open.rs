@@ -4,7 +4,7 @@ use crate::{
     Result,
     backend::DeviceDesc,
     device::Device,
-    root::{Attempt, Root},
+    root::{Attempt, Root, once_answered},
 };
 
 impl Root {
@@ -17,6 +17,12 @@ impl Root {
     /// An error tells why each backend failed. After a success, those that were passed over are logged.
     pub fn open(&self, desc: &DeviceDesc) -> Result<Device> {
         self.open_with_attempts(desc).map(|(device, _)| device)
+    }
+
+    /// As [`Root::open`], to be awaited on any executor. A web page must open its devices so. Elsewhere drivers cannot
+    /// start in the background, so the first poll does it all.
+    pub async fn open_async(&self, desc: &DeviceDesc) -> Result<Device> {
+        once_answered(|| self.open(desc)).await
     }
 
     /// Like [`Root::open`], and also gives the backends that were passed over.

@@ -1,6 +1,7 @@
 //! Samples for `rhi`. Each is a function that makes its resources and returns the closure that draws a frame.
 
 mod common;
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no command line, and never ends a run"))]
 mod harness;
 
 mod city;
@@ -62,19 +63,5 @@ const SAMPLES: &[Sample] = &[
 ];
 
 fn main() -> ExitCode {
-    // Mesa's layer for ordering GPUs prints an error without the first of these. The others ask it for an order.
-    if ["XDG_RUNTIME_DIR", "DRI_PRIME", "MESA_VK_DEVICE_SELECT"].iter().all(|name| std::env::var_os(name).is_none()) {
-        // SAFETY: no other thread has started.
-        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
-    }
-    // winit's title bar logs an error on every desktop that has no settings portal.
-    let filter = env_logger::Env::new().default_filter_or("warn,sctk_adwaita=off");
-    env_logger::Builder::from_env(filter).format_target(false).init();
-    match harness::main(SAMPLES) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    harness::main(SAMPLES)
 }

@@ -2,12 +2,11 @@
 
 use crate::{
     common::{Random, ScreenTexture, Shape, Vertex, view_projection},
-    harness::{Draw, Setup},
+    harness::{Draw, Setup, on_threads},
 };
 use anyhow::Result;
 use glam::{Mat4, Quat, Vec3};
 use rhi::*;
-use std::thread;
 
 const DEPTH: Format = Format::Depth24Plus;
 const DRAWS_A_THREAD: u32 = 2000;
@@ -53,14 +52,8 @@ pub fn start(setup: &mut Setup) -> Result<Draw> {
 
         let mut clear = device.record("clear");
         clear.render(&[Target::clear(color, Color::rgb(0.02, 0.03, 0.05)), Target::clear_depth(depth, 1.0)], |_| {});
-        let mut lists = vec![clear.finish()?];
-        // A game would keep its threads, in a pool.
-        thread::scope(|scope| {
-            for worker in [0, 1, 2, 3].map(|ring| scope.spawn(move || record_ring(ring))) {
-                lists.push(worker.join().expect("recording does not panic")?);
-            }
-            Ok(device.submit(lists)?)
-        })
+        let rings = on_threads(COLORS.len() as u32, record_ring);
+        Ok(device.submit([clear.finish()].into_iter().chain(rings).collect::<rhi::Result<Vec<_>>>()?)?)
     }))
 }
 

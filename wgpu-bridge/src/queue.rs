@@ -55,6 +55,16 @@ impl QueueInterface for Queue {
         staging.as_custom().inspect(|Staging(bytes)| self.write_buffer(buffer, offset, bytes));
     }
 
+    #[cfg(target_family = "wasm")]
+    fn copy_external_image_to_texture(
+        &self,
+        _: &wgpu::CopyExternalImageSourceInfo,
+        _: wgpu::CopyExternalImageDestInfo<&wgpu::Texture>,
+        _: wgpu::Extent3d,
+    ) {
+        self.0.report("copy_external_image_to_texture", invalid!("rhi does not copy from a page's images"));
+    }
+
     fn write_texture(
         &self,
         texture: wgpu::TexelCopyTextureInfo,

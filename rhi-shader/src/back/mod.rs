@@ -4,10 +4,12 @@
 pub mod glsl;
 #[cfg(feature = "hlsl-out")]
 pub mod hlsl;
-#[cfg(any(feature = "glsl-out", feature = "hlsl-out"))]
+#[cfg(any(feature = "glsl-out", feature = "hlsl-out", feature = "webgpu-out"))]
 mod plain_numbers;
 #[cfg(feature = "spirv-out")]
 mod spirv;
+#[cfg(feature = "webgpu-out")]
+pub mod webgpu;
 #[cfg(feature = "wgsl-out")]
 pub(crate) mod wgsl;
 

@@ -66,7 +66,7 @@ pub(crate) fn write_anonymous(mut module: Module) -> Result<String> {
     Ok(if has_queries { format!("enable wgpu_ray_query;\n{text}") } else { text })
 }
 
-fn write_plainly(mut module: Module) -> Result<String> {
+pub(super) fn write_plainly(mut module: Module) -> Result<String> {
     if pass::texel_atomics::exist(&module) {
         // Away from Metal, wgpu has robust image access, and its SPIR-V for a storage texture's layers is not valid.
         pass::texel_atomics::guard(&mut module, cfg!(target_vendor = "apple"))?;

@@ -46,6 +46,8 @@ pub enum ErrorKind {
     DeviceLost,
     /// The window cannot be drawn to any more.
     SurfaceLost,
+    /// In a web page, the call would have to wait. The message names its form that can be awaited, if it has one.
+    WouldBlock,
     /// The backend or its driver failed in some other way.
     Backend,
 }
@@ -129,6 +131,14 @@ impl Error {
 
     pub(crate) fn waiting_may_help(&self) -> bool {
         self.0.kind == ErrorKind::OutOfMemory && !self.0.is_injected
+    }
+
+    /// Names what a page does in place of a call that would block.
+    pub(crate) fn or_else_await(mut self, other_form: &str) -> Self {
+        if self.0.kind == ErrorKind::WouldBlock {
+            self.0.message += &format!("; use `{other_form}`");
+        }
+        self
     }
 
     /// Says what was being done.

@@ -14,3 +14,6 @@ pub(crate) use ceilings::{
     MAX_BIND_GROUPS, MAX_COLOR_TARGETS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS, MAX_VERTEX_BUFFERS, MAX_VIEWS,
 };
 pub(crate) use successor::Successor;
+
+/// Whether this is a web page, which has no threads and no files, and must not block.
+pub(crate) const IS_PAGE: bool = cfg!(target_family = "wasm");

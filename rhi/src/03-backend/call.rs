@@ -23,6 +23,7 @@ fn failure(status: Status, message: String) -> Error {
         Status::OutOfMemory => ErrorKind::OutOfMemory,
         Status::DeviceLost => ErrorKind::DeviceLost,
         Status::SurfaceLost => ErrorKind::SurfaceLost,
+        Status::Pending if crate::base::IS_PAGE => ErrorKind::WouldBlock,
         Status::Panicked => return Error::new(ErrorKind::DeviceLost, format_args!("the plugin panicked: {message}")),
         _ => ErrorKind::Backend,
     };

@@ -48,7 +48,8 @@ impl Root {
                 return Ok((system.clone(), adapter.clone()));
             }
         }
-        Err(unavailable(provider, if reasons.is_empty() { "it has no adapter".into() } else { reasons.join("; ") }))
+        let reasons = if reasons.is_empty() { "it has no adapter".into() } else { reasons.join("; ") };
+        Err(unavailable(provider, Error::new(ErrorKind::Unavailable, reasons)))
     }
 
     /// The file's adapter is only a wish, so that changing the GPU does not lock a player out.
@@ -91,6 +92,9 @@ fn matches(adapter: &Adapter, wanted: &str) -> bool {
         || adapter.name.to_lowercase().contains(&wanted)
 }
 
-pub(super) fn unavailable(provider: &Provider, cause: impl std::fmt::Display) -> Error {
+pub(super) fn unavailable(provider: &Provider, cause: Error) -> Error {
+    if cause.kind() == ErrorKind::WouldBlock {
+        return cause.or_else_await("Root::open_async");
+    }
     Error::new(ErrorKind::Unavailable, format_args!("the {} backend cannot start: {cause}", provider.name))
 }

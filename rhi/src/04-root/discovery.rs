@@ -1,6 +1,6 @@
 //! Finding plugin files.
 
-use super::{Root, SkippedPlugin, cannot_load, config::Config, inspect, loader::Stamp, refuse};
+use super::{Root, SkippedPlugin, cannot_load, config::Config, loader, refuse};
 use crate::{Error, Result};
 use rhi_abi::InterfaceId;
 use std::{
@@ -11,7 +11,18 @@ use std::{
     },
     io,
     path::{self, Path, PathBuf},
+    time::SystemTime,
 };
+
+/// Changes when a file is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stamp(Option<(u64, SystemTime)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok())
+    }
+}
 
 /// Where a root looks, and what it has met there.
 #[derive(Default)]
@@ -91,7 +102,7 @@ impl Root {
     /// # Safety
     /// As for [`Root::load`], for each library that is in those places now or is put there later.
     pub unsafe fn discover(&self) -> Result<()> {
-        let program = env::current_exe().map_err(refuse)?;
+        let Some(program) = loader::program()? else { return Ok(()) };
         let home = program.parent().unwrap_or(&program);
         // An empty entry would stand for the working directory.
         let listed = env::var_os("RHI_PLUGIN_PATH").unwrap_or_default();
@@ -212,7 +223,7 @@ impl Root {
 
     fn take_up(&self, path: &Path, from_copy: bool) -> Result<()> {
         self.0.state.lock().found.settle(path);
-        let interfaces = inspect::file(path).map_err(|error| cannot_load(path, error))?.on_demand;
+        let interfaces = loader::on_demand(path).map_err(|error| cannot_load(path, error))?;
         if interfaces.is_empty() {
             // SAFETY: it was found in a place, which is trusted.
             return unsafe { self.load_file(path, from_copy) };

@@ -3,25 +3,14 @@
 //! A library is never unmapped, which would crash threads and thread-local destructors that still point into it. The
 //! system then answers a path that it has seen with the old code, so new code needs a copy with a new name.
 
-use super::{copy::PrivateCopy, inspect, refuse};
+use super::{copy::PrivateCopy, discovery::Stamp, inspect, refuse};
 use crate::Result;
 use parking_lot::Mutex;
-use rhi_abi::{InitialiseFn, Plugin, StartFn, StopFn};
+use rhi_abi::{InitialiseFn, InterfaceId, Plugin, StartFn, StopFn};
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
-
-/// Changes when a file is written.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Stamp(Option<(u64, SystemTime)>);
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok())
-    }
-}
 
 #[derive(PartialEq)]
 enum Contents {
@@ -31,6 +20,16 @@ enum Contents {
 
 /// Mappings belong to the process, not to a root. Each costs memory and thread-local keys, so none is made twice.
 static MAPPED: Mutex<Vec<(PathBuf, Contents, Plugin)>> = Mutex::new(Vec::new());
+
+/// The running program's file, where programs are files.
+pub(super) fn program() -> Result<Option<PathBuf>> {
+    std::env::current_exe().map(Some).map_err(refuse)
+}
+
+/// The interfaces whose first request starts a plugin. If there are none, it starts as soon as it is found.
+pub(super) fn on_demand(path: &Path) -> Result<Vec<InterfaceId>> {
+    inspect::file(path).map(|manifest| manifest.on_demand)
+}
 
 /// The entry points of what the file holds now.
 ///

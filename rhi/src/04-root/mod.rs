@@ -3,12 +3,15 @@
 mod adapter;
 mod component;
 mod config;
+#[cfg(not(target_family = "wasm"))]
 mod copy;
 mod crash;
 mod discovery;
 #[cfg(windows)]
 mod imports;
+#[cfg(not(target_family = "wasm"))]
 mod inspect;
+#[cfg_attr(target_family = "wasm", path = "no_loader.rs")]
 mod loader;
 mod names;
 mod order;
@@ -20,6 +23,8 @@ mod universal;
 pub use component::{Component, ComponentInfo};
 pub use order::BackendInfo;
 pub use select::{Attempt, Probe};
+
+pub(crate) use select::once_answered;
 
 use crate::{
     Error, ErrorKind, Result,

@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, Result,
     backend::{Adapter, DeviceDesc, Provider, System},
 };
-use std::{fmt, sync::Arc};
+use std::{fmt, future::poll_fn, sync::Arc, task::Poll};
 
 /// A backend that was considered and not taken.
 #[derive(Clone, Debug)]
@@ -49,6 +49,18 @@ impl fmt::Debug for Probe {
     }
 }
 
+/// Tries again whenever a page's backend has news, until the browser has given what `open` asks for.
+pub(crate) async fn once_answered<T>(mut open: impl FnMut() -> Result<T>) -> Result<T> {
+    poll_fn(|context| match open() {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => {
+            rhi_abi::sdk::wake_on_progress(context.waker());
+            Poll::Pending
+        }
+        outcome => Poll::Ready(outcome),
+    })
+    .await
+}
+
 /// Opens a device on one adapter.
 type Open<D> = fn(&Root, &Arc<System>, &Adapter, &DeviceDesc) -> Result<D>;
 
@@ -79,6 +91,9 @@ impl Root {
             return Ok((device, attempts));
         }
 
+        if let Some(pending) = attempts.iter().find(|attempt| attempt.error.kind() == ErrorKind::WouldBlock) {
+            return Err(pending.error.clone());
+        }
         let mut retried = false;
         for marker in attempts.iter().filter_map(|attempt| self.crash_marker(&attempt.backend)) {
             // Nothing else works, so a crash that was a one-off must not bar the backend for good.

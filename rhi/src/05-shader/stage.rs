@@ -99,7 +99,8 @@ impl Stage {
             (Some(native), _) => {
                 Ok(Code { language: native.language, text: native.code.as_str().into(), ..self.spirv(Vec::new()) })
             }
-            (None, SPIRV) => Ok(self.spirv(self.compiled.spirv().map_err(refusal)?)),
+            // No browser takes it, so a page need not download its writer.
+            (None, SPIRV) if !crate::base::IS_PAGE => Ok(self.spirv(self.compiled.spirv().map_err(refusal)?)),
             (None, WGSL) => Ok(self.compiled.wgsl().map_err(refusal)?.into()),
             _ => Err(Error::new(ErrorKind::Unsupported, "the backend asks for an unknown shader language")),
         }

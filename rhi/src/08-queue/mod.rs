@@ -21,6 +21,7 @@ mod submit;
 mod transient;
 mod turn;
 mod upload;
+mod waking;
 mod zero;
 
 pub use fence::Fence;
@@ -39,6 +40,7 @@ use std::{
     cell::RefCell,
     collections::VecDeque,
     sync::{Arc, OnceLock, atomic::AtomicU64},
+    task::Waker,
 };
 
 /// A driver with its queue.
@@ -46,6 +48,8 @@ pub(crate) struct Gpu {
     /// Reentrant, since the copies that the host does for a list submit in the middle of its submission.
     outgoing: ReentrantMutex<RefCell<turn::Outgoing>>,
     retiring: Mutex<()>,
+    /// The futures that a thread is watching the GPU for.
+    sleepers: Mutex<Vec<Waker>>,
     state: Mutex<State>,
     /// Of the buffers and textures made since `State::checkpoint`.
     bytes_made: AtomicU64,
@@ -100,6 +104,7 @@ impl Gpu {
         Arc::new(Self {
             outgoing: ReentrantMutex::default(),
             retiring: Mutex::default(),
+            sleepers: Mutex::default(),
             state: Mutex::default(),
             bytes_made: AtomicU64::new(0),
             heap: Mutex::default(),

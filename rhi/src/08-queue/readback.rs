@@ -1,6 +1,6 @@
 //! Reads from buffers and textures.
 
-use super::{Gpu, Queue, chunk::Chunk, staging::PIECE_BYTES};
+use super::{Gpu, Queue, chunk::Chunk, staging::PIECE_BYTES, waking::completion};
 use crate::{
     Error, ErrorKind, Result,
     object::{BufferObject, Footprint, Part},
@@ -12,10 +12,13 @@ use rhi_abi::Memory;
 use std::{
     fmt,
     ops::Range,
+    pin::Pin,
     sync::{Arc, Weak},
 };
 
 /// Bytes on their way from the GPU. Dropping it gives them up.
+///
+/// Awaiting it, on any executor, gives the bytes.
 #[must_use]
 pub struct Readback {
     pending: Pending,
@@ -59,7 +62,7 @@ impl Readback {
     /// Waits for the bytes.
     pub fn wait(self) -> Result<Vec<u8>> {
         if !self.pending.is_complete() {
-            self.gpu()?.wait(self.pending.serial)?;
+            self.gpu()?.wait(self.pending.serial).map_err(|error| error.or_else_await("readback.await"))?;
         }
         Ok(std::mem::take(&mut self.pending.bytes.lock()))
     }
@@ -71,10 +74,28 @@ impl Readback {
         Ok(self.wait()?.chunks_exact(each).map(bytemuck::pod_read_unaligned).collect())
     }
 
+    /// As [`Readback::wait_as`], to be awaited.
+    pub async fn values<T: Pod>(self) -> Result<Vec<T>> {
+        self.arrival().await.and_then(|()| self.wait_as())
+    }
+
+    async fn arrival(&self) -> Result<()> {
+        if self.poll()? { Ok(()) } else { completion(&self.gpu, self.pending.serial).await }
+    }
+
     fn gpu(&self) -> Result<Arc<Gpu>> {
         self.gpu
             .upgrade()
             .ok_or_else(|| Error::new(ErrorKind::DeviceLost, "the device was lost before the bytes arrived"))
+    }
+}
+
+impl IntoFuture for Readback {
+    type Output = Result<Vec<u8>>;
+    type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async move { self.arrival().await.and_then(|()| self.wait()) })
     }
 }
 

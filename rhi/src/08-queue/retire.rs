@@ -1,7 +1,7 @@
 //! Waiting for the GPU, and freeing what it has finished with.
 
 use super::{Gpu, despite_memory};
-use crate::Result;
+use crate::{Error, ErrorKind, Result, base::IS_PAGE};
 use parking_lot::MutexGuard;
 use std::time::Duration;
 
@@ -11,14 +11,27 @@ const MOST_IN_FLIGHT: usize = 64;
 impl Gpu {
     /// Waits for work that was submitted, while other threads go on. On return it has been retired.
     pub fn wait(&self, serial: u64) -> Result<()> {
-        let accepted = {
-            let state = self.state.lock();
-            let later = state.running.iter().find(|&&later| later >= serial && serial > state.completed);
-            later.map_or(serial.min(state.serial), |&later| later)
-        };
-        self.note_completed(self.driver.wait(accepted, None)?);
+        match self.wait_if_possible(serial)? {
+            true => Ok(()),
+            false => Err(Error::new(ErrorKind::WouldBlock, "a page cannot wait for the GPU")),
+        }
+    }
+
+    /// As [`Self::wait`], for a wait that only holds the program back, which a page does without. It says whether the work
+    /// is complete.
+    pub fn wait_if_possible(&self, serial: u64) -> Result<bool> {
+        let accepted = self.accepted(serial);
+        let completed = self.driver.wait(accepted, None)?;
+        self.note_completed(completed);
         self.retire(self.retiring.lock())?;
-        self.driver.check_alive()
+        self.driver.check_alive().map(|()| !IS_PAGE || completed >= accepted)
+    }
+
+    /// The serial that the backend has been given for work which counts on this one.
+    pub(super) fn accepted(&self, serial: u64) -> u64 {
+        let state = self.state.lock();
+        let later = state.running.iter().find(|&&later| later >= serial && serial > state.completed);
+        later.map_or(serial.min(state.serial), |&later| later)
     }
 
     /// Waits at most this long for an accepted serial, and for no other thread. It gives the highest complete serial.
@@ -39,7 +52,7 @@ impl Gpu {
         // Waiting for a quarter of them spares the next submissions a sleep each.
         let overdue = state.running.get(MOST_IN_FLIGHT / 4).copied().filter(|_| state.running.len() > MOST_IN_FLIGHT);
         drop(state);
-        despite_memory(overdue.map_or_else(|| self.poll(), |serial| self.wait(serial)))
+        despite_memory(overdue.map_or_else(|| self.poll(), |serial| self.wait_if_possible(serial).map(drop)))
     }
 
     fn note_completed(&self, completed: u64) {

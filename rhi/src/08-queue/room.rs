@@ -48,7 +48,7 @@ impl Gpu {
         let earlier = std::mem::replace(&mut state.checkpoint, serial);
         let is_over = earlier <= state.completed;
         drop(state);
-        if is_over { Ok(()) } else { self.wait(earlier) }
+        if is_over { Ok(()) } else { self.wait_if_possible(earlier).map(drop) }
     }
 
     /// Runs a step that does nothing if it lacks memory, and then once more with all that waiting can free.
@@ -66,7 +66,7 @@ impl Gpu {
 
     pub(super) fn free_what_was_submitted(&self) -> Result<()> {
         let serial = self.state.lock().serial;
-        despite_memory(self.wait(serial))?;
+        despite_memory(self.wait_if_possible(serial))?;
         let idle = self.state.lock().staging.take_idle();
         drop(idle);
         self.pool.release_idle_memory();

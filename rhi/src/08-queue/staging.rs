@@ -6,12 +6,8 @@ use super::{
 };
 use crate::{Result, object::BufferObject};
 use rhi_abi::Memory;
-use std::{
-    collections::VecDeque,
-    ops::Range,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, ops::Range, sync::Arc, time::Duration};
+use web_time::Instant;
 
 /// A transfer takes effect all at once up to this size. A larger one is split, so that staging does not grow with it.
 pub(super) const PIECE_BYTES: u64 = 32 << 20;
@@ -158,9 +154,8 @@ impl Gpu {
             let oldest = state.running.iter().copied().find(|&serial| serial > state.completed);
             let oldest = oldest.filter(|_| state.staging.busy_bytes + size > most_busy);
             drop(state);
-            match oldest {
-                Some(serial) => self.wait(serial)?,
-                None => return self.patiently(|| self.create_chunk(memory, size)),
+            if !oldest.map_or(Ok(false), |serial| self.wait_if_possible(serial))? {
+                return self.patiently(|| self.create_chunk(memory, size));
             }
         }
     }

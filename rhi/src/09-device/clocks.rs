@@ -6,8 +6,9 @@ use rhi_abi::{Features, QueryKind};
 use std::{
     fmt,
     sync::{Arc, Weak},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 /// The best of so many readings is taken, since the thread may be interrupted in one.
 const READINGS: usize = 3;

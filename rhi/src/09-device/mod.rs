@@ -155,7 +155,8 @@ impl Device {
     /// Waits until every write and submission so far is complete.
     pub fn wait_idle(&self) -> Result<()> {
         let gpu = self.gpu();
-        let outcome = gpu.wait_idle().and_then(|()| gpu.tidy_tables());
+        let outcome = gpu.wait_idle().map_err(|error| error.or_else_await("device.fence()?.await"));
+        let outcome = outcome.and_then(|()| gpu.tidy_tables());
         drop(gpu);
         self.logged(|| DeviceCall::wait_idle {}, outcome)
     }

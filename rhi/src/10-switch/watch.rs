@@ -4,8 +4,9 @@ use crate::{Result, device::Device, shader::Shader};
 use std::{
     collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, SystemTime},
 };
+use web_time::Instant;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 

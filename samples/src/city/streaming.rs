@@ -5,17 +5,11 @@ use super::{
     plan::{self, DISTRICTS, FACADE_SIDE},
     scene::Scene,
 };
+use crate::harness::Worker;
 use anyhow::Result;
 use glam::Vec2;
 use rhi::{Bundle, Device, Format, TextureDesc, TextureUsage};
-use std::{
-    collections::BTreeMap,
-    sync::{
-        Arc,
-        mpsc::{self, Receiver, Sender},
-    },
-    thread::{self, JoinHandle},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 /// With all mips.
 pub const FACADE_BYTES: u64 = (FACADE_SIDE as u64).pow(2) * 4 * 4 / 3;
@@ -25,28 +19,14 @@ pub struct Streaming {
     districts: BTreeMap<u32, Option<Bundle>>,
     /// The most bytes that the user allows.
     allowance: u64,
-    requests: Sender<u32>,
-    arrivals: Receiver<(u32, rhi::Result<Bundle>)>,
-    /// After the channels, whose end is what stops it.
-    _worker: Joined,
-}
-
-struct Joined(Option<JoinHandle<()>>);
-
-impl Drop for Joined {
-    fn drop(&mut self) {
-        self.0.take().map(JoinHandle::join);
-    }
+    loader: Worker<u32, (u32, rhi::Result<Bundle>)>,
 }
 
 impl Streaming {
     pub fn start(device: &Device, scene: &Arc<Scene>, allowance: u64) -> Self {
-        let ((requests, wanted), (done, arrivals)) = (mpsc::channel(), mpsc::channel());
         let (device, scene) = (device.clone(), scene.clone());
-        let worker = thread::spawn(move || {
-            _ = wanted.iter().try_for_each(|district| done.send((district, load(&device, &scene, district))).ok());
-        });
-        Self { districts: BTreeMap::new(), allowance, requests, arrivals, _worker: Joined(Some(worker)) }
+        let loader = Worker::start(move |district| (district, load(&device, &scene, district)));
+        Self { districts: BTreeMap::new(), allowance, loader }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -70,12 +50,10 @@ impl Streaming {
         for &district in &nearest {
             if self.districts.len() < nearest.len() && !self.districts.contains_key(&district) {
                 self.districts.insert(district, None);
-                self.requests.send(district)?;
+                self.loader.ask(district);
             }
         }
-        while self.districts.values().any(Option::is_none) {
-            let arrival = if waits { Some(self.arrivals.recv()?) } else { self.arrivals.try_recv().ok() };
-            let Some((district, bundle)) = arrival else { break };
+        for (district, bundle) in self.loader.take(self.districts.values().filter(|it| it.is_none()).count(), waits) {
             self.districts.insert(district, Some(bundle?));
         }
         let is_resident = |district| u32::from(self.districts.get(&district).is_some_and(Option::is_some));

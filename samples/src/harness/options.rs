@@ -19,7 +19,7 @@ pub struct Options {
     #[arg(long)]
     pub list: bool,
 
-    /// auto, vulkan, gl, dx12, wgpu, null, or the backend of another plugin
+    /// auto, vulkan, gl, gles, dx12, wgpu, null, or the backend of another plugin
     #[arg(long, value_name = "NAME")]
     pub backend: Option<String>,
     /// software, discrete, integrated, or part of the adapter's name

@@ -1,8 +1,8 @@
 //! What a sample is given, and what it gives back.
 
-use super::{Input, Options, Profiling, Screen};
+use super::{Input, Options, Profiling, Screen, platform, screen::window_size};
 use anyhow::Result;
-use rhi::{Device, Features, Format, Root, SwitchDesc, Texture, Vsync};
+use rhi::{Device, DeviceDesc, Features, Format, Root, SwitchDesc, Texture, Vsync};
 use std::path::PathBuf;
 use winit::{event_loop::ActiveEventLoop, window::Window};
 
@@ -39,6 +39,12 @@ impl Sample {
     pub const fn compares_backends(self) -> Self {
         Self { compares_backends: true, ..self }
     }
+
+    pub(super) fn device_desc(&self, options: &Options) -> DeviceDesc {
+        let mut desc = DeviceDesc::new().optional_features(self.features).debug(options.debug);
+        (desc.backend, desc.adapter) = (options.backend.clone(), options.adapter.clone());
+        desc
+    }
 }
 
 /// What a sample starts with.
@@ -72,7 +78,10 @@ impl<'a> Setup<'a> {
     pub fn open_screen(&self, title: &str) -> Result<Screen> {
         let attributes = Window::default_attributes().with_title(title).with_decorations(!self.options.borderless);
         match self.event_loop {
-            Some(event_loop) => Screen::window(self.device, event_loop, attributes, self.size, self.format),
+            Some(event_loop) => {
+                let attributes = platform::place(attributes, window_size(self.device, self.size)?, self.options);
+                Screen::window(self.device, event_loop, attributes, self.format)
+            }
             None => Screen::texture(self.device, self.size, self.format),
         }
     }

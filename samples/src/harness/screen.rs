@@ -19,10 +19,8 @@ impl Screen {
         device: &Device,
         event_loop: &ActiveEventLoop,
         attributes: WindowAttributes,
-        size: [u32; 2],
         format: Format,
     ) -> Result<Self> {
-        let attributes = attributes.with_inner_size(window_size(device, size)?);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let mut surface = device.create_surface(window.clone())?;
         surface.set_srgb(format.is_srgb());
@@ -71,7 +69,7 @@ impl Screen {
 }
 
 /// winit panics at a size that the display server cannot hold, so the limit is checked before it sees one.
-fn window_size(device: &Device, size: [u32; 2]) -> Result<PhysicalSize<u32>> {
+pub(super) fn window_size(device: &Device, size: [u32; 2]) -> Result<PhysicalSize<u32>> {
     let most = device.limits().max_texture_size;
     ensure!(size.iter().all(|&side| u64::from(side) <= most), "a window's side is at most {most} pixels");
     Ok(size.into())

@@ -4,9 +4,9 @@ use super::{
     Controls, Draw, Frame, Input, Key, Options, Profiling, Sample, Screen, Setup, VSYNC_MODES, switching::Switcher,
     tracing::Tracer,
 };
-use anyhow::{Context, Result, ensure};
-use image::RgbaImage;
-use rhi::{Device, DeviceDesc, Fault, Root, Texture, Vsync};
+use anyhow::{Result, ensure};
+use rhi::{Device, Fault, Root, Texture, Vsync};
+use std::time::Duration;
 use winit::{event_loop::ActiveEventLoop, window::Window};
 
 /// A device that is lost more often than this will not get better.
@@ -21,7 +21,7 @@ pub struct Session<'a> {
     pub frames: u64,
     draw: Draw,
     time: f64,
-    latest: Option<Texture>,
+    pub latest: Option<Texture>,
     switcher: Switcher<'a>,
     tracer: Tracer,
     profiling: Profiling,
@@ -37,20 +37,11 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn start(
         root: &'a Root,
+        device: Device,
         sample: &'a Sample,
         options: &'a Options,
         event_loop: Option<&ActiveEventLoop>,
     ) -> Result<Self> {
-        let mut desc = DeviceDesc::new().optional_features(sample.features).debug(options.debug);
-        (desc.backend, desc.adapter) = (options.backend.clone(), options.adapter.clone());
-        if let Some(event_loop) = event_loop {
-            desc = desc.window(&event_loop.owned_display_handle());
-        }
-        let device = root.open(&desc)?;
-        if event_loop.is_some() {
-            let adapter = device.adapter();
-            println!("Running {} on {} ({})", sample.name, adapter.backend, adapter.name);
-        }
         let tracer = Tracer::start(&device, sample.name, options)?;
 
         let mut setup = Setup::new(root, &device, options, event_loop);
@@ -121,9 +112,6 @@ impl<'a> Session<'a> {
         self.frames += 1;
         if self.frames == 1 {
             self.options.resize.map_or(Ok(()), |size| self.screen.resize(&self.device, size))?;
-            if let Some(window) = self.screen.as_window().filter(|_| self.options.minimize) {
-                window.set_minimized(true);
-            }
         }
         Ok(true)
     }
@@ -156,11 +144,13 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// The latest frame's stored values.
-    pub fn picture(&self) -> Result<RgbaImage> {
-        let texture = self.latest.as_ref().context("no frame was drawn")?;
-        let [width, height] = texture.size();
-        RgbaImage::from_raw(width, height, self.device.read_texture(texture)?.wait()?).context("the frame is not RGBA8")
+    /// A line about it, for a title.
+    pub fn describe(&self, frame_time: Duration) -> String {
+        let (adapter, frame_time) = (self.device.adapter(), format!("{:.1} ms", frame_time.as_secs_f64() * 1e3));
+        let (vsync, status) = (format!("vsync {:?}", self.controls.vsync).to_lowercase(), &self.controls.status);
+        let problem = self.controls.problem.as_deref().and_then(|text| text.lines().next()).unwrap_or_default();
+        let parts = [self.sample.name, &adapter.backend, &adapter.name, &frame_time, &vsync, status, problem];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" | ")
     }
 
     /// Ends the run. Destroying the sample's objects is a chance for a debug layer to complain, so that comes first.

@@ -2,7 +2,7 @@
 
 use super::{Controls, Options};
 use rhi::{BackendInfo, Device, Result, Root, SwitchDesc, Watcher};
-use std::time::Instant;
+use web_time::Instant;
 
 pub struct Switcher<'a> {
     root: &'a Root,

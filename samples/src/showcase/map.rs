@@ -8,7 +8,8 @@ use crate::harness::{Frame, Setup};
 use glam::{Vec2, Vec3Swizzles};
 use rhi::*;
 use rhi_minimap_api::{Marker, Minimap, Player, Zoom};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 const SEARCH_INTERVAL: Duration = Duration::from_secs(1);
 const RANGE: f32 = 45.0;

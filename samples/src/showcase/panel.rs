@@ -6,11 +6,8 @@ use clap::ValueEnum;
 use egui::{Align2, Color32, ComboBox, Context, FontId, Grid, RichText, Sense, Shape, Ui, Window, pos2, vec2};
 use rhi::{Device, Root, SwitchDesc};
 use rhi_profiler::Frame;
-use std::{
-    collections::VecDeque,
-    ops::Range,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, ops::Range, time::Duration};
+use web_time::Instant;
 
 const WIDTH: f32 = 230.0;
 /// The frames in a graph.

@@ -17,8 +17,14 @@ pub struct Game {
     pub device: Device,
     frames: u8,
     pub window: Arc<Window>,
-    _events: EventLoop<()>,
+    events: EventLoop<()>,
     pub x11: Xvfb,
+}
+
+fn open_window(events: &EventLoop<()>) -> Arc<Window> {
+    #[expect(deprecated, reason = "on X11 a window needs no running loop")]
+    let window = events.create_window(Window::default_attributes().with_inner_size(PhysicalSize::<u32>::from(SIZE)));
+    Arc::new(window.unwrap())
 }
 
 impl Game {
@@ -28,15 +34,19 @@ impl Game {
         // SAFETY: the test is alone in its process, and no driver is running.
         unsafe { env::set_var("DISPLAY", x11.display()) };
         let events = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-        #[expect(deprecated, reason = "on X11 a window needs no running loop")]
-        let window =
-            events.create_window(Window::default_attributes().with_inner_size(PhysicalSize::<u32>::from(SIZE)));
-        let window = Arc::new(window.unwrap());
+        let window = open_window(&events);
         let device = setup::root().open(&desc.window(&window)).unwrap();
         let mut surface = device.create_surface(window.clone()).unwrap();
         surface.set_srgb(false);
         surface.set_vsync(Vsync::Off);
-        Some(Self { surface, device, frames: 0, window, _events: events, x11 })
+        Some(Self { surface, device, frames: 0, window, events, x11 })
+    }
+
+    /// Opens another window in place of its own, which nothing else may hold.
+    #[track_caller]
+    pub fn reopen_window(&mut self) {
+        let old = std::mem::replace(&mut self.window, open_window(&self.events));
+        drop(Arc::into_inner(old).expect("the old window is still held"));
     }
 
     /// Each frame has another shade of red.

@@ -17,6 +17,7 @@ mod held_passes;
 mod hlsl;
 mod indirect;
 mod interop;
+mod life_cycle;
 mod lowering;
 mod materials;
 mod native_shaders;

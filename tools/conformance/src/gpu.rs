@@ -4,6 +4,7 @@ use crate::{
     canvas::CANVAS,
     case::{Outcome, Stop},
     check::{Picture, Texel},
+    waiting,
 };
 use bytemuck::{NoUninit, Pod};
 use parking_lot::Mutex;
@@ -60,7 +61,7 @@ impl Resource for BufferSlice<'_> {
 impl Gpu {
     pub fn open(root: &Root, desc: DeviceDesc) -> Result<Self> {
         let (pipelines, kernels) = Default::default();
-        Ok(Self { pipelines, kernels, device: root.open(&desc)?, root: root.clone(), desc })
+        Ok(Self { pipelines, kernels, device: waiting::open(root, &desc)?, root: root.clone(), desc })
     }
 
     /// A second device like this one.
@@ -199,7 +200,7 @@ impl Gpu {
 
     /// The depth or the stencil of mip 0, whose bytes are as in `stored`.
     pub fn aspect(&self, texture: &Texture, aspect: Aspect, stored: Format) -> Outcome<Picture> {
-        Ok(Picture::decode(texture.size(), stored, &self.read_texture(texture.mip(0).aspect(aspect))?.wait()?))
+        Ok(Picture::decode(texture.size(), stored, &waiting::bytes(self.read_texture(texture.mip(0).aspect(aspect))?)?))
     }
 
     /// The depths of a 2D texture in any format, as a shader reads them.
@@ -239,13 +240,13 @@ impl Gpu {
     }
 
     pub fn read<'a, T: Pod>(&self, slice: impl Into<BufferSlice<'a>>) -> Outcome<Vec<T>> {
-        Ok(self.read_buffer(slice)?.wait_as()?)
+        Ok(waiting::values(self.read_buffer(slice)?)?)
     }
 
     /// One mip of a colour texture. Its layers or slices lie one below the other.
     pub fn picture(&self, texture: &Texture, mip: u32) -> Outcome<Picture> {
         let [width, height, layers] = texture.mip_size(mip);
-        let bytes = self.read_texture(texture.mip(mip))?.wait()?;
+        let bytes = waiting::bytes(self.read_texture(texture.mip(mip))?)?;
         Ok(Picture::decode([width, height * layers], texture.format(), &bytes))
     }
 

@@ -4,6 +4,7 @@ use crate::{
     case::Outcome,
     check::{Texel, noise, same, texel},
     gpu::Gpu,
+    waiting,
 };
 use rhi::{Format, Texture, TextureDesc, TextureKind, TextureRegion};
 
@@ -101,7 +102,7 @@ impl Image {
 
     pub fn check_area(&self, gpu: &Gpu, area: Area) -> Outcome {
         let what = format_args!("the bytes of {:?} texels at {:?} in mip {}", area.extent, area.origin, area.mip);
-        same(what, &gpu.read_texture(self.region(area))?.wait()?, &self.get(area))
+        same(what, &waiting::bytes(gpu.read_texture(self.region(area))?)?, &self.get(area))
     }
 
     fn offsets(&self, Area { mip, origin, extent }: Area) -> Vec<usize> {

@@ -12,8 +12,11 @@ mod gpu;
 mod image_data;
 mod report;
 mod run;
+#[cfg_attr(target_family = "wasm", path = "waiting/page.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "waiting/desktop.rs")]
+mod waiting;
 
 pub use check::texel;
 pub use driver_bug::DriverBug;
 pub use report::{AdapterSummary, CaseResult, Pictures, Report, Status};
-pub use run::{Run, select, serve};
+pub use run::{Answerer, Run, relay, select, serve};

@@ -22,6 +22,18 @@ pub fn vulkan_complaints(output: &str) -> Vec<&str> {
     output.lines().filter(|line| SIGNS.iter().any(|sign| line.contains(sign))).collect()
 }
 
+/// Holds Mesa to OpenGL ES 3.1, and hides the extensions that the `gles` backend emulates.
+pub const GLES_3_1: [(&str, &str); 3] = [
+    ("MESA_GLES_VERSION_OVERRIDE", "3.1"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    (
+        "MESA_EXTENSION_OVERRIDE",
+        "-GL_EXT_base_instance -GL_OES_texture_view -GL_EXT_texture_view -GL_OES_viewport_array -GL_EXT_buffer_storage \
+         -GL_EXT_clip_control -GL_EXT_polygon_offset_clamp -GL_EXT_texture_shadow_lod -GL_EXT_robustness \
+         -GL_KHR_robustness -GL_EXT_disjoint_timer_query",
+    ),
+];
+
 /// Holds Mesa to OpenGL 4.3, and hides the extensions that became core in 4.4 to 4.6 along with their older twins.
 /// Use it with `Command::envs`.
 ///

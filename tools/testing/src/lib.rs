@@ -18,7 +18,7 @@ mod wine;
 mod x11;
 mod xvfb;
 
-pub use drivers::{GL_4_3, have_vulkan_validation, vulkan_complaints};
+pub use drivers::{GL_4_3, GLES_3_1, have_vulkan_validation, vulkan_complaints};
 pub use memcheck::{MEMCHECK, NULL_ONLY};
 pub use mock::{Journal, Mock, c_backend};
 pub use plugins::{broken_plugin_folder, plugin, plugin_file_name, plugin_folder};

@@ -20,6 +20,8 @@ use crate::{conda, packages};
 pub enum Driver {
     /// The system's lavapipe and llvmpipe
     Mesa,
+    /// That llvmpipe held to OpenGL ES 3.1, without the extensions that are emulated
+    LeastGles,
     /// Those of Mesa 26
     Mesa26,
     /// OpenGL over the system's lavapipe
@@ -41,6 +43,7 @@ impl Driver {
     pub fn backends(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Mesa => &[("vulkan", "llvmpipe"), ("gl", "llvmpipe"), ("gles", "llvmpipe"), ("wgpu", "llvmpipe")],
+            Self::LeastGles => &[("gles", "OpenGL ES 3.1")],
             Self::Mesa26 => &[("vulkan", "Mesa 26."), ("gl", "Mesa 26."), ("wgpu", "Mesa 26.")],
             Self::Zink => &[("gl", "zink"), ("gles", "zink")],
             Self::Swiftshader => &[("vulkan", "SwiftShader"), ("wgpu", "SwiftShader")],
@@ -60,6 +63,9 @@ impl Driver {
         let lavapipe = |prefix: PathBuf| vulkan(prefix.join(LAVAPIPE)).into_iter();
         Ok(match self {
             Self::Mesa => lavapipe("/usr".into()).chain([software]).collect(),
+            Self::LeastGles => {
+                rhi_testing::GLES_3_1.map(|(name, value)| (name, value.into())).into_iter().chain([software]).collect()
+            }
             Self::Mesa26 => {
                 let prefix = mesa_26()?;
                 let gl = ("__EGL_VENDOR_LIBRARY_DIRS", prefix.join("share/glvnd/egl_vendor.d").into());

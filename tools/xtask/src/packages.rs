@@ -39,6 +39,8 @@ pub const TEST: &[&str] = &[
 ];
 /// The linker for Windows programs, and a C++ compiler that has `std::mutex`, for glslang.
 pub const CROSS: &[&str] = &["gcc-mingw-w64-x86-64-win32", "g++-mingw-w64-x86-64-posix"];
+/// What runs the site's checks.
+pub const BROWSER: &[&str] = &["chromium"];
 /// Even offscreen Direct3D needs a display under Wine.
 pub const WINE: &[&str] = &["xvfb"];
 

@@ -3,6 +3,7 @@
 #[cfg_attr(windows, path = "win32.rs")]
 #[cfg_attr(not(windows), path = "elsewhere.rs")]
 mod child;
+#[cfg_attr(target_family = "wasm", path = "no_x11.rs")]
 mod x11;
 
 use super::Maker;

@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 use rhi_abi::{BufferUsage, Memory};
 use std::{
     sync::{Arc, OnceLock},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 const LEAST_BYTES: u64 = 32 << 10;
 /// Idle memory above this is freed once it has been unused for a while.

@@ -60,7 +60,7 @@ impl HostCopy {
                 Pitches { row: row_bytes, rows },
             ),
         };
-        let bytes = gpu.complete(read)?;
+        let bytes = gpu.complete(read).map_err(|error| error.during("a copy into a decoded texture"))?;
 
         match &self.destination {
             Side::Buffer { buffer, offset, pitches } => {

@@ -148,7 +148,7 @@ impl Lowering<'_> {
             let layout = maker.intern_layout((COPY.layout)())?;
             for (index, (due, places)) in due.chunks(MOST_AT_ONCE).zip(places.chunks(MOST_AT_ONCE)).enumerate() {
                 if index > 0 {
-                    self.runs.read(&heap.buffer, 0..4)?;
+                    self.runs.let_run()?;
                 }
                 let mut textures = Vec::new();
                 for (&(&row, member), words) in due.iter().zip(places) {

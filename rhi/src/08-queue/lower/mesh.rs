@@ -128,6 +128,7 @@ impl<'a> Lowering<'a> {
         let ends = draws.map(|draw| (draw.offset + u64::from(draw.draws) * u64::from(INDIRECT_STRIDE), draw.buffer.0));
         let last = ends.max().and_then(|(end, id)| Some((self.list.shared::<BufferObject>(ObjectId(id))?, end)));
         last.map_or(Ok(Vec::new()), |(buffer, end)| self.runs.read(&buffer, 0..end))
+            .map_err(|error| error.during("an indirect mesh draw"))
     }
 
     fn mesh_buffers(&self) -> Result<&'a MeshBuffers> {
@@ -202,7 +203,8 @@ impl<'a> Pass<'a, '_> {
             for (start, jobs) in (0..).step_by(MESH_JOBS as usize).zip(tasks.chunks(MESH_JOBS as usize)) {
                 self.dispatch(bound, task, (&buffers.for_tasks, &buffers.payloads), start * 3, jobs)?;
             }
-            let sizes = self.lowering.runs.read(&buffers.payloads, 0..tasks.len() as u64 * 12)?;
+            let sizes = self.lowering.runs.read(&buffers.payloads, 0..tasks.len() as u64 * 12);
+            let sizes = sizes.map_err(|error| error.during("a draw with a task stage"))?;
             let grids = sizes.chunks_exact(12).map(bytemuck::pod_read_unaligned).zip(&tasks);
             let grids = grids.filter(|(grid, _)| is_mesh_grid(*grid));
             self.run_meshes(bound, &mut grids.flat_map(|(grid, task)| jobs_of(grid, task[3])))?;

@@ -76,6 +76,12 @@ impl<'a> Runs<'a> {
         self.gpu.complete(self.gpu.read_buffer(buffer, bytes)?)
     }
 
+    /// Waits for the commands so far, where that is possible.
+    pub fn let_run(&mut self) -> Result<()> {
+        self.cut();
+        self.gpu.wait_if_possible(self.gpu.flush()?).map(drop)
+    }
+
     /// Puts the host's own writes so far in their place, before the run.
     pub fn seal(&self) {
         self.turn.seal(&mut self.gpu.queue());

@@ -149,7 +149,7 @@ impl Gpu {
     pub fn set_slot(&self, table: &TableObject, index: u32, member: Option<Member>) -> Result<()> {
         let store = &self.pool.store;
         if member.is_some() && store.residents.lock().is_full(table.class) {
-            self.wait_idle()?;
+            self.wait_if_possible(self.flush()?)?;
         }
         let mut heap = self.heap()?;
         let admit = |member: Member| {

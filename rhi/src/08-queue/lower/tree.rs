@@ -144,7 +144,8 @@ impl Lowering<'_> {
         let tree = kept.as_ref().map_or_else(|| gpu.storage("its tree", bytes), |(_, tree)| Ok(tree.clone()))?;
         let (old, work) = (kept.map(|(old, _)| old), gpu.work_buffer(plan.work_bytes())?);
         let rows = copies.iter().map(|copy| copy.map_or(0, |(_, offset, _)| offset / 16));
-        let places = structure.is_top().then(|| self.upload_places(rows)).transpose()?;
+        // Only a scene reads them, but WebGPU lets no other buffer be bound a second time in their place.
+        let places = self.upload_places(rows)?;
         let there = old.map(|old| (&old.parts, place(&old.parts, own_bytes).0));
         let is_there = |index: usize, offset| {
             there.as_ref().is_some_and(|(old, copies)| {
@@ -155,8 +156,7 @@ impl Lowering<'_> {
 
         let maker = &self.maker;
         let work = Member::Buffer { buffer: work, offset: 0, size: plan.work_bytes() };
-        let places = places.as_ref().map_or_else(|| work.clone(), Member::whole);
-        let members = vec![Member::whole(&structure.source.0), Member::whole(&tree), work, places];
+        let members = vec![Member::whole(&structure.source.0), Member::whole(&tree), work, Member::whole(&places)];
         let group = maker.create_host_group(&maker.intern_layout((TREE.layout)())?, members)?;
         self.runs.insert(|own| {
             for (index, copy) in copies.iter().enumerate() {

@@ -14,8 +14,9 @@ use crate::{
 use rhi_abi::ColorMode;
 use std::{
     sync::{Arc, Weak},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 /// Asking is slow, so a mode that a display gains is taken up only after this long.
 const ASK_EVERY: Duration = Duration::from_secs(1);

@@ -3,7 +3,8 @@
 use super::Surface;
 use crate::Result;
 use rhi_abi::ColorMode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 /// The display that a window is on, as the backend in use sees it. `None` is what the system does not tell.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +39,7 @@ impl Surface {
     /// the player changes a setting, and with a switch.
     pub fn display(&self) -> Result<DisplayInfo> {
         // SAFETY: presenting needs the `Surface` to itself.
-        let info = unsafe { self.object.ask(&self.device.gpu().driver, |it| it.describe_display()) }?;
+        let info = unsafe { self.object()?.ask(&self.device.gpu().driver, |it| it.describe_display()) }?;
         let known = |nits: f32| Some(nits).filter(|&nits| nits > 0.0);
         let refresh_interval = (info.refresh_ns > 0).then(|| Duration::from_nanos(info.refresh_ns));
         Ok(DisplayInfo {
@@ -48,14 +49,15 @@ impl Surface {
             max_nits: known(info.max_nits),
             max_full_frame_nits: known(info.max_full_frame_nits),
             sdr_white_nits: known(info.sdr_white_nits),
-            refresh_interval: refresh_interval.or_else(|| self.object.refresh_interval(&self.device.gpu().driver)),
+            refresh_interval: refresh_interval
+                .or_else(|| self.object.as_ref()?.refresh_interval(&self.device.gpu().driver)),
         })
     }
 
     /// The latest frame whose time of showing is known, if the system tells such times. It does not wait.
     pub fn last_shown(&self) -> Result<Option<Shown>> {
         // SAFETY: presenting needs the `Surface` to itself.
-        let shown = unsafe { self.object.ask(&self.device.gpu().driver, |it| it.last_shown()) }?;
+        let shown = unsafe { self.object()?.ask(&self.device.gpu().driver, |it| it.last_shown()) }?;
         let time = Instant::now().checked_sub(Duration::from_nanos(shown.age_ns));
         Ok(time.filter(|_| shown.frame > 0).map(|time| Shown { frame: shown.frame, time }))
     }

@@ -38,9 +38,7 @@ impl Frame<'_> {
     fn show(&mut self) -> Result<()> {
         let Surface { object, vsync, pace, converter, device, .. } = &mut *self.surface;
         let gpu = device.gpu();
-        if !object.is_usable() {
-            return gpu.driver.check_alive();
-        }
+        let Some(object) = object.as_ref().filter(|object| object.is_usable()) else { return gpu.driver.check_alive() };
         let times = object.prepare(|| device.pinned(&gpu).wait_idle())?;
         let (vsync, frames_in_flight, frame) = (*vsync, pace.frames_in_flight, pace.next_frame());
         let present = |texture: &Texture, color_mode: ColorMode| {

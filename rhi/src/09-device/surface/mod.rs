@@ -21,7 +21,8 @@ use std::{fmt, sync::Arc};
 
 /// A window that a device draws to. It owns the window, so that the window outlives it.
 pub struct Surface {
-    object: Arc<SurfaceObject>,
+    /// None while it has let go of its window.
+    object: Option<Arc<SurfaceObject>>,
     is_srgb: bool,
     is_storage: bool,
     vsync: Vsync,
@@ -42,7 +43,7 @@ impl Device {
 impl Surface {
     pub(crate) fn new(device: &Device, object: Arc<SurfaceObject>) -> Self {
         Self {
-            object,
+            object: Some(object),
             is_srgb: true,
             is_storage: false,
             vsync: Vsync::On,
@@ -110,10 +111,22 @@ impl Surface {
         self.pace.frames_in_flight = frames.clamp(1, 4);
     }
 
-    /// Whether the device has moved to a backend that cannot draw to this window. That does not happen with this
-    /// project's backends. Nothing is shown until [`Surface::replace_window`].
+    /// Whether it has [let go of its window](Surface::release_window), or the device has moved to a backend that cannot
+    /// draw there, which does not happen with this project's backends. Nothing is shown until
+    /// [`Surface::replace_window`].
     pub fn needs_new_window(&self) -> bool {
-        !self.object.is_usable()
+        !self.object.as_ref().is_some_and(|object| object.is_usable())
+    }
+
+    /// Lets go of the window, as an Android app must before it returns from being suspended. The device, its resources and
+    /// this surface's settings are kept. There are no frames until [`Surface::replace_window`].
+    pub fn release_window(&mut self) {
+        self.pace.finish();
+        self.object = None;
+    }
+
+    fn object(&self) -> Result<&SurfaceObject> {
+        self.object.as_deref().ok_or_else(|| invalid!(Usage, "the surface needs a new window"))
     }
 
     /// Draws to another window from now on, with the same settings, and drops the old one.
@@ -124,12 +137,12 @@ impl Surface {
         let object = self.device.adopt_window(Box::new(window))?;
         self.device.with_maker(|maker| maker.backend.build(&*object))?;
         self.pace.finish();
-        self.object = object;
+        self.object = Some(object);
         Ok(())
     }
 
-    /// The next frame, of the window's present size in pixels, or `None` while that is zero. The frame holds what the last
-    /// one did, or zeroes after a change of size or format.
+    /// The next frame, of the window's present size in pixels, or `None` while that is zero or there is no window. The frame
+    /// holds what the last one did, or zeroes after a change of size or format.
     ///
     /// It waits while too many frames are [under way](Self::set_frames_in_flight), so read input after it.
     pub fn acquire(&mut self, size: impl Into<[u32; 2]>) -> Result<Option<Frame<'_>>> {
@@ -142,10 +155,8 @@ impl Surface {
     }
 
     fn next_frame(&mut self, size: [u32; 2], may_wait: bool) -> Result<Option<Frame<'_>>> {
-        if size.contains(&0) {
-            return Ok(None);
-        }
-        let has_room = self.pace.make_room(&self.device, &self.object, may_wait);
+        let Some(object) = self.object.as_ref().filter(|_| !size.contains(&0)) else { return Ok(None) };
+        let has_room = self.pace.make_room(&self.device, object, may_wait);
         if let Ok(false) = has_room {
             return Ok(None);
         }

@@ -4,8 +4,9 @@ use crate::{Result, device::Device, object::SurfaceObject, queue::Gpu};
 use std::{
     collections::VecDeque,
     sync::{Arc, Weak},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 /// Longer than any display's refresh. A hidden window may never show a frame, and gets the next after this long.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -38,7 +39,7 @@ impl Pace {
             && let Some((gpu, serial)) = self.presents.front()
         {
             match gpu.upgrade() {
-                Some(gpu) if may_wait => gpu.wait(*serial)?,
+                Some(gpu) if may_wait => _ = gpu.wait_if_possible(*serial)?,
                 Some(gpu) if gpu.wait_for(*serial, Duration::ZERO)? < *serial => return Ok(false),
                 _ => {}
             }

@@ -3,9 +3,9 @@
 use super::allowance::NativeShaders;
 use crate::{
     Error, ErrorKind, Features, Limits, Result,
-    backend::DeviceDesc,
+    backend::{Adapter, DeviceDesc},
     device::Device,
-    root::Root,
+    root::{Root, once_answered},
     trace::{calls::FileCall, file::Source},
     wire::{Reader, Record, Table, corrupt},
 };
@@ -126,14 +126,14 @@ impl Capture {
     /// Opens a device as `desc` says, with as much of the captured program's features and limits as its adapter has.
     pub fn open_device(&self, root: &Root, desc: &DeviceDesc) -> Result<Device> {
         let desc = desc.clone().optional_features(self.info.features).transient_capacity(self.info.transient_capacity);
-        let device = root.open(&desc)?;
-        let adapter = device.adapter();
-        let limits = self.info.limits_within(&adapter.limits);
-        if limits == *device.limits() {
-            return Ok(device);
-        }
-        drop(device);
-        root.open(&desc.backend(adapter.backend).adapter(adapter.name).limits(limits))
+        let probe = root.probe(&desc)?;
+        let Adapter { backend, name, limits, .. } = probe.adapter();
+        root.open(&desc.backend(backend).adapter(name).limits(self.info.limits_within(limits)))
+    }
+
+    /// As [`Capture::open_device`], in the way of [`Root::open_async`].
+    pub async fn open_device_async(&self, root: &Root, desc: &DeviceDesc) -> Result<Device> {
+        once_answered(|| self.open_device(root, desc)).await
     }
 }
 

@@ -10,7 +10,10 @@ use rhi_abi::{
 use rhi_minimap_api::{Marker, Minimap, Player, Zoom};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-rhi_abi::export_plugin!(Plugin::component::<Radar>(), on_demand: [dyn Minimap, dyn Zoom]);
+/// The plugin, for a web page, which must link it.
+pub const PLUGIN: Plugin = Plugin::component::<Radar>();
+
+rhi_abi::export_plugin!(PLUGIN, on_demand: [dyn Minimap, dyn Zoom]);
 
 /// Where the world ends and the frame begins, with the picture's edge at 1.
 const RIM: f32 = 0.9;

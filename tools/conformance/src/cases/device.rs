@@ -1,7 +1,6 @@
 //! What an adapter declares, and the device as a whole: statistics, labels, threads and a second device.
 
 use super::prelude::*;
-use std::{panic, thread};
 
 const THREADS: u32 = 4;
 
@@ -53,7 +52,7 @@ fn statistics(gpu: &Gpu) -> Outcome {
     let reserved = during.reserved_bytes;
     holds(reserved == 0 || reserved >= 4096 + 512, format_args!("only {reserved} bytes are reserved"))?;
     drop(texture);
-    gpu.wait_idle()?;
+    waiting::idle(&gpu)?;
     same("the bytes of textures afterwards", &[gpu.memory_statistics().texture_bytes], &[before.texture_bytes])
 }
 
@@ -151,11 +150,7 @@ fn order_of_submission(gpu: &Gpu) -> Outcome {
 }
 
 fn on_threads<T: Send>(work: impl Fn(u32) -> Outcome<T> + Sync) -> Outcome<Vec<T>> {
-    thread::scope(|scope| {
-        let work = &work;
-        let threads: Vec<_> = (0..THREADS).map(|number| scope.spawn(move || work(number))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
-    })
+    waiting::on_threads(THREADS, work)
 }
 
 fn transfers_on_threads(gpu: &Gpu) -> Outcome {

@@ -58,6 +58,7 @@ mod shader {
 
 /// What nearly every case file uses.
 mod prelude {
+    pub(crate) use crate::waiting;
     pub use crate::{
         canvas::*,
         case::{Cases, Outcome, Stop},

@@ -72,7 +72,7 @@ fn run(gpu: &Gpu, seed: u64) -> Outcome {
         readbacks.push((gpu.read_texture(&scene.textures[at])?, scene.model.textures[at]));
     }
     readbacks.into_iter().enumerate().try_for_each(|(number, (readback, expected))| {
-        same(format_args!("what was read after list {}", number / 2), &readback.wait_as::<u32>()?, &expected)
+        same(format_args!("what was read after list {}", number / 2), &waiting::values::<u32>(readback)?, &expected)
     })
 }
 

@@ -1,9 +1,11 @@
 //! Running cases in a child process that can be replaced.
 
+mod answer;
 mod serve;
 mod worker;
 
-pub use serve::serve;
+pub use answer::Answerer;
+pub use serve::{relay, serve};
 
 use crate::{AdapterSummary, CaseResult, DriverBug, Report, Status, cases, driver_bug::judge};
 use anyhow::{Result, ensure};

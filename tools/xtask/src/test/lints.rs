@@ -26,6 +26,12 @@ pub fn windows_clippy() -> Result<Command> {
     Ok(cargo)
 }
 
+pub fn web_clippy() -> Result<Command> {
+    let mut cargo = apart(crate::web::clippy()?, "web")?;
+    cargo.args(DENY_WARNINGS);
+    Ok(cargo)
+}
+
 pub fn docs() -> Result<Command> {
     let mut cargo = apart(cargo(), "host")?;
     cargo.args(["doc", "--workspace", "--no-deps", "--lib", TEST_FEATURES]).env("RUSTDOCFLAGS", "-D warnings");

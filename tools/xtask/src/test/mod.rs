@@ -2,6 +2,7 @@
 
 mod background;
 mod dist_check;
+mod javascript;
 mod lints;
 mod memcheck;
 pub mod reuse;
@@ -27,6 +28,7 @@ use crate::ecosystem;
 use crate::packages::{self, MissingTool};
 use crate::platform::{Platform, Profile};
 use crate::process::Run;
+use crate::web;
 use crate::wine::{self, Wine};
 use crate::workspace::{Metadata, cargo};
 
@@ -52,8 +54,10 @@ enum Step {
     WindowsTests,
     Dist,
     Drivers,
+    Web,
     Clippy,
     WindowsClippy,
+    WebClippy,
     Instructions,
     Docs,
 }
@@ -66,7 +70,7 @@ impl Step {
     fn applies_here(self) -> bool {
         match self {
             Self::WindowsClippy | Self::WindowsBuild | Self::WindowsTests | Self::Drivers => wine::SUPPORTED,
-            Self::Scripts | Self::Instructions | Self::Memcheck => IS_LINUX_X64,
+            Self::Scripts | Self::Instructions | Self::Memcheck | Self::Web | Self::WebClippy => IS_LINUX_X64,
             _ => true,
         }
     }
@@ -129,7 +133,7 @@ pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()
 }
 
-/// The kit on a driver that is not Mesa's, with every workaround on and with wgpu's off, and on the latest Mesa.
+/// The kit on OpenGL ES, on a driver that is not Mesa's, with every workaround on and with wgpu's off, and on the latest Mesa.
 fn other_drivers() -> Result<()> {
     let (native, windows) = (Kit::build(Driver::Mesa)?, Kit::build(Driver::Wine)?);
     // The emulations take half of the kit's time, and use no call that the other cases do not.
@@ -143,10 +147,12 @@ fn other_drivers() -> Result<()> {
             worked_around(&windows, Driver::Wine, "dx12")?;
             worked_around(&native, Driver::Mesa, "vulkan")?;
             worked_around(&native, Driver::Mesa, "gl")?;
+            native.run(Driver::Mesa, "gles", "").context("gles")?;
             native.run(Driver::Mesa, "wgpu", "-own_spirv").context("wgpu with the shaders that Metal gets")
         });
         native.run(Driver::Swiftshader, "vulkan", "").context("vulkan on SwiftShader")?;
         on_mesa_26(&native)?;
+        native.run_some(Driver::LeastGles, "gles", "", &["--without=/emulated/"]).context("gles held to 3.1")?;
         beside.join().expect("running the kit does not panic").map(drop)
     })
 }
@@ -209,7 +215,8 @@ impl Checks<'_> {
             Step::Scripts => {
                 packages::require("shellcheck", "to lint .ci/run")?;
                 Command::new("shellcheck").arg(".ci/run").run()?;
-                actionlint()
+                actionlint()?;
+                javascript::check()
             }
             Step::WindowsBuild => {
                 Wine::prepare()?;
@@ -221,6 +228,8 @@ impl Checks<'_> {
             Step::WindowsTests => self.strict(&mut windows::test_command()?).run(),
             Step::Dist => dist_check::check(),
             Step::Drivers => other_drivers(),
+            Step::Web => web::short_check(),
+            Step::WebClippy => lints::web_clippy()?.run(),
             Step::Clippy => lints::clippy()?.run(),
             Step::WindowsClippy => lints::windows_clippy()?.run(),
             Step::Instructions => lints::instructions()?.run(),
@@ -244,6 +253,7 @@ impl Checks<'_> {
         self.start_in_spare_time(Step::Clippy, lints::clippy, Some(&built));
         self.start_in_spare_time(Step::Docs, lints::docs, Some(&built));
         self.lent.push(built);
+        self.start_in_spare_time(Step::WebClippy, lints::web_clippy, None);
 
         let mut cargo = cargo();
         match IS_LINUX_X64.then(Layer::prepare) {

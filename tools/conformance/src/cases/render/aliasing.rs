@@ -87,7 +87,7 @@ fn copies(gpu: &Gpu) -> Outcome {
         }
     })?;
     let check = |(source, result): (&Image, _)| {
-        same("the copy", &gpu.read_texture(result)?.wait()?, &source.get(source.whole(0)))
+        same("the copy", &waiting::bytes(gpu.read_texture(result)?)?, &source.get(source.whole(0)))
     };
     sources.iter().zip(&results).try_for_each(check)
 }

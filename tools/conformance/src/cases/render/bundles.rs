@@ -1,7 +1,7 @@
 //! Bundles. Each case also runs with the call log on, where the host makes a bundle's calls one by one.
 
 use crate::cases::prelude::*;
-use std::{io, thread};
+use std::io;
 
 type Body = fn(&Gpu) -> Outcome;
 
@@ -205,11 +205,7 @@ fn from_threads(gpu: &Gpu) -> Outcome {
             }
         })
     };
-    let rows = thread::scope(|scope| {
-        let workers: Vec<_> = (0..CANVAS[1]).map(|y| scope.spawn(move || row(y))).collect();
-        let joined = workers.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        joined.collect::<Result<Vec<_>>>()
-    })?;
+    let rows = waiting::on_threads::<_, Result<Vec<_>>>(CANVAS[1], row)?;
     let picture = gpu.paint(COLOR, &pipelines[0], |pass| rows.iter().for_each(|row| pass.run_bundle(row)))?;
     picture.expect(EXACT, |x, y| if (x + y) % 2 == 0 { RED } else { GREEN })
 }

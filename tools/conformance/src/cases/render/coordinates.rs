@@ -7,7 +7,15 @@ pub fn add(cases: &mut Cases) {
     cases.add("clip-space", clip_space);
     cases.add("derivatives", derivatives);
     cases.add("render-sample-read", render_sample_read);
-    cases.add("viewport", viewport);
+    cases.add("viewport", |gpu| {
+        viewport(
+            gpu,
+            1e-5,
+            &[[2.0, 1.0, 8.0, 4.0], [-4.0, -2.0, 16.0, 8.0], [8.0, 4.0, 16.0, 16.0], [3.0, 3.0, 0.0, 2.0]],
+        )
+    });
+    cases
+        .add("viewport-between-pixels", |gpu| viewport(gpu, 2e-3, &[[2.25, 1.25, 8.5, 4.5], [-1.25, 0.75, 10.0, 5.5]]));
     cases.add("scissor", scissor);
     cases.add("top-left-fill-rule", fill_rule);
     for &front in FrontFace::ALL {
@@ -52,16 +60,15 @@ fn render_sample_read(gpu: &Gpu) -> Outcome {
     [first, second].iter().try_for_each(|target| gpu.expect(target, EXACT, |x, y| mark.at(x, y).unwrap_or(BLUE)))
 }
 
-fn viewport(gpu: &Gpu) -> Outcome {
+fn viewport(gpu: &Gpu, tolerance: f64, viewports: &[[f32; 4]]) -> Outcome {
     let wgsl = "@fragment fn main(in: Cover) -> @location(0) vec4f { return vec4f(in.uv, in.position.yz); }";
     let pipeline = gpu.pipeline(&gpu.cover(wgsl)?.color(Format::Rgba32Float))?;
-    let viewports = [[2.0, 1.0, 8.0, 4.0], [-4.0, -2.0, 16.0, 8.0], [8.0, 4.0, 16.0, 16.0], [3.0, 3.0, 0.0, 2.0]];
-    viewports.into_iter().try_for_each(|[left, top, width, height]: [f32; 4]| {
+    viewports.iter().try_for_each(|&[left, top, width, height]| {
         let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| {
             pass.set_viewport([left, top], [width, height], 0.25..0.5);
             pass.draw(0..3, 0..1);
         })?;
-        picture.expect(1e-5, |x, y| {
+        picture.expect(tolerance, |x, y| {
             let (u, v) = ((x as f32 + 0.5 - left) / width, (y as f32 + 0.5 - top) / height);
             let inside = (0.0..1.0).contains(&u) && (0.0..1.0).contains(&v);
             if inside { [u, v, y as f32 + 0.5, 0.25].map(f64::from) } else { NOTHING }

@@ -27,6 +27,7 @@ pub fn add(cases: &mut Cases) {
     for &format in IndexFormat::ALL {
         cases.add(format!("restart/{format:?}"), move |gpu| restart(gpu, format));
     }
+    cases.add("flat/indirect-and-rewritten", flat_from_changing_indices).needs(Features::COMPUTE);
     cases.add("no-restart-in-lists", no_restart_in_lists);
     cases.add("wireframe", wireframe).needs(Features::WIREFRAME);
     cases.add("perspective-and-linear", interpolation);
@@ -72,6 +73,23 @@ fn ladder(triangles: &[[usize; 3]], x: u32, y: u32) -> Texel {
         side(a, b) == side(b, c) && side(b, c) == side(c, a)
     };
     red(triangles.iter().rfind(covers).map_or(0, |corners| corners[0] as u32 + 1))
+}
+
+/// A backend that reorders the indices must notice that they have been written.
+fn flat_from_changing_indices(gpu: &Gpu) -> Outcome {
+    let pipeline = gpu.pipeline(&numbered(gpu, Topology::Triangles)?)?;
+    let (indices, arguments) =
+        (gpu.buffer(BufferUsage::INDEX, &[0u32; 6])?, gpu.buffer(BufferUsage::INDIRECT, &[3u32, 1, 3, 2, 0])?);
+    [[0, 1, 2], [2, 0, 1], [1, 2, 0]].into_iter().try_for_each(|corners: [usize; 3]| {
+        gpu.write_buffer(&indices, 0, &[corners.map(|corner| corner as u32); 2])?;
+        let picture = gpu.paint(Format::R32Uint, &pipeline, |pass| {
+            pass.set_vertex_data(0, &LADDER);
+            pass.set_index_buffer(&indices, IndexFormat::Uint32);
+            pass.draw_indexed(0..3, 0, 0..1);
+            pass.draw_indexed_indirect(&arguments);
+        })?;
+        picture.expect(EXACT, |x, y| ladder(&[corners, corners.map(|corner| corner + 2)], x, y))
+    })
 }
 
 fn triangles(gpu: &Gpu, topology: Topology) -> Outcome {

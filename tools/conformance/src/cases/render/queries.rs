@@ -1,7 +1,8 @@
 //! Queries of every kind.
 
 use crate::cases::prelude::*;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 const COUNT: &str = "@group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
     @compute @workgroup_size(8) fn main() { atomicAdd(&count, 1); }";
@@ -70,7 +71,7 @@ fn timestamps(gpu: &Gpu) -> Outcome {
         list.clear_buffer(&buffer);
         list.write_timestamp(&set, 1);
     })?;
-    gpu.wait_idle()?;
+    waiting::idle(gpu)?;
     gpu.run(|list| list.write_timestamp(&set, 3))?;
     let ticks: Vec<u64> = gpu.read(set.results())?;
     let waited = start.elapsed().as_nanos() as f64;

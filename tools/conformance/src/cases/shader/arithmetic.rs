@@ -72,7 +72,7 @@ pub fn add(cases: &mut Cases) {
         let declarations = "let x = bitcast<f32>(u); let y = bitcast<f32>(v);";
         cases.add(name, move |gpu| {
             let results = table(gpu, FLOATS.map(f32::to_bits), declarations, &format!("bitcast<u32>({expression})"))?;
-            let results = Picture::decode([12, 12], Format::R32Float, &gpu.read_texture(&results)?.wait()?);
+            let results = Picture::decode([12, 12], Format::R32Float, &waiting::bytes(gpu.read_texture(&results)?)?);
             results.expect(1e-5, |x, y| match model(FLOATS[x as usize], FLOATS[y as usize]) {
                 open if open.is_nan() => results.at(x, y),
                 value => red(value),

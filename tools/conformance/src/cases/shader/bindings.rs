@@ -14,6 +14,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("dynamic-offsets", dynamic_offsets);
     cases.add("transient-data", transient_data);
     cases.add("immediates", immediates);
+    cases.add("immediates-beside-every-group", immediates_beside_every_group);
     cases.add("groups-and-gaps", groups_and_gaps);
     cases.add("groups-outlive-pipelines", groups_outlive_pipelines);
     cases.add("most-of-everything", most_of_everything);
@@ -142,6 +143,37 @@ fn number(gpu: &Gpu, value: u32) -> Outcome<Buffer> {
 }
 
 /// Group 1 is not used, the bindings' numbers are far apart, and the layout has one that no shader reads.
+/// A backend that keeps immediates in a buffer has no group to spare for it, and more of them than it first makes room for.
+fn immediates_beside_every_group(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var<uniform> a: u32; @group(1) @binding(0) var<uniform> b: u32;
+        @group(2) @binding(0) var<uniform> c: u32;
+        @group(3) @binding(0) var<uniform> before: u32; @group(3) @binding(2) var<uniform> after: u32;
+        struct Wide { unused: mat4x4f, last: vec4u }
+        var<immediate> wide: Wide;
+        @vertex fn main(@builtin(vertex_index) x: u32) -> Point {
+            return Point(centre(x, 0), vec4u(a + b + c, before, after, wide.last.w));
+        }";
+    let pipeline = gpu.pipeline(&gpu.points("u32", wgsl)?.dynamic_offset(3, 0).dynamic_offset(3, 2))?;
+    let (one, counting) = (number(gpu, 1)?, gpu.buffer(BufferUsage::UNIFORM, &Vec::from_iter(0..256u32))?);
+    let plain =
+        (0..3).map(|index| gpu.group(&pipeline.bind_group_layout(index)?, &[&one])).collect::<Outcome<Vec<_>>>()?;
+    let layout = pipeline.bind_group_layout(3)?;
+    let last = gpu.create_bind_group(
+        &BindGroupDesc::new(&layout).buffer(0, counting.slice(..16)).buffer(2, counting.slice(..16)),
+    )?;
+    let picture = gpu.paint(FORMAT, &pipeline, |pass| {
+        (0..).zip(&plain).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        pass.set_bind_group(3, &last, &[256, 512]);
+        for turn in 0..1000u32 {
+            pass.set_immediates(&[turn; 20]);
+            pass.draw(turn % 2..turn % 2 + 1, 0..1);
+        }
+        pass.set_bind_group(3, &last, &[768, 0]);
+        pass.draw(2..3, 0..1);
+    })?;
+    top_row(&picture, &[[3, 64, 128, 998], [3, 64, 128, 999], [3, 192, 0, 999]])
+}
+
 fn groups_and_gaps(gpu: &Gpu) -> Outcome {
     let wgsl = "@group(0) @binding(999) var<uniform> a: u32;
         @group(2) @binding(7) var<uniform> b: u32;

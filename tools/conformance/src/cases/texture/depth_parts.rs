@@ -83,13 +83,13 @@ fn read(gpu: &Gpu, format: Format) -> Outcome {
     let texture = pattern(gpu, format)?;
     for (aspect, has) in [(Aspect::Depth, format.has_depth()), (Aspect::Stencil, format.has_stencil())] {
         let Some(bytes) = format.copy_bytes(aspect).filter(|_| has) else { continue };
-        let whole = gpu.read_texture(texture.mip(0).aspect(aspect))?.wait()?;
+        let whole = waiting::bytes(gpu.read_texture(texture.mip(0).aspect(aspect))?)?;
         for (origin @ [x, y], size @ [width, height]) in [PART, ([15, 7], [1, 1])] {
             let rows = whole.chunks((CANVAS[0] * bytes) as usize).skip(y as usize).take(height as usize);
             let expected: Vec<_> =
                 rows.flat_map(|row| &row[(x * bytes) as usize..][..(width * bytes) as usize]).copied().collect();
             let part = texture.mip(0).aspect(aspect).rect(origin, size);
-            same(format_args!("{aspect:?} at {origin:?}"), &gpu.read_texture(part)?.wait()?, &expected)?;
+            same(format_args!("{aspect:?} at {origin:?}"), &waiting::bytes(gpu.read_texture(part)?)?, &expected)?;
             let buffer = gpu.create_buffer(&BufferDesc::new(expected.len() as u64, BufferUsage::empty()))?;
             gpu.run(|list| list.copy_texture_to_buffer(part, &buffer, Rows::TIGHT))?;
             same(format_args!("{aspect:?} at {origin:?}, in a buffer"), &gpu.read(&buffer)?, &expected)?;
@@ -100,7 +100,7 @@ fn read(gpu: &Gpu, format: Format) -> Outcome {
 
 fn write(gpu: &Gpu, format: Format, aspect: Aspect, bytes: usize) -> Outcome {
     let texture = pattern(gpu, format)?;
-    let mut expected = gpu.read_texture(texture.mip(0).aspect(aspect))?.wait()?;
+    let mut expected = waiting::bytes(gpu.read_texture(texture.mip(0).aspect(aspect))?)?;
     let data: Vec<u8> = (0..5 * 3 * bytes).map(|at| (at * 73 + 11) as u8).collect();
     gpu.write_texture(texture.mip(0).aspect(aspect).rect([1, 0], [5, 3]), &data)?;
     let buffer = gpu.buffer(BufferUsage::empty(), &data)?;
@@ -112,7 +112,7 @@ fn write(gpu: &Gpu, format: Format, aspect: Aspect, bytes: usize) -> Outcome {
             expected[(row * CANVAS[0] as usize + x) * bytes..][..values.len()].copy_from_slice(values);
         }
     }
-    same("the texture", &gpu.read_texture(texture.mip(0).aspect(aspect))?.wait()?, &expected)
+    same("the texture", &waiting::bytes(gpu.read_texture(texture.mip(0).aspect(aspect))?)?, &expected)
 }
 
 fn resolve(gpu: &Gpu, format: Format) -> Outcome {

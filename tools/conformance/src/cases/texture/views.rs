@@ -49,6 +49,32 @@ pub fn add(cases: &mut Cases) {
     for format in [Format::Rgba8Unorm, Format::Rgba8UnormSrgb, Format::Bgra8Unorm, Format::Bgra8UnormSrgb] {
         cases.add(format!("twin-of/{format:?}"), move |gpu| twin(gpu, format));
     }
+    cases.add("after-each-kind-of-write", after_each_kind_of_write).needs(Features::COMPUTE);
+}
+
+/// A backend that keeps a copy for a view must notice whatever changes the texture.
+fn after_each_kind_of_write(gpu: &Gpu) -> Outcome {
+    const SHOW: &str = "@group(0) @binding(0) var image: texture_2d<f32>;
+        @fragment fn main() -> @location(0) vec4f { return textureLoad(image, vec2u(), 0); }";
+    const STORE: &str = "@group(0) @binding(0) var image: texture_storage_2d_array<rgba8unorm, write>;
+        @compute @workgroup_size(1) fn main() { textureStore(image, vec2u(), 1, vec4f(0, 0, 1, 1)); }";
+    let usage = TextureUsage::SAMPLED | TextureUsage::RENDER_TARGET | TextureUsage::STORAGE;
+    let texture = gpu.texture(&TextureDesc::new(TextureKind::D2Array, [1, 1, 4], Format::Rgba8Unorm).usage(usage))?;
+    let layer = gpu.create_view(&texture, &ViewDesc::new().layer(2))?;
+    let shows =
+        |color: Texel| gpu.expect(&gpu.shade([1, 1], Format::Rgba8Unorm, SHOW, &[&layer])?, EXACT, |_, _| color);
+    shows(NOTHING)?;
+    gpu.write_texture(&texture, &[[255u8, 0, 0, 255]; 4])?;
+    shows(RED)?;
+    gpu.render(&[Target::clear(&layer, GREEN)], |_| {})?;
+    shows(GREEN)?;
+    gpu.dispatch(
+        STORE,
+        &[&gpu.create_view(&texture, &ViewDesc::new().kind(TextureKind::D2Array).layers(1..3))?],
+        [1; 3],
+    )?;
+    shows(BLUE)?;
+    gpu.expect(&texture, EXACT, |_, layer| if layer == 2 { BLUE } else { RED })
 }
 
 /// The type of a kind of view, and expressions for its layers, for a sampled texel and for a loaded one.

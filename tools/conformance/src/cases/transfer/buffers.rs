@@ -1,7 +1,6 @@
 //! Writing, reading, clearing and copying buffers.
 
 use crate::cases::prelude::*;
-use std::thread;
 
 const USAGES: [(&str, BufferUsage); 7] = [
     ("plain", BufferUsage::empty()),
@@ -69,7 +68,7 @@ fn start_as_zeroes(gpu: &Gpu) -> Outcome {
     for size in [1, 100, 70_000] {
         // Leaves used memory for the next buffer to get.
         filled(gpu, size, 1)?;
-        gpu.wait_idle()?;
+        waiting::idle(gpu)?;
         same(format_args!("a new buffer of {size}"), &gpu.read(&blank(gpu, size)?)?, &vec![0u8; size])?;
     }
     Ok(())
@@ -128,14 +127,14 @@ fn larger_than_staging(gpu: &Gpu) -> Outcome {
     // A prime period, so that a piece in the wrong place differs.
     let bytes = noise::bytes(65_521, 1).repeat(600);
     let buffer = gpu.buffer(BufferUsage::empty(), &bytes)?;
-    same("the bytes", &gpu.read_buffer(&buffer)?.wait()?, &bytes)
+    same("the bytes", &waiting::bytes(gpu.read_buffer(&buffer)?)?, &bytes)
 }
 
 fn many_readbacks(gpu: &Gpu) -> Outcome {
     let buffer = blank(gpu, 4)?;
     let start = |value: u32| gpu.write_buffer(&buffer, 0, &[value]).and_then(|()| gpu.read_buffer(&buffer));
     let readbacks = (0..50).map(start).collect::<Result<Vec<_>>>()?;
-    let values = readbacks.into_iter().rev().map(Readback::wait_as).collect::<Result<Vec<Vec<u32>>>>()?;
+    let values = readbacks.into_iter().rev().map(waiting::values).collect::<Result<Vec<Vec<u32>>>>()?;
     same("the values, last first", &values.concat(), &Vec::from_iter((0..50).rev()))
 }
 
@@ -144,9 +143,9 @@ fn poll(gpu: &Gpu) -> Outcome {
     let readback = gpu.read_buffer(&buffer)?;
     // Nothing here waits, so this hangs on a backend that works only when it is waited for.
     while !readback.poll()? {
-        thread::yield_now();
+        waiting::pause(gpu)?;
     }
-    same("the bytes", &readback.wait()?, &bytes)
+    same("the bytes", &waiting::bytes(readback)?, &bytes)
 }
 
 fn dropped_while_in_use(gpu: &Gpu) -> Outcome {
@@ -158,7 +157,7 @@ fn dropped_while_in_use(gpu: &Gpu) -> Outcome {
     gpu.submit([list.finish()?])?;
     let readback = gpu.read_buffer(&buffer)?;
     drop(buffer);
-    same("the bytes", &readback.wait()?, &bytes)
+    same("the bytes", &waiting::bytes(readback)?, &bytes)
 }
 
 fn empty(gpu: &Gpu) -> Outcome {

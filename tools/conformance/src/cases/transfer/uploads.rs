@@ -75,7 +75,7 @@ fn in_place(gpu: &Gpu, format: Format) -> Outcome {
 fn zeroes(gpu: &Gpu, desc: &TextureDesc) -> Outcome {
     // Leaves used memory for the next texture to get.
     Image::noise(gpu, desc, 1)?;
-    gpu.wait_idle()?;
+    waiting::idle(gpu)?;
     let mut image = Image::blank(gpu, desc)?;
     let [width, height] = desc.format.block_size();
     image.write_noise(gpu, Area::new(0, [0; 3], [width, height, 1]), 2)?;
@@ -89,12 +89,16 @@ fn depth_stencil(gpu: &Gpu, format: Format, aspect: Aspect, stored: Format) -> O
         let data = noise::blocks(stored, count, mip);
         gpu.write_texture(texture.mip(mip).layer(1).aspect(aspect), &data)?;
         let expected = [vec![0; data.len()], data].concat();
-        same(format_args!("mip {mip}"), &gpu.read_texture(texture.mip(mip).aspect(aspect))?.wait()?, &expected)?;
+        same(
+            format_args!("mip {mip}"),
+            &waiting::bytes(gpu.read_texture(texture.mip(mip).aspect(aspect))?)?,
+            &expected,
+        )?;
     }
     // Its images are not whole words.
     let (region, data) = (texture.mip(1).aspect(aspect), noise::blocks(stored, 6 * 3 * 2, 2));
     gpu.write_texture_with(region, |memory| memory.copy_from_slice(&data))?;
-    same("both layers", &gpu.read_texture(region)?.wait()?, &data)
+    same("both layers", &waiting::bytes(gpu.read_texture(region)?)?, &data)
 }
 
 fn odd_width_rectangles(gpu: &Gpu) -> Outcome {
@@ -123,7 +127,7 @@ fn larger_than_staging(gpu: &Gpu) -> Outcome {
     let mut bytes = noise::bytes(65_521, 1).repeat(300);
     bytes.truncate(2039 * 1200 * 2 * 4);
     gpu.write_texture(&texture, &bytes)?;
-    same("the bytes", &gpu.read_texture(&texture)?.wait()?, &bytes)
+    same("the bytes", &waiting::bytes(gpu.read_texture(&texture)?)?, &bytes)
 }
 
 fn longest_sides(gpu: &Gpu) -> Outcome {

@@ -1,11 +1,10 @@
 //! Running without a window: a fixed time step, so that a run can be repeated exactly.
 
-use super::{Options, Sample, picture, session::Session, switching::can_draw};
+use super::picture;
+use crate::harness::{Options, Sample, TIME_STEP, can_draw, session::Session};
 use anyhow::{Result, ensure};
 use image::RgbaImage;
 use rhi::{ErrorKind, Root};
-
-const TIME_STEP: f32 = 1.0 / 60.0;
 
 pub fn run(root: &Root, sample: &Sample, options: &Options) -> Result<()> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -21,11 +20,11 @@ pub fn run(root: &Root, sample: &Sample, options: &Options) -> Result<()> {
 
 /// The last frame, with the name of what drew it.
 fn render(root: &Root, sample: &Sample, options: &Options) -> Result<(String, RgbaImage)> {
-    let mut session = Session::start(root, sample, options, None)?;
+    let mut session = Session::start(root, root.open(&sample.device_desc(options))?, sample, options, None)?;
     while session.frames < options.frames.unwrap_or(1 + options.switch.len() as u64) {
         session.step(TIME_STEP, None)?;
     }
-    let (adapter, picture) = (session.device.adapter(), session.picture()?);
+    let (adapter, picture) = (session.device.adapter(), picture::latest(&session)?);
     let status = std::mem::take(&mut session.controls.status);
     session.finish()?;
     let colon = if status.is_empty() { "" } else { ": " };

@@ -1,6 +1,7 @@
 //! Running in a window.
 
-use super::{Key, Options, Sample, picture, session::Session};
+use super::picture;
+use crate::harness::{Key, LONGEST_STEP, Options, Sample, session::Session};
 use anyhow::Result;
 use rhi::Root;
 use std::{
@@ -14,8 +15,6 @@ use winit::{
     window::WindowId,
 };
 
-/// A frame that took longer, such as one that compiled shaders, moves the clock by only this much.
-const LONGEST_STEP: f32 = 0.25;
 const TITLE_INTERVAL: Duration = Duration::from_millis(500);
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -56,7 +55,15 @@ struct App<'a> {
     awaits_enter: bool,
 }
 
-impl App<'_> {
+impl<'a> App<'a> {
+    fn start(&self, event_loop: &ActiveEventLoop) -> Result<Session<'a>> {
+        let device =
+            self.root.open(&self.sample.device_desc(self.options).window(&event_loop.owned_display_handle()))?;
+        let adapter = device.adapter();
+        println!("Running {} on {} ({})", self.sample.name, adapter.backend, adapter.name);
+        Session::start(self.root, device, self.sample, self.options, Some(event_loop))
+    }
+
     fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         if session.input.pressed(Key::Escape) {
@@ -76,6 +83,11 @@ impl App<'_> {
         let delta = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         let has_drawn = session.step(delta.as_secs_f32().min(LONGEST_STEP), Some(event_loop))?;
         event_loop.set_control_flow(if has_drawn { ControlFlow::Poll } else { idle });
+        if let Some(window) =
+            session.screen.as_window().filter(|_| has_drawn && session.frames == 1 && self.options.minimize)
+        {
+            window.set_minimized(true);
+        }
         if self.options.frames == Some(session.frames) {
             event_loop.exit();
         }
@@ -85,13 +97,7 @@ impl App<'_> {
             && has_drawn
             && (session.frames == 1 || elapsed >= TITLE_INTERVAL)
         {
-            let adapter = session.device.adapter();
-            let frame_time = format!("{:.1} ms", elapsed.as_secs_f64() * 1e3 / frames as f64);
-            let vsync = format!("vsync {:?}", session.controls.vsync).to_lowercase();
-            let status = &session.controls.status;
-            let problem = session.controls.problem.as_deref().and_then(|text| text.lines().next()).unwrap_or_default();
-            let parts = [self.sample.name, &adapter.backend, &adapter.name, &frame_time, &vsync, status, problem];
-            let title = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" | ");
+            let title = session.describe(elapsed.div_f64(frames as f64));
             // A problem may quote a file, and X11 takes no NUL in a title. Wayland's messages hold 4 KiB at most.
             window.set_title(&title.chars().filter(|letter| !letter.is_control()).take(500).collect::<String>());
             self.last_title = (Instant::now(), session.frames);
@@ -102,7 +108,7 @@ impl App<'_> {
 
     fn finish(&self, session: Session) -> Result<()> {
         if let Some(path) = &self.options.screenshot {
-            picture::save(&session.picture()?, path)?;
+            picture::save(&picture::latest(&session)?, path)?;
         }
         session.finish()
     }
@@ -116,7 +122,7 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.session.is_none() {
-            match Session::start(self.root, self.sample, self.options, Some(event_loop)) {
+            match self.start(event_loop) {
                 Ok(session) => (self.session, self.last_title.0) = (Some(session), Instant::now()),
                 Err(error) => self.fail(event_loop, error),
             }

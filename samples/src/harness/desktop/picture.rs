@@ -1,5 +1,6 @@
 //! Screenshots.
 
+use crate::harness::session::Session;
 use anyhow::{Context, Result};
 use font8x8::{BASIC_FONTS, UnicodeFonts};
 use image::{
@@ -12,6 +13,13 @@ use std::{fs, path::Path};
 const GLYPH: u32 = 8;
 const PAPER: Rgba<u8> = Rgba([24, 24, 28, 255]);
 const INK: Rgba<u8> = Rgba([240, 240, 240, 255]);
+
+/// The latest frame's stored values.
+pub fn latest(session: &Session) -> Result<RgbaImage> {
+    let texture = session.latest.as_ref().context("no frame was drawn")?;
+    let [width, height] = texture.size();
+    RgbaImage::from_raw(width, height, session.device.read_texture(texture)?.wait()?).context("the frame is not RGBA8")
+}
 
 pub fn save(picture: &RgbaImage, path: &Path) -> Result<()> {
     let mut png = Vec::new();

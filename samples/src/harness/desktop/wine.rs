@@ -1,6 +1,6 @@
 //! Telling a Linux user how to see Direct3D 12.
 
-use super::Options;
+use crate::harness::Options;
 use anyhow::{Result, bail};
 
 /// Fails, with the command that works, if the options ask for Direct3D 12 on Linux.

@@ -1,22 +1,17 @@
 //! Running compilers so that neither their depth nor their panics reach the caller.
 
+#[cfg_attr(target_family = "wasm", path = "one_stack.rs")]
+mod stack;
+
 use crate::Result;
-use corosensei::stack::DefaultStack;
 use std::{
     cell::Cell,
     panic::{self, AssertUnwindSafe},
-    sync::{Mutex, Once},
+    sync::Once,
     thread,
 };
 
-/// Only the pages that are touched take memory.
-const STACK_BYTES: usize = 128 << 20;
-
-/// Touching a new stack's pages takes as long as reading a small shader, so one is kept.
-static SPARE_STACK: Mutex<Option<DefaultStack>> = Mutex::new(None);
-
 thread_local! {
-    static IS_DEEP: Cell<bool> = const { Cell::new(false) };
     static IS_CONTAINED: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -26,27 +21,8 @@ thread_local! {
 /// If there is no memory for the stack.
 pub fn on_deep_stack<T>(compile: impl FnOnce() -> T) -> Result<T> {
     let (mut compile, mut outcome) = (Some(compile), None);
-    switch_stacks(&mut || outcome = compile.take().map(|compile| compile()))?;
+    stack::switch(&mut || outcome = compile.take().map(|compile| compile()))?;
     outcome.ok_or_else(|| error!(Invalid, "the compiler did not run"))
-}
-
-/// It is not generic, so that a program holds it only once.
-fn switch_stacks(compile: &mut dyn FnMut()) -> Result<()> {
-    if IS_DEEP.get() {
-        compile();
-        return Ok(());
-    }
-    let spare = SPARE_STACK.lock().ok().and_then(|mut spare| spare.take());
-    let stack = spare.map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
-    let mut stack =
-        stack.map_err(|error| error!(OutOfMemory, "cannot make a stack to compile a shader on: {error}"))?;
-    IS_DEEP.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| corosensei::on_stack(&mut stack, compile)));
-    IS_DEEP.set(false);
-    if let Ok(mut spare) = SPARE_STACK.lock() {
-        *spare = Some(stack);
-    }
-    outcome.map_err(|panic| panic::resume_unwind(panic))
 }
 
 /// naga panics on some malformed or unusual modules, which must be an error like any other, and print nothing.

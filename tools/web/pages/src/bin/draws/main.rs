@@ -1,0 +1,68 @@
+//! The CPU time of a draw on the page's thread, through rhi and through wgpu's own web backend.
+
+mod on_rhi;
+mod on_wgpu;
+
+use anyhow::{Result, ensure};
+use std::time::Duration;
+use wasm_bindgen::prelude::*;
+
+const DRAWS: u32 = 20_000;
+const ROUNDS: usize = 15;
+/// Each is one block of the uniform buffer, and has a group of its own.
+const MATERIALS: u32 = 64;
+const BLOCK_BYTES: u32 = 256;
+const SIDE: u32 = 8;
+
+/// Each draw is one point, in the colour of its block.
+const SHADER: &str = "
+    @group(0) @binding(0) var<uniform> color: vec4f;
+    @vertex fn corner(@location(0) place: vec2f) -> @builtin(position) vec4f { return vec4f(place, 0, 1); }
+    @fragment fn paint() -> @location(0) vec4f { return color; }";
+
+/// What is set before each draw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Workload {
+    Nothing,
+    Offset,
+    Group,
+    GroupAndVertices,
+}
+
+fn main() {
+    rhi_web_stage::attach();
+}
+
+fn blocks() -> Vec<f32> {
+    (0..MATERIALS * BLOCK_BYTES / 4).map(|word| (word * 4 / BLOCK_BYTES + 1) as f32 / 255.0).collect()
+}
+
+fn places() -> Vec<f32> {
+    let centre = |cell: u32| (cell * 2 + 1) as f32 / SIDE as f32 - 1.0;
+    (0..SIDE * SIDE).flat_map(|point| [centre(point % SIDE), centre(point / SIDE)]).collect()
+}
+
+/// A row for each workload: its name, and the median nanoseconds of a draw by rhi and by wgpu.
+#[wasm_bindgen]
+pub async fn measure() -> Result<Vec<String>, String> {
+    rows().await.map_err(|error| format!("{error:#}"))
+}
+
+async fn rows() -> Result<Vec<String>> {
+    let (ours, theirs, mut rows) = (on_rhi::Scene::new().await?, on_wgpu::Scene::new().await?, Vec::new());
+    for workload in [Workload::Nothing, Workload::Offset, Workload::Group, Workload::GroupAndVertices] {
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..ROUNDS {
+            let ((our_time, ours), (their_time, theirs)) = (ours.frame(workload).await?, theirs.frame(workload).await?);
+            ensure!(ours == theirs && ours.iter().any(|&byte| byte > 0), "{workload:?} gives two pictures, or none");
+            times[0].push(our_time);
+            times[1].push(their_time);
+        }
+        let [ours, theirs] = times.map(|mut times: Vec<Duration>| {
+            times.sort();
+            times[ROUNDS / 2].as_secs_f64() * 1e9 / f64::from(DRAWS)
+        });
+        rows.push(format!("{:<18}{ours:>8.0}{theirs:>8.0}{:>12.2}", format!("{workload:?}"), theirs / ours));
+    }
+    Ok(rows)
+}
