@@ -76,7 +76,7 @@ fn the_triangle_is_small(site: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Gives the last frame.
+/// Gives the last frame. The environment has chosen SwiftShader, on which the browser draws too.
 fn on_the_desktop(samples: &Path, folder: &Path, arguments: &[&str]) -> Result<RgbaImage> {
     let (mut command, size) = (Command::new(std::path::absolute(samples)?), format!("--size={}x{}", SIZE[0], SIZE[1]));
     command.current_dir(folder).args(["--headless", "--backend=vulkan", "--screenshot=frame.png", &size]);
@@ -88,14 +88,13 @@ fn on_the_desktop(samples: &Path, folder: &Path, arguments: &[&str]) -> Result<R
     Ok(picture)
 }
 
-/// Two rasterisers differ at edges and in their choice of mips.
 fn await_picture(browser: &mut Browser, expected: &RgbaImage, keep_as: &Path) -> Result<()> {
     ensure!(coverage(expected, expected[(0, 0)].0, 8) < 0.99, "the desktop's picture is blank");
     browser.evaluate(HIDE_STATUS)?;
     browser.eventually(|browser| {
         let picture = browser.screenshot()?;
         picture.save(keep_as)?;
-        check_same(&picture, expected, 16, expected.pixels().len() / 100).map_err(Error::msg)
+        check_same(&picture, expected, 2, expected.pixels().len() / 1000).map_err(Error::msg)
     })
 }
 

@@ -7,6 +7,7 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 
 use crate::dist::Dist;
+use crate::drivers::Driver;
 use crate::packages;
 use crate::platform::{Platform, Profile};
 use crate::process::Run;
@@ -87,7 +88,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if options.check {
         packages::install(packages::RUN);
         let samples = Dist::build(&Platform::Host, Profile::Debug)?.folder.join("rhi-samples");
-        site.task("check").arg(samples).exit_code()
+        site.task("check").arg(samples).envs(Driver::Swiftshader.install()?).exit_code()
     } else if options.build {
         println!("{}", site.folder.display());
         Ok(ExitCode::SUCCESS)
