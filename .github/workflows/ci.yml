@@ -22,6 +22,7 @@ jobs:
       - run: rustup component add clippy rustfmt
       - run: .ci/run
       - run: cargo xtask check-macos
+      - run: cargo xtask check-phones
       - run: git config --global --add safe.directory '*' && cargo xtask check-install
 
   # These machines have no GPU, so they build everything and run what needs none.

@@ -47,10 +47,10 @@ export function run(gpu, label, words, rareCalls) {
         target.setIndexBuffer(objects[words[at++]], words[at++] === 2 ? "uint16" : "uint32", words[at++], words[at++]);
         break;
       case 7:
-        target.draw(words[at++], words[at++], words[at++], words[at++]);
+        at = draws(target, words, at);
         break;
       case 8:
-        target.drawIndexed(words[at++], words[at++], words[at++], words[at++] | 0, words[at++]);
+        at = indexedDraws(target, words, at);
         break;
       case 9:
         target.drawIndirect(objects[words[at++]], words[at++]);
@@ -81,4 +81,27 @@ export function run(gpu, label, words, rareCalls) {
     }
   }
   device.queue.submit([encoder.finish()]);
+}
+
+// Draws that follow one another have small loops of their own, which the browser optimises sooner and better.
+
+/**
+ * Gives the place of the next command that is no such draw.
+ * @param {GPURenderPassEncoder} pass
+ * @param {Uint32Array} words
+ * @param {number} at
+ */
+function draws(pass, words, at) {
+  for (; ; at += 5) {
+    pass.draw(words[at], words[at + 1], words[at + 2], words[at + 3]);
+    if (words[at + 4] !== 7) return at + 4;
+  }
+}
+
+/** @type {typeof draws} */
+function indexedDraws(pass, words, at) {
+  for (; ; at += 6) {
+    pass.drawIndexed(words[at], words[at + 1], words[at + 2], words[at + 3] | 0, words[at + 4]);
+    if (words[at + 5] !== 8) return at + 5;
+  }
 }

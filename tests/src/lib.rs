@@ -18,6 +18,7 @@ pages! {
     Caching "docs/caching.md",
     Interop "docs/interop.md",
     CompressedTextures "docs/compressed-textures.md",
+    Phones "docs/phones.md",
     Presenting "docs/presenting.md",
     Switching "docs/switching.md",
 }

@@ -1,6 +1,7 @@
 //! Rules that the sources and the manual keep. They are not with the build tasks, since testing those would make cargo
 //! replace the program that is running the tests.
 
+mod guide;
 mod layers;
 mod links;
 

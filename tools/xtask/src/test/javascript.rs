@@ -10,6 +10,9 @@ use crate::process::Run;
 const TOOLS: &str = "tools/web/lint";
 
 pub fn check() -> Result<()> {
+    if !rhi_testing::on_path("npm") {
+        packages::install(&["npm"]);
+    }
     packages::require("npm", "to fetch the linters of JavaScript")?;
     Command::new("npm").args(["ci", "--no-audit", "--no-fund", "--ignore-scripts"]).current_dir(TOOLS).run()?;
     let tool = |name| Command::new(format!("{TOOLS}/node_modules/.bin/{name}"));
