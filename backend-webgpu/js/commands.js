@@ -10,6 +10,7 @@
 export function run(gpu, label, words, rareCalls) {
   const { device, objects } = gpu;
   const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
+  const memory = new Uint32Array(words.buffer);
   const calls = JSON.parse(rareCalls).values();
   const encoder = device.createCommandEncoder({ label });
   /** @type {any} The pass that is open, or else the encoder. */
@@ -47,10 +48,10 @@ export function run(gpu, label, words, rareCalls) {
         target.setIndexBuffer(objects[words[at++]], words[at++] === 2 ? "uint16" : "uint32", words[at++], words[at++]);
         break;
       case 7:
-        at = draws(target, words, at);
+        draws(target, memory, words[at++], words[at++]);
         break;
       case 8:
-        at = indexedDraws(target, words, at);
+        indexedDraws(target, memory, words[at++], words[at++]);
         break;
       case 9:
         target.drawIndirect(objects[words[at++]], words[at++]);
@@ -83,25 +84,22 @@ export function run(gpu, label, words, rareCalls) {
   device.queue.submit([encoder.finish()]);
 }
 
-// Draws that follow one another have small loops of their own, which the browser optimises sooner and better.
-
 /**
- * Gives the place of the next command that is no such draw.
+ * Reads draws from the host's list, where each has a header of two words and is padded to an even number.
  * @param {GPURenderPassEncoder} pass
- * @param {Uint32Array} words
- * @param {number} at
+ * @param {Uint32Array} memory
+ * @param {number} at the first one's arguments
+ * @param {number} count
  */
-function draws(pass, words, at) {
-  for (; ; at += 5) {
-    pass.draw(words[at], words[at + 1], words[at + 2], words[at + 3]);
-    if (words[at + 4] !== 7) return at + 4;
+function draws(pass, memory, at, count) {
+  for (const end = at + count * 6; at < end; at += 6) {
+    pass.draw(memory[at], memory[at + 1], memory[at + 2], memory[at + 3]);
   }
 }
 
 /** @type {typeof draws} */
-function indexedDraws(pass, words, at) {
-  for (; ; at += 6) {
-    pass.drawIndexed(words[at], words[at + 1], words[at + 2], words[at + 3] | 0, words[at + 4]);
-    if (words[at + 5] !== 8) return at + 5;
+function indexedDraws(pass, memory, at, count) {
+  for (const end = at + count * 8; at < end; at += 8) {
+    pass.drawIndexed(memory[at], memory[at + 1], memory[at + 2], memory[at + 3] | 0, memory[at + 4]);
   }
 }

@@ -51,7 +51,7 @@ impl Clearers {
         let attachment = json!({ "view": attached, "depthSlice": slice, "loadOp": "clear", "storeOp": "store" });
         script.call(json!(["beginRenderPass", { "colorAttachments": [attachment] }]));
         script.push(Op::SetPipeline, [pipeline]);
-        script.push(Op::Draw, [3, 1, alpha * 3, red | green << 10 | blue << 20]);
+        script.call(json!(["draw", 3, 1, alpha * 3, red | green << 10 | blue << 20]));
         script.call(json!(["end"]));
         Ok(())
     }

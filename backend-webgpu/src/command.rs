@@ -35,11 +35,9 @@ impl<'a> Translation<'a> {
             if let Some((set, offsets)) = commands.next_if::<SetBindGroup>() {
                 this.set_group(set.index, list.bind_group(set.group), offsets)?;
             } else if let Some((draw, _)) = commands.next_if::<Draw>() {
-                this.script.push(Op::Draw, [draw.vertices, draw.instances, draw.first_vertex, draw.first_instance]);
+                this.script.push_run(Op::Draws, draw, &mut commands);
             } else if let Some((draw, _)) = commands.next_if::<DrawIndexed>() {
-                let &DrawIndexed { indices, instances, first_index, base_vertex, first_instance } = draw;
-                this.script
-                    .push(Op::DrawIndexed, [indices, instances, first_index, base_vertex as u32, first_instance]);
+                this.script.push_run(Op::IndexedDraws, draw, &mut commands);
             } else if let Some(command) = commands.next() {
                 this.translate(list, command)?;
             } else {

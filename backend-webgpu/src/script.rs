@@ -4,7 +4,10 @@ use crate::{
     js::{self, Gpu, Object},
     resource::Buffer,
 };
-use rhi_abi::sdk::Result;
+use rhi_abi::{
+    command::{Commands, Payload},
+    sdk::Result,
+};
 use serde_json::Value;
 
 /// What is frequent enough to be words. Each is followed by the arguments of WebGPU's call.
@@ -21,8 +24,9 @@ pub(crate) enum Op {
     SetVertexBuffer = 5,
     /// Its format is the bytes of an index.
     SetIndexBuffer = 6,
-    Draw = 7,
-    DrawIndexed = 8,
+    /// This and the next have the arguments of [`Script::push_run`].
+    Draws = 7,
+    IndexedDraws = 8,
     DrawIndirect = 9,
     DrawIndexedIndirect = 10,
     SetViewport = 11,
@@ -56,9 +60,15 @@ impl Script {
 
     #[inline(always)]
     pub fn push<const N: usize>(&mut self, op: Op, arguments: [u32; N]) {
-        self.words.reserve(N + 1);
-        self.words.push(op as u32);
-        self.words.extend(arguments);
+        self.words.extend(std::iter::once(op as u32).chain(arguments));
+    }
+
+    /// Takes `first` and the commands of its kind that follow it, as their place in memory and their count. They are read
+    /// from the list itself, which must last until the script has been submitted.
+    #[inline(always)]
+    pub fn push_run<C: Payload>(&mut self, op: Op, first: &C, rest: &mut Commands) {
+        let count = 1 + std::iter::from_fn(|| rest.next_if::<C>()).count();
+        self.push(op, [std::ptr::from_ref(first).expose_provenance() as u32 / 4, count as u32]);
     }
 
     /// Calls a method of the pass or encoder. `call` is an array of its name and its arguments.

@@ -219,6 +219,11 @@ typedef uint32_t RhiStatus;
 #define RHI_STATUS_DEVICE_LOST 4u /**< The device is gone. Its objects can only be destroyed. */
 #define RHI_STATUS_SURFACE_LOST 5u /**< The window cannot be drawn to any more, or not by this API. */
 #define RHI_STATUS_PANICKED 6u /**< The plugin met a bug of its own. The host treats its device as lost. */
+/**
+ * Since ABI 1.1, in a web page. The driver or device has been asked for, and the host may call again once there
+ * is [progress](crate::sdk::note_progress).
+ */
+#define RHI_STATUS_PENDING 7u
 
 /** Its functions take the device. */
 typedef struct RhiAliasingTable {
@@ -1881,6 +1886,9 @@ typedef uint32_t RhiPlatform;
 #define RHI_PLATFORM_WAYLAND 3u /**< Wayland. */
 #define RHI_PLATFORM_WIN32 4u /**< Windows. */
 #define RHI_PLATFORM_APP_KIT 5u /**< macOS. */
+#define RHI_PLATFORM_ANDROID 6u /**< Since ABI 1.1. Android. */
+#define RHI_PLATFORM_UI_KIT 7u /**< Since ABI 1.1. iOS. */
+#define RHI_PLATFORM_WEB 8u /**< Since ABI 1.1. A web page. */
 
 /** A connection to a window system. It never grows. */
 typedef struct RhiDisplay {
@@ -1893,9 +1901,10 @@ typedef struct RhiDisplay {
 typedef struct RhiSurfaceDesc {
     uint32_t struct_size; /**< The size of this struct in the release that filled it in. */
     RhiPlatform platform; /**< The window system. */
-    uint64_t window; /**< The X11 window or the `HWND`. */
+    uint64_t window; /**< The X11 window, the `HWND`, or the `data-raw-handle` of a canvas. */
     uint64_t detail; /**< The X11 visual id or the `HINSTANCE`; zero if unknown. */
-    RhiHandle object; /**< The `wl_surface` or the `NSView`. */
+    /** The `wl_surface`, `NSView`, `UIView` or `ANativeWindow`, or wasm-bindgen's `JsValue` of a canvas. */
+    RhiHandle object;
 } RhiSurfaceDesc;
 
 /** When a presented frame is shown. A window that lacks a mode uses the one above it in this list. */
@@ -2064,7 +2073,8 @@ typedef struct RhiDeviceTable {
     RhiStatus (*present)(RhiHandle device, const RhiPresentDesc *desc, const RhiErrorSink *error);
     /**
      * Waits until a submitted `serial` is complete or `timeout_ns` has passed, and gives the highest complete
-     * serial either way. Polling with a timeout of zero must make progress; `u64::MAX` is no timeout.
+     * serial either way. Polling with a timeout of zero must make progress; `u64::MAX` is no timeout. In a web
+     * page it returns at once.
      */
     RhiStatus (*wait)(
         RhiHandle device, uint64_t serial, uint64_t timeout_ns, uint64_t *completed, const RhiErrorSink *error);

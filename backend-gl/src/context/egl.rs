@@ -235,7 +235,10 @@ impl Context {
             let version = [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor];
             api.create_context(connection, config, shared, &[&version, attributes.as_flattened()].concat())
         };
-        let raw = kind.versions().iter().fold(Err(egl::Error::BadMatch), |made, older| made.or_else(|_| create(older)));
+        let mut raw = Err(egl::Error::BadMatch);
+        for version in kind.versions() {
+            raw = raw.or_else(|_| create(version));
+        }
         let raw = raw.map_err(refused)?;
         let context = Self { display: display.clone(), raw, configs, current: Cell::new(None), debug, robust };
         context.make_current(None).map_err(refused)?;

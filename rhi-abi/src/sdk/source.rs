@@ -48,6 +48,7 @@ pub const SOURCE: &[(&str, &str)] = files![
     "sdk/mapped.rs",
     "sdk/mod.rs",
     "sdk/presenting.rs",
+    "sdk/progress.rs",
     "sdk/ray_query.rs",
     "sdk/source.rs",
     "sdk/system_table.rs",

@@ -1,7 +1,7 @@
 //! The showcase: its picture of every backend, its settings, its optional plugin, and the game in a window.
 
 use crate::{
-    support::{backends, program, render, samples, screenshot},
+    support::{backends, every_backend, program, render, samples, screenshot},
     windows::quit,
 };
 use image::imageops::crop_imm;
@@ -12,7 +12,7 @@ const SMALL: [&str; 2] = ["--size=160x90", "--quality=low"];
 
 #[test]
 fn with_no_arguments_and_no_display_each_backend_is_drawn_under_its_own_label() {
-    let backends = backends();
+    let backends = every_backend();
     let Some(first) = backends.first() else { return };
     let (sheet, alone) = (screenshot(program().args(SMALL)), render(first, &SMALL));
     assert_eq!(sheet.dimensions(), (160 * backends.len() as u32, 16 + 90));

@@ -50,6 +50,13 @@ pub fn backends() -> Vec<&'static str> {
     PROBES.iter().filter_map(|(name, probe)| probe.as_ref().map_err(rhi_testing::skip).ok().map(|()| *name)).collect()
 }
 
+/// As [`backends`], with `gles`, which most tests leave out because it is the same code as `gl`.
+pub fn every_backend() -> Vec<&'static str> {
+    let mut all = backends();
+    all.extend(all.contains(&"gl").then_some("gles"));
+    all
+}
+
 /// The last frame of a headless run.
 #[track_caller]
 pub fn render(backend: &str, args: &[&str]) -> RgbaImage {

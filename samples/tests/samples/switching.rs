@@ -2,7 +2,7 @@
 
 use crate::{
     expected,
-    support::{assert_exits_after_each_switch, backends, fail, render, samples, screenshot, succeed},
+    support::{assert_exits_after_each_switch, backends, every_backend, fail, render, samples, screenshot, succeed},
     windows::{await_triangle, quit, sized},
 };
 use image::RgbaImage;
@@ -77,7 +77,7 @@ fn a_scripted_switch_that_fails_ends_the_run() {
 
 #[test]
 fn tab_takes_an_x11_window_through_every_backend() {
-    let (Some(x11), backends) = (Xvfb::start(), backends()) else { return };
+    let (Some(x11), backends) = (Xvfb::start(), every_backend()) else { return };
     let Some(first) = backends.first() else { return };
     for mode in [None, Some("--cold")] {
         let program = Running::spawn(x11.attach(&mut samples(first)).args(["triangle", "--size=100x80"]).args(mode));

@@ -35,7 +35,7 @@ impl Game {
         unsafe { env::set_var("DISPLAY", x11.display()) };
         let events = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
         let window = open_window(&events);
-        let device = setup::root().open(&desc.window(&window)).unwrap();
+        let device = setup::root().open(&desc.window(&events.owned_display_handle())).unwrap();
         let mut surface = device.create_surface(window.clone()).unwrap();
         surface.set_srgb(false);
         surface.set_vsync(Vsync::Off);

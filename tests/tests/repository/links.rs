@@ -9,7 +9,9 @@ use std::{
 
 fn pages(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let is_ours = |path: &PathBuf| !path.join("CACHEDIR.TAG").exists() && !path.ends_with(".git");
+    let is_ours = |path: &PathBuf| {
+        !path.join("CACHEDIR.TAG").exists() && !path.ends_with(".git") && !path.ends_with("node_modules")
+    };
     let found = paths.filter(is_ours).flat_map(|path| if path.is_dir() { pages(&path) } else { vec![path] });
     found.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }

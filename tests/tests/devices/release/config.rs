@@ -20,7 +20,7 @@ fn every_key_of_version_1_is_followed() -> Result<()> {
         unsafe { root.configure(path("rhi.toml")) }?;
         let mut found: Vec<_> = root.backends().into_iter().map(|backend| backend.name).collect();
         found.sort();
-        assert_eq!(found, ["gl", "vulkan"]);
+        assert_eq!(found, ["gl", "gles", "vulkan"]);
         root.open_with_attempts(&DeviceDesc::new())
     };
 

@@ -20,19 +20,23 @@ pub fn check() -> Result<()> {
     let rhi = folder.join(platform.program_file("rhi"));
 
     let all = platform.backends(Profile::Debug);
-    let listed = backends(&rhi)?;
-    ensure!(listed == all, "`rhi info` lists {listed:?}, not {all:?}");
+    let (listed, expected) = (backends(&rhi)?, registered_by(all.iter()));
+    ensure!(listed == expected, "`rhi info` lists {listed:?}, not {expected:?}");
 
     for gone in all {
         let plugin = folder.join("plugins").join(platform.name()).join(platform.plugin_file(gone));
         let aside = scratch.path().join("set aside");
         fs::rename(&plugin, &aside)?;
         let listed = backends(&rhi)?;
-        let rest: Vec<_> = all.iter().copied().filter(|backend| backend != gone).collect();
+        let rest = registered_by(all.iter().filter(|plugin| *plugin != gone));
         ensure!(listed == rest, "without the {gone} plugin, `rhi info` lists {listed:?}, not {rest:?}");
         fs::rename(&aside, &plugin)?;
     }
     Ok(())
+}
+
+fn registered_by<'a>(plugins: impl Iterator<Item = &'a &'a str>) -> Vec<&'a str> {
+    plugins.flat_map(|&plugin| [Some(plugin), (plugin == "gl").then_some("gles")]).flatten().collect()
 }
 
 /// The names that `rhi info` lists, sorted.
