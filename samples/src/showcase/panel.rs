@@ -9,12 +9,17 @@ use rhi_profiler::Frame;
 use std::{collections::VecDeque, ops::Range, time::Duration};
 use web_time::Instant;
 
+/// It has one backend, and nowhere to write a capture.
+const IS_A_PAGE: bool = cfg!(target_family = "wasm");
 const WIDTH: f32 = 230.0;
 /// The frames in a graph.
 const HISTORY: usize = 120;
 const CPU: Color32 = Color32::from_rgb(255, 190, 80);
 const GPU: Color32 = Color32::from_rgb(90, 210, 255);
-const KEYS: &str = "W S roll    A D turn    Space jumps    R restarts    Tab switches backend    F1 hides this";
+const KEYS: &str = match IS_A_PAGE {
+    true => "W S roll    A D turn    Space jumps    R restarts    F1 hides this",
+    false => "W S roll    A D turn    Space jumps    R restarts    Tab switches backend    F1 hides this",
+};
 
 /// What the panel shows, and what it may change.
 pub struct Panel<'a> {
@@ -39,7 +44,9 @@ impl Panel<'_> {
                 });
                 row(ui, "Quality", |ui| self.qualities(ui));
                 row(ui, "MSAA", |ui| _ = ui.checkbox(&mut self.budget.msaa, "4 samples"));
-                row(ui, "Capture", |ui| self.controls.capture |= ui.button("next frame").clicked());
+                if !IS_A_PAGE {
+                    row(ui, "Capture", |ui| self.controls.capture |= ui.button("next frame").clicked());
+                }
             });
             ui.separator();
             graph(ui, "CPU", self.frames.iter().filter_map(Frame::cpu_time), CPU);
@@ -89,7 +96,9 @@ impl Panel<'_> {
 
     fn captions(&self, context: &Context) {
         let (painter, screen) = (context.layer_painter(egui::LayerId::background()), context.content_rect());
-        for (text, size, lift) in [(self.controls.status.as_str(), 22.0, 30.0), (KEYS, 13.0, 10.0)] {
+        // A page has its own line of status along the bottom.
+        let margin = if IS_A_PAGE { 22.0 } else { 10.0 };
+        for (text, size, lift) in [(self.controls.status.as_str(), 22.0, margin + 20.0), (KEYS, 13.0, margin)] {
             for (offset, color) in [(1.0, Color32::from_black_alpha(200)), (0.0, Color32::WHITE)] {
                 let place = screen.center_bottom() + vec2(offset, offset - lift);
                 painter.text(place, Align2::CENTER_BOTTOM, text, FontId::proportional(size), color);

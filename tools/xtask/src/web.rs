@@ -87,8 +87,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let site = Site::make("site", "web", &[GAME, SAMPLES, REPLAY])?;
     if options.check {
         packages::install(packages::RUN);
-        let samples = Dist::build(&Platform::Host, Profile::Debug)?.folder.join("rhi-samples");
-        site.task("check").arg(samples).envs(Driver::Swiftshader.install()?).exit_code()
+        let (dist, mut check) = (Dist::build(&Platform::Host, Profile::Debug)?.folder, site.task("check"));
+        // The page's showcase has its minimap.
+        check.arg(dist.join("rhi-samples")).env("RHI_PLUGIN_PATH", dist.join("examples"));
+        check.envs(Driver::Swiftshader.install()?).exit_code()
     } else if options.build {
         println!("{}", site.folder.display());
         Ok(ExitCode::SUCCESS)
