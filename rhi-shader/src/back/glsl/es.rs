@@ -65,6 +65,12 @@ pub(super) fn simplify(module: &mut Module) -> Result<()> {
                 let value = b.add(expression);
                 b.name(value, "precise_value")
             }
+            // These have the precision of their value, and Mesa takes a constant's to be medium.
+            Expression::Math { fun: fun @ (F::ExtractBits | F::InsertBits), arg, arg1, arg2, arg3 } => {
+                let variable = b.hold("precise_bits", arg);
+                let arg = b.load(variable);
+                b.add(Expression::Math { fun, arg, arg1, arg2, arg3 })
+            }
             // These work in medium precision.
             Expression::Math { fun: fun @ (F::Unpack4x8unorm | F::Unpack4x8snorm), arg, .. } => {
                 let (unpack, least, most) =

@@ -116,7 +116,9 @@ fn check_seeds(make: fn(u64) -> Program) {
         let (first, end) = text.split_once("..").expect("RHI_TEST_SEEDS is a range");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let Some(devices) = BACKENDS.iter().map(|backend| open(backend)).collect::<Option<Vec<_>>>() else { return };
+    // It has a dialect of GLSL of its own.
+    let backends = BACKENDS.iter().copied().chain(cfg!(target_os = "linux").then_some("gles"));
+    let Some(devices) = backends.map(open).collect::<Option<Vec<_>>>() else { return };
     let (mut failed, mut notes) = (Vec::new(), 0);
     for seed in seeds.clone() {
         let program = make(seed);

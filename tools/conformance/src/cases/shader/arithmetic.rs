@@ -7,7 +7,7 @@ const FLOATS: [f32; 12] = [0.0, 0.5, -0.5, 1.5, 2.5, -2.5, 0.75, -1.25, 3.0, -7.
 
 /// A name, an expression of `a` and `b` as `i32` or of `u` and `v` as their `u32`, and its result.
 type Integer = (&'static str, &'static str, fn(i32, i32) -> i32);
-const INTEGER: [Integer; 20] = [
+const INTEGER: [Integer; 23] = [
     ("divide-signed", "a / b", |a, b| a.checked_div(b).unwrap_or(a)),
     ("divide-unsigned", "u / v", |a, b| (a as u32).checked_div(b as u32).map_or(a, u32::cast_signed)),
     ("divide-vector", "(vec2(b, a) / b).y", |a, b| a.checked_div(b).unwrap_or(a)),
@@ -31,6 +31,19 @@ const INTEGER: [Integer; 20] = [
     ("insert-bits", "insertBits(u, 0xa5u, v, 8u)", |a, b| {
         a & !0xff_i32.unbounded_shl(b as u32) | 0xa5_i32.unbounded_shl(b as u32)
     }),
+    // In GLSL ES a constant has no precision, and these take theirs from nothing else.
+    ("extract-bits-of-constant", "extractBits(0x12345678u, v, 24u)", |_, b| {
+        0x1234_5678_i32.unbounded_shr(b as u32) & 0xff_ffff
+    }),
+    ("insert-bits-of-constants", "insertBits(0x12345678, 0xa5, v, 8u)", |_, b| {
+        0x1234_5678 & !0xff_i32.unbounded_shl(b as u32) | 0xa5_i32.unbounded_shl(b as u32)
+    }),
+    (
+        "choose-among-constants",
+        "abs(select(-100001, 7, a < b)) + max(i32(a < b) * 70001, 1) + select(vec2(80001), vec2(3), vec2(a) < vec2(b)).y
+            + min(0x123456 >> v, 0x100001)",
+        |a, b| (if a < b { 70_011 } else { 180_003 }) + 0x12_3456_i32.wrapping_shr(b as u32).min(0x10_0001),
+    ),
     ("clamp-crossed", "clamp(a, b, 2)", |a, b| a.max(b).min(2)),
     ("dot", "dot(vec2(a, b), vec2(b, 3))", |a, b| a.wrapping_mul(b).wrapping_add(b.wrapping_mul(3))),
     ("packed-dot", "dot4I8Packed(u, v)", |a, b| {
