@@ -121,7 +121,7 @@ impl<P: RawPass> Pass<P> {
                 return Ok(());
             };
             let group = valid::<Group>(group.as_custom())?;
-            state.uses.add(group);
+            state.uses.add_group(group);
             raw.set_bind_group(index, &*group.raw.get()?, offsets);
             Ok(())
         });

@@ -22,13 +22,14 @@ const BINDINGS: [(Usages, BufferUsage); 6] = [
     (Usages::INDIRECT, BufferUsage::INDIRECT),
 ];
 
+#[repr(C)]
 pub(crate) struct Buffer {
-    pub raw: Destroyable<rhi::Buffer>,
     pub usage: Usages,
-    pub size: u64,
-    pub(super) mapping: Mutex<Mapping>,
     /// Whether it is mapped or waits to be. It changes with `mapping` locked, and is read without.
     pub(super) is_mapped: AtomicBool,
+    pub size: u64,
+    pub raw: Destroyable<rhi::Buffer>,
+    pub(super) mapping: Mutex<Mapping>,
     /// Only for one that can be mapped.
     pub(super) last_submission: AtomicU64,
 }

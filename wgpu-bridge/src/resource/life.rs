@@ -111,7 +111,9 @@ impl Offspring {
     }
 }
 
+/// Here and in what holds it, the fields that each use reads come first, to share a cache line.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Ties {
     /// The set that it was last added to.
     noted_by: AtomicU64,
@@ -131,9 +133,10 @@ impl Ties {
 pub(crate) type Held<'a, T> = MappedRwLockReadGuard<'a, T>;
 
 /// One of `rhi`'s handles, which the program may take away while it still has wgpu's.
+#[repr(C)]
 pub(crate) struct Destroyable<T> {
-    pub ties: Ties,
     value: RwLock<Option<T>>,
+    pub ties: Ties,
 }
 
 impl<T: fmt::Debug> Destroyable<T> {
@@ -169,11 +172,12 @@ impl<T: fmt::Debug> fmt::Display for Destroyable<T> {
 }
 
 /// A view, a bind group or a bundle.
+#[repr(C)]
 pub(crate) struct Derived<T> {
-    pub raw: Destroyable<T>,
-    sources: Uses,
     /// A buffer that can be bound is mapped only from its creation, so one that was not mapped never will be.
     had_mapped_source: bool,
+    pub raw: Destroyable<T>,
+    sources: Uses,
     membership: Membership,
 }
 
@@ -204,9 +208,11 @@ pub(crate) struct Uses {
     all: SmallVec<[Arc<dyn Resource>; 2]>,
 }
 
+const NO_SET: u64 = 0;
+
 impl Default for Uses {
     fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
+        static NEXT: AtomicU64 = AtomicU64::new(NO_SET + 1);
         Self { id: NEXT.fetch_add(1, Relaxed), all: SmallVec::new() }
     }
 }
@@ -214,19 +220,41 @@ impl Default for Uses {
 impl Uses {
     #[inline]
     pub fn add(&mut self, resource: &Arc<impl Resource>) {
-        let noted_by = &resource.ties().noted_by;
-        if noted_by.load(Relaxed) != self.id {
-            noted_by.store(self.id, Relaxed);
+        if self.note(resource.ties()).is_some() {
             self.all.push(resource.clone());
         }
+    }
+
+    /// Many groups are dropped straight after their first use. For that use their sources stand in, so that the next
+    /// group gets memory that is still in the cache.
+    #[inline]
+    pub fn add_group(&mut self, group: &Arc<Derived<rhi::BindGroup>>) {
+        match self.note(group.ties()) {
+            Some(NO_SET) => self.all.extend(group.sources.all.iter().cloned()),
+            Some(_) => self.all.push(group.clone()),
+            None => {}
+        }
+    }
+
+    /// Gives the set that last took the resource, unless that is this one.
+    #[inline]
+    fn note(&self, ties: &Ties) -> Option<u64> {
+        Some(ties.noted_by.load(Relaxed))
+            .filter(|&set| set != self.id)
+            .inspect(|_| ties.noted_by.store(self.id, Relaxed))
     }
 
     pub fn enter_submission(&self, index: u64) -> Result<()> {
         self.all.iter().try_for_each(|resource| resource.enter_submission(index))
     }
 
-    /// Lets go of each as it enters, while it is still in the cache.
-    pub fn submit(self, index: u64) -> Result<()> {
-        self.all.into_iter().try_for_each(|resource| resource.enter_submission(index))
+    /// Takes a few at a time: checking them overlaps their cache misses, which the atomic step of letting go cannot.
+    pub fn submit(mut self, index: u64) -> Result<()> {
+        while !self.all.is_empty() {
+            let rest = self.all.len().saturating_sub(64);
+            self.all[rest..].iter().try_for_each(|resource| resource.enter_submission(index))?;
+            self.all.truncate(rest);
+        }
+        Ok(())
     }
 }

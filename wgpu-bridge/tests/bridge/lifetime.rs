@@ -84,6 +84,30 @@ fn a_submission_is_refused_for_what_its_bundles_groups_hold() {
 }
 
 #[test]
+fn a_submission_is_refused_for_what_a_dropped_group_held_at_its_first_use_or_a_later_one() {
+    everywhere([[true, true, false]; 2], |gpu| {
+        [1, 2].map(|uses| {
+            let changes: [fn(&Chain); 3] = [|chain| chain.texture.destroy(), |chain| chain.buffer.destroy(), |_| {}];
+            changes.map(|change| {
+                let chain = Chain::new(gpu, false);
+                let pipeline = gpu.pipeline(&gpu.shader(&format!("{COVER} {SHOW}")), |_| {});
+                let resources = [BindingResource::TextureView(&chain.view), chain.buffer.as_entire_binding()];
+                let group = gpu.group(&pipeline.get_bind_group_layout(0), resources);
+                let record = |_| {
+                    let mut encoder = gpu.create_command_encoder(&Default::default());
+                    begin(&mut encoder, &chain.target, clear(Color::BLACK)).set_bind_group(0, &group, &[]);
+                    encoder.finish()
+                };
+                let last = Vec::from_iter((0..uses).map(record)).pop();
+                drop(group);
+                change(&chain);
+                gpu.refusal(|| _ = gpu.queue.submit(last)).is_some()
+            })
+        })
+    });
+}
+
+#[test]
 fn a_device_goes_on_after_each_recovery_with_what_was_made_while_it_was_lost() {
     for gpu in Gpu::all_bridged() {
         let (sender, losses) = mpsc::channel();
