@@ -239,9 +239,12 @@ impl Uses {
     /// Gives the set that last took the resource, unless that is this one.
     #[inline]
     fn note(&self, ties: &Ties) -> Option<u64> {
-        Some(ties.noted_by.load(Relaxed))
-            .filter(|&set| set != self.id)
-            .inspect(|_| ties.noted_by.store(self.id, Relaxed))
+        let last = ties.noted_by.load(Relaxed);
+        if last == self.id {
+            return None;
+        }
+        ties.noted_by.store(self.id, Relaxed);
+        Some(last)
     }
 
     pub fn enter_submission(&self, index: u64) -> Result<()> {

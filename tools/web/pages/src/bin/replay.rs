@@ -5,7 +5,11 @@ use rhi::{
     replay::{Capture, Replay},
     *,
 };
-use std::{io::Cursor, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    io::Cursor,
+    sync::Arc,
+};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -28,6 +32,8 @@ struct Viewer {
     replay: Replay,
     frames: u64,
     screen: Option<(Arc<Window>, Surface)>,
+    /// What shows a picture, by the surface's format.
+    pipelines: HashMap<Format, RenderPipeline>,
 }
 
 fn main() {
@@ -44,7 +50,12 @@ async fn start() -> Result<()> {
         (Capture::read(Cursor::new(rhi_web_stage::dropped()))?, Root::new(), EventLoop::new()?);
     rhi_bundle::link(&root)?;
     let device = capture.open_device_async(&root, &DeviceDesc::new().window(&events.owned_display_handle())).await?;
-    events.spawn_app(Viewer { replay: Replay::new(capture, &device), frames: 0, screen: None });
+    events.spawn_app(Viewer {
+        replay: Replay::new(capture, &device),
+        frames: 0,
+        screen: None,
+        pipelines: HashMap::new(),
+    });
     Ok(())
 }
 
@@ -65,14 +76,19 @@ impl Viewer {
         let device = self.replay.device();
         // A float picture is linear, as a decoded sRGB one is.
         surface.set_srgb(picture.format().encoding() != Encoding::Unorm);
-        let (shader, format) = (device.create_shader(ShaderDesc::wgsl(SHOW))?, surface.format());
-        let pipeline = device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(format))?;
+        let pipeline = match self.pipelines.entry(surface.format()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let shader = device.create_shader(ShaderDesc::wgsl(SHOW))?;
+                place.insert(device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(surface.format()))?)
+            }
+        };
         let group =
             device.create_bind_group(&BindGroupDesc::new(&pipeline.bind_group_layout(0)?).texture(0, &picture))?;
         if let Some(frame) = surface.acquire(picture.size())? {
             let mut list = device.record("showing a frame");
             list.render(&[Target::clear(&frame, Color::BLACK)], |pass| {
-                pass.set_pipeline(&pipeline);
+                pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &group, &[]);
                 pass.draw(0..3, 0..1);
             });
