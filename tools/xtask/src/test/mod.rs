@@ -2,6 +2,7 @@
 
 mod background;
 mod dist_check;
+mod failures;
 mod javascript;
 mod lints;
 mod memcheck;
@@ -18,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use self::background::{Background, at_low_priority};
+use self::failures::run_tests;
 use self::reuse::Built;
 pub use self::validation::Layer;
 use crate::cache::Entry;
@@ -166,7 +168,8 @@ fn on_mesa_26(kit: &Kit) -> Result<()> {
     }
     let mut cargo = cargo();
     Layer::prepare()?.attach(cargo.envs(Driver::Mesa26.install()?))?;
-    cargo.args(["test", "--workspace", "--test=devices", "--test=samples", "--test=bridge", "--", "lowering::"]).run()
+    cargo.args(["test", "--workspace", "--no-fail-fast", "--test=devices", "--test=samples", "--test=bridge"]);
+    run_tests(cargo.args(["--", "lowering::"])).context("on Mesa 26")
 }
 
 fn actionlint() -> Result<()> {
@@ -266,7 +269,7 @@ impl Checks<'_> {
         if let Some(dist) = &self.windows_dist {
             cargo.env(rhi_testing::XTASK, env::current_exe()?).env(rhi_testing::WINDOWS_DIST, &dist.folder);
         }
-        self.strict(cargo.args(["test", "--workspace", "--no-fail-fast"])).run()
+        run_tests(self.strict(cargo.args(["test", "--workspace", "--no-fail-fast"])))
     }
 
     fn strict<'a>(&self, cargo: &'a mut Command) -> &'a mut Command {
