@@ -1,17 +1,19 @@
 // Runs a whole list, so that WebAssembly is left once for it and not once for each command.
 
+const [PASS_WORDS, COLOR_WORDS, ABSENT] = [8, 9, 0xffffffff];
+
 /**
  * The numbers of the cases are those of `Op` in `script.rs`.
  * @param {import("./gpu.js").Gpu} gpu
  * @param {string} label
  * @param {Uint32Array} words
- * @param {string} rareCalls in JSON, the name and arguments of each call that has no number of its own
+ * @param {string | undefined} rareCalls in JSON, the name and arguments of each call that has no number of its own
  */
 export function run(gpu, label, words, rareCalls) {
   const { device, objects } = gpu;
   const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
   const memory = new Uint32Array(words.buffer);
-  const calls = JSON.parse(rareCalls).values();
+  const calls = rareCalls && JSON.parse(rareCalls).values();
   const encoder = device.createCommandEncoder({ label });
   /** @type {any} The pass that is open, or else the encoder. */
   let target = encoder;
@@ -19,8 +21,7 @@ export function run(gpu, label, words, rareCalls) {
     switch (words[at++]) {
       case 0: {
         const [method, ...values] = calls.next().value;
-        const pass = target[method](...gpu.revive(values));
-        target = method === "end" ? encoder : (pass ?? target);
+        target = target[method](...gpu.revive(values)) ?? target;
         break;
       }
       case 1:
@@ -77,11 +78,71 @@ export function run(gpu, label, words, rareCalls) {
       case 16:
         encoder.copyBufferToBuffer(objects[words[at++]], words[at++], objects[words[at++]], words[at++], words[at++]);
         break;
+      case 17:
+        target = beginRenderPass(encoder, objects, words, floats, at);
+        at += PASS_WORDS + words[at + 1] * COLOR_WORDS;
+        break;
+      case 18:
+        target = encoder.beginComputePass();
+        break;
+      case 19:
+        target.end();
+        target = encoder;
+        break;
       default:
         throw new Error(`there is no command ${words[at - 1]}`);
     }
   }
   device.queue.submit([encoder.finish()]);
+}
+
+/** @param {number} operations */
+const loadOp = (operations) => (operations & 1 ? "clear" : "load");
+/** @param {number} operations */
+const storeOp = (operations) => (operations & 2 ? "discard" : "store");
+
+/**
+ * Reads the words that `pass.rs` writes.
+ * @param {GPUCommandEncoder} encoder
+ * @param {any[]} objects
+ * @param {Uint32Array} words
+ * @param {Float32Array} floats the same words
+ * @param {number} at
+ */
+function beginRenderPass(encoder, objects, words, floats, at) {
+  /** @param {number} word */
+  const object = (word) => (words[word] ? objects[words[word]] : undefined);
+  /** @type {(GPURenderPassColorAttachment | null)[]} */
+  const colorAttachments = [];
+  for (let color = at + PASS_WORDS; colorAttachments.length < words[at + 1]; color += COLOR_WORDS) {
+    const [view, slice, operations, numberType] = [object(color), words[color + 1], words[color + 3], words[color + 4]];
+    /** @param {number} word */
+    const channel = (word) => (numberType === 0 ? words[word] : numberType === 1 ? words[word] | 0 : floats[word]);
+    colorAttachments.push(
+      view && {
+        view,
+        depthSlice: slice === ABSENT ? undefined : slice,
+        resolveTarget: object(color + 2),
+        loadOp: loadOp(operations),
+        storeOp: storeOp(operations),
+        clearValue: { r: channel(color + 5), g: channel(color + 6), b: channel(color + 7), a: channel(color + 8) },
+      },
+    );
+  }
+  const [view, isReadOnly, depth, stencil] = [object(at + 2), words[at + 3] !== 0, words[at + 4], words[at + 6]];
+  /** @type {GPURenderPassDepthStencilAttachment | undefined} */
+  const depthStencilAttachment = view && {
+    view,
+    depthReadOnly: isReadOnly,
+    depthLoadOp: depth === ABSENT ? undefined : loadOp(depth),
+    depthStoreOp: depth === ABSENT ? undefined : storeOp(depth),
+    depthClearValue: floats[at + 5],
+    stencilReadOnly: isReadOnly,
+    stencilLoadOp: stencil === ABSENT ? undefined : loadOp(stencil),
+    stencilStoreOp: stencil === ABSENT ? undefined : storeOp(stencil),
+    stencilClearValue: words[at + 7],
+  };
+  return encoder.beginRenderPass({ colorAttachments, depthStencilAttachment, occlusionQuerySet: object(at) });
 }
 
 /**

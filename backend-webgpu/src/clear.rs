@@ -52,7 +52,7 @@ impl Clearers {
         script.call(json!(["beginRenderPass", { "colorAttachments": [attachment] }]));
         script.push(Op::SetPipeline, [pipeline]);
         script.call(json!(["draw", 3, 1, alpha * 3, red | green << 10 | blue << 20]));
-        script.call(json!(["end"]));
+        script.push(Op::EndPass, []);
         Ok(())
     }
 }

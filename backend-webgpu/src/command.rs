@@ -5,16 +5,15 @@ use crate::{
     clear, convert, copy,
     device::Device,
     immediates::{BLOCK_BYTES, Blocks, Carrier},
-    js::Object,
+    pass,
     pipeline::Pipeline,
     script::{Op, Script},
 };
 use rhi_abi::{
-    Encoding,
     command::*,
     sdk::{self, Error, Result},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) type List<'a> = &'a sdk::List<'a, Device>;
 
@@ -55,11 +54,11 @@ impl<'a> Translation<'a> {
                 for color in colors.iter().filter(|color| clear::is_drawn(list, color)) {
                     self.device.clearers.draw(&self.device.gpu, script, list, color, begin.samples)?;
                 }
-                script.call(json!(["beginRenderPass", pass(list, begin, colors)]));
+                pass::begin(script, list, begin, colors);
             }
-            Command::BeginComputePass(_) => script.call(json!(["beginComputePass"])),
+            Command::BeginComputePass(_) => script.push(Op::BeginComputePass, []),
             Command::EndRenderPass(_) | Command::EndComputePass(_) => {
-                script.call(json!(["end"]));
+                script.push(Op::EndPass, []);
                 (self.carrier, self.carried) = (None, None);
             }
             Command::SetRenderPipeline(set) => self.set_pipeline(list.render_pipeline(set.pipeline)),
@@ -175,47 +174,4 @@ impl<'a> Translation<'a> {
         self.script.words.extend(before.iter().chain([&latest]).chain(after));
         Ok(())
     }
-}
-
-fn pass(list: List, begin: &BeginRenderPass, colors: &[ColorAttachment]) -> Value {
-    let attached = |id: ObjectId| id.present().and_then(|id| list.view(id).attached.as_ref().map(Object::json));
-    let color = |color: &ColorAttachment| {
-        let view = list.view(color.view.present()?);
-        let clear = color.clear.map(|bits| match view.format.encoding() {
-            Encoding::Uint => bits.into(),
-            Encoding::Sint => bits.cast_signed().into(),
-            _ => convert::finite(f32::from_bits(bits)),
-        });
-        // A browser notes what is discarded by mip and layer, which would take a volume's other slices along.
-        let store = if view.is_volume { StoreOp::Store } else { color.store };
-        let load = if clear::is_drawn(list, color) { LoadOp::Load } else { color.load };
-        Some(json!({
-            "view": attached(color.view),
-            "depthSlice": view.is_volume.then_some(color.slice),
-            "resolveTarget": attached(color.resolve),
-            "clearValue": clear,
-            "loadOp": convert::hyphenated(load.name()),
-            "storeOp": convert::hyphenated(store.name()),
-        }))
-    };
-    let depth = begin.depth.view.present().map(|id| {
-        let (depth, format, writes) = (&begin.depth, list.view(id).format, begin.depth.read_only == 0);
-        let op = |has_aspect: bool, name| (writes && has_aspect).then(|| convert::hyphenated(name));
-        json!({
-            "view": attached(id),
-            "depthClearValue": depth.clear_depth,
-            "depthLoadOp": op(format.has_depth(), depth.depth_load.name()),
-            "depthStoreOp": op(format.has_depth(), depth.depth_store.name()),
-            "depthReadOnly": !writes,
-            "stencilClearValue": depth.clear_stencil,
-            "stencilLoadOp": op(format.has_stencil(), depth.stencil_load.name()),
-            "stencilStoreOp": op(format.has_stencil(), depth.stencil_store.name()),
-            "stencilReadOnly": !writes,
-        })
-    });
-    json!({
-        "colorAttachments": Vec::from_iter(colors.iter().map(color)),
-        "depthStencilAttachment": depth,
-        "occlusionQuerySet": begin.occlusion_queries.present().map(|set| list.query_set(set).raw.json()),
-    })
 }

@@ -105,6 +105,6 @@ pub(crate) fn visibility(stages: Stages) -> u32 {
 }
 
 /// WebGPU takes only finite numbers.
-pub(crate) fn finite(value: f32) -> f64 {
-    if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX).into() }
+pub(crate) fn finite(value: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) }
 }

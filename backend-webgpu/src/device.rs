@@ -15,7 +15,10 @@ use rhi_abi::{
     sdk::{self, Binding, Error, List, Result},
     *,
 };
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Duration,
+};
 use wasm_bindgen::JsValue;
 
 const FIRST_BLOCKS_BYTES: u32 = 64 << 10;
@@ -30,6 +33,9 @@ pub(crate) struct Device {
     /// What carries the immediates where the program has no group.
     pub empty_group: BindGroup,
     queue: Mutex<(Script, Blocks)>,
+    submitted: AtomicU64,
+    /// The latest serial whose end the browser will report.
+    signalled: AtomicU64,
 }
 
 impl Device {
@@ -37,7 +43,15 @@ impl Device {
         let empty_group = BindGroup::new(&gpu, &BindGroupLayout::new(&gpu, Vec::new())?, &[], "")?;
         let queue = Mutex::new((Script::default(), Blocks::new(&gpu, FIRST_BLOCKS_BYTES)?));
         let (has_subgroups, clearers) = (features.contains(Features::SUBGROUPS), Clearers::default());
-        Ok(Self { gpu, limits, has_subgroups, clearers, native_immediates, empty_group, queue })
+        let (submitted, signalled) = Default::default();
+        Ok(Self { gpu, limits, has_subgroups, clearers, native_immediates, empty_group, queue, submitted, signalled })
+    }
+
+    /// It costs as much as thousands of draws, so it is done only for a frame, a readback or a question of the host's.
+    fn signal(&self, readbacks: &[u32]) {
+        let serial = self.submitted.load(Relaxed);
+        self.signalled.store(serial, Relaxed);
+        self.gpu.signal(serial as f64, readbacks);
     }
 
     fn check_alive(&self) -> Result<()> {
@@ -169,20 +183,27 @@ unsafe impl sdk::Device for Device {
         self.check_alive()?;
         let mut readbacks = Vec::new();
         lists.iter_mut().filter_map(|list| list.take()).try_for_each(|list| self.run(&list, &mut readbacks))?;
-        readbacks.sort_unstable();
-        readbacks.dedup();
-        self.gpu.signal(serial as f64, &readbacks);
+        self.submitted.store(serial, Relaxed);
+        if !readbacks.is_empty() {
+            readbacks.sort_unstable();
+            readbacks.dedup();
+            self.signal(&readbacks);
+        }
         Ok(())
     }
 
     fn present(&self, surface: &mut Object, texture: &Texture, desc: &PresentDesc) -> Result<()> {
         self.check_alive()?;
         self.gpu.present(surface.number, texture.raw.number)?;
-        self.gpu.signal(desc.serial as f64, &[]);
+        self.submitted.store(desc.serial, Relaxed);
+        self.signal(&[]);
         Ok(())
     }
 
-    fn wait(&self, _: u64, _: Option<Duration>) -> Result<u64> {
+    fn wait(&self, serial: u64, _: Option<Duration>) -> Result<u64> {
+        if serial > self.signalled.load(Relaxed) {
+            self.signal(&[]);
+        }
         self.check_alive().map(|()| self.gpu.completed() as u64)
     }
 }

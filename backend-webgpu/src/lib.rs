@@ -19,6 +19,7 @@ mod copy;
 mod device;
 mod immediates;
 mod js;
+mod pass;
 mod pipeline;
 mod resource;
 mod script;

@@ -35,6 +35,10 @@ pub(crate) enum Op {
     Dispatch = 14,
     DispatchIndirect = 15,
     CopyBuffer = 16,
+    /// Its words are those of [`crate::pass::begin`].
+    BeginRenderPass = 17,
+    BeginComputePass = 18,
+    EndPass = 19,
 }
 
 #[derive(Default)]
@@ -67,7 +71,7 @@ impl Script {
     /// from the list itself, which must last until the script has been submitted.
     #[inline(always)]
     pub fn push_run<C: Payload>(&mut self, op: Op, first: &C, rest: &mut Commands) {
-        let count = 1 + std::iter::from_fn(|| rest.next_if::<C>()).count();
+        let count = 1 + rest.skip_all::<C>();
         self.push(op, [std::ptr::from_ref(first).expose_provenance() as u32 / 4, count as u32]);
     }
 
@@ -85,7 +89,7 @@ impl Script {
 
     pub fn submit(&mut self, gpu: &Gpu, label: &str) -> Result<()> {
         self.readbacks.iter().for_each(|&buffer| gpu.unmap(buffer));
-        let calls = Value::Array(std::mem::take(&mut self.calls)).to_string();
-        Ok(js::run(gpu, label, &self.words, &calls)?)
+        let calls = (!self.calls.is_empty()).then(|| Value::Array(std::mem::take(&mut self.calls)).to_string());
+        Ok(js::run(gpu, label, &self.words, calls.as_deref())?)
     }
 }

@@ -229,6 +229,17 @@ impl<'a> Commands<'a> {
         Some(unsafe { (&*payload.as_ptr().cast(), slice::from_raw_parts(tail.as_ptr().cast(), len)) })
     }
 
+    /// Passes over the `C`s without a tail that come next, and gives their number.
+    #[inline(always)]
+    pub fn skip_all<C: Payload>(&mut self) -> usize {
+        let payload_words = size_of::<C>().div_ceil(8);
+        let header = Header { opcode: C::OPCODE, payload_words: payload_words as u16, tail_bytes: 0 };
+        let is_one = |words: &&[u64]| words[0] == bytemuck::cast::<_, u64>(header);
+        let count = self.0.chunks_exact(1 + payload_words).take_while(is_one).count();
+        self.0 = &self.0[count * (1 + payload_words)..];
+        count
+    }
+
     #[inline(always)]
     fn header(&self) -> Option<(Header, &'a [u64])> {
         let (first, rest) = self.0.split_first()?;
@@ -278,6 +289,18 @@ mod tests {
         assert_eq!(commands.next(), Some(written[2]));
         assert_eq!(stream.used().first_outside(CommandSet::CORE), None);
         assert_eq!(stream.used().first_outside(CommandSet::default()), Some(EndRenderPass::OPCODE));
+    }
+
+    #[test]
+    fn a_run_is_skipped_up_to_another_command_or_a_cut() {
+        let mut stream = Stream::default();
+        (0..3).for_each(|_| stream.push(Draw::default()));
+        stream.push(EndRenderPass {});
+        stream.push(Draw::default());
+        let mut commands = Commands::new(stream.words());
+        assert_eq!([commands.skip_all::<DrawIndexed>(), commands.skip_all::<Draw>()], [0, 3]);
+        assert_eq!(commands.next(), Some(Command::EndRenderPass(&EndRenderPass {})));
+        assert_eq!(Commands::new(&stream.words()[..8]).skip_all::<Draw>(), 2);
     }
 
     #[test]

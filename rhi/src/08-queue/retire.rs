@@ -7,6 +7,8 @@ use std::time::Duration;
 
 /// With more submissions than this not yet retired, the next one waits, so that memory stays bounded.
 const MOST_IN_FLIGHT: usize = 64;
+/// Asking a browser about new work is dear. Until this many submissions are out, a page takes what frames and readbacks tell.
+const UNASKED_ON_A_PAGE: usize = 16;
 
 impl Gpu {
     /// Waits for work that was submitted, while other threads go on. On return it has been retired.
@@ -51,8 +53,14 @@ impl Gpu {
         let state = self.state.lock();
         // Waiting for a quarter of them spares the next submissions a sleep each.
         let overdue = state.running.get(MOST_IN_FLIGHT / 4).copied().filter(|_| state.running.len() > MOST_IN_FLIGHT);
+        let is_worth_asking = !IS_PAGE || state.running.len() > UNASKED_ON_A_PAGE;
+        let completed = state.completed;
         drop(state);
-        despite_memory(overdue.map_or_else(|| self.poll(), |serial| self.wait_if_possible(serial).map(drop)))
+        despite_memory(match overdue {
+            Some(serial) => self.wait_if_possible(serial).map(drop),
+            None if is_worth_asking => self.poll(),
+            None => self.wait_for(completed, Duration::ZERO).map(drop),
+        })
     }
 
     fn note_completed(&self, completed: u64) {
