@@ -67,8 +67,9 @@ impl Config {
         self.source.is_some()
     }
 
-    pub fn denies(&self, backend: &str) -> bool {
-        self.switches.iter().any(|(switch, allowed)| switch.name == backend && !allowed)
+    /// None if it does not say. Of two spellings that disagree, the one that switches it off counts.
+    pub fn allows(&self, backend: &str) -> Option<bool> {
+        self.switches.iter().filter(|(switch, _)| switch.name == backend).map(|&(_, allowed)| allowed).min()
     }
 
     /// Refuses a name that looks like a slip. Any other may be that of a plugin which this machine does not have.

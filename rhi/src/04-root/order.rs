@@ -47,7 +47,7 @@ impl Root {
             name: provider.name.clone(),
             description: provider.description.clone(),
             path: provider.path.clone(),
-            barred: self.check_allowed(&provider.name, false).and_then(|()| self.check_no_crash(&provider.name)).err(),
+            barred: self.check_for_auto(&provider.name).err(),
         };
         self.render_systems().into_iter().map(describe).collect()
     }
@@ -111,15 +111,15 @@ impl Root {
 
     /// The backends that one name of an order stands for, each with its provider or the reason not to try it.
     pub(super) fn resolve(&self, name: &str, beats_file: bool) -> Vec<(String, Result<Arc<Provider>>)> {
-        let check = |provider: Arc<Provider>, beats_file| {
+        if name == "auto" {
+            let drawing = self.render_systems().into_iter().filter(|provider| provider.name != "null");
+            return drawing.map(|it| (it.name.clone(), self.check_for_auto(&it.name).map(|()| it))).collect();
+        }
+        let check = |provider: Arc<Provider>| {
             let checked = self.check_allowed(&provider.name, beats_file);
             (provider.name.clone(), checked.and_then(|()| self.check_no_crash(&provider.name)).map(|()| provider))
         };
-        if name == "auto" {
-            let drawing = self.render_systems().into_iter().filter(|provider| provider.name != "null");
-            return drawing.map(|provider| check(provider, false)).collect();
-        }
-        vec![self.backend(name).map_or_else(|error| (name.into(), Err(error)), |provider| check(provider, beats_file))]
+        vec![self.backend(name).map_or_else(|error| (name.into(), Err(error)), check)]
     }
 
     pub(super) fn inventory(&self) -> String {
@@ -138,11 +138,24 @@ impl Root {
         providers
     }
 
+    fn check_for_auto(&self, backend: &str) -> Result<()> {
+        self.check_allowed(backend, false).and_then(|()| self.check_no_crash(backend))?;
+        let state = self.0.state.lock();
+        let is_switched_on = state.allowed.contains_key(backend) || state.config.allows(backend).is_some();
+        drop(state);
+        match backend {
+            "gles" if !is_switched_on => {
+                self.check_for_auto("gl").map_err(|error| error.during("gles starts the same driver as gl"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn check_allowed(&self, backend: &str, beats_file: bool) -> Result<()> {
         let (state, name) = (self.0.state.lock(), names::canonical(backend));
         let by = match state.allowed.get(&name) {
             Some(false) => "by the program",
-            None if !beats_file && state.config.denies(&name) => "in the configuration",
+            None if !beats_file && state.config.allows(&name) == Some(false) => "in the configuration",
             _ => return Ok(()),
         };
         Err(Error::new(ErrorKind::Unavailable, format_args!("the {backend} backend is switched off {by}")))

@@ -95,6 +95,21 @@ fn a_backend_can_be_switched_off_and_on() {
 }
 
 #[test]
+fn auto_passes_over_gles_with_gl_unless_it_is_switched_on() {
+    let game = Game::with([gpu("gl").define("ON_DRIVER", "CRASH"), gpu("gles"), gpu("other")]);
+    let launch = game.configure("[backends]\ngl = false").launch(&[]);
+    assert_eq!(launch.backend(), "other");
+    assert_says(launch.all("passed over")[1], &["gles starts the same driver", "gl backend is switched off"]);
+    assert_eq!(game.launch(&["backend=gles"]).backend(), "gles");
+    assert_eq!(game.launch(&["allow=gles"]).backend(), "gles");
+    assert_eq!(game.configure("[backends]\ngl = false\ngles = true").launch(&[]).backend(), "gles");
+
+    assert_eq!(game.configure("state = 'state'").launch(&["deny=gl"]).backend(), "other");
+    assert_eq!(game.launch(&[]).status.code(), None);
+    assert_eq!(game.launch(&[]).backend(), "other");
+}
+
+#[test]
 fn names_work_as_people_type_them() {
     let folder = folder();
     for name in ["vulkan", "gl", "dx12", "My-Own"] {
