@@ -11,7 +11,10 @@ use crate::drivers::Driver;
 use crate::process::Run;
 use crate::workspace::cargo;
 
-const ROUNDS: usize = 5;
+/// The driver beneath, the cubes, and the paired runs. Only on the later driver are Bevy's materials bindless. The largest
+/// frame is nearly all Bevy's own work, so it takes more runs to tell the two apart.
+const SCENES: [(Driver, &str, usize); 3] =
+    [(Driver::Mesa26, "500", 5), (Driver::Mesa26, "5000", 41), (Driver::Mesa, "250", 5)];
 /// As in the benchmark.
 const STEADY_MALLOC: &str = "glibc.malloc.trim_threshold=4000000000:glibc.malloc.mmap_max=0:glibc.malloc.mxfast=0";
 
@@ -21,11 +24,9 @@ pub fn measure(programs: &Programs, target: &Path) -> Result<()> {
     let manifest = target.join(super::FOLDER).join("null-driver.json");
     fs::write(&manifest, json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string())?;
 
-    println!(
-        "\n| Driver | Meshes and materials | On rhi, ms | On wgpu, ms | wgpu ÷ rhi |\n| --- | --- | --- | --- | --- |"
-    );
-    // Only on the later one are Bevy's materials bindless.
-    for (beneath, count) in [(Driver::Mesa26, "500"), (Driver::Mesa26, "5000"), (Driver::Mesa, "250")] {
+    println!("\n| Driver | Meshes and materials | On rhi, ms | On wgpu, ms | wgpu ÷ rhi | Pairs that rhi won |");
+    println!("| --- | --- | --- | --- | --- | --- |");
+    for (beneath, count, rounds) in SCENES {
         let time = |subject| -> Result<f64> {
             let mut scene = programs.scene(subject)?;
             scene.envs(beneath.install()?);
@@ -37,14 +38,15 @@ pub fn measure(programs: &Programs, target: &Path) -> Result<()> {
             ]);
             Ok(scene.args(["--crowd", count]).read()?.parse()?)
         };
-        let pairs = (0..ROUNDS).map(|_| Ok([time("vulkan")?, time(REFERENCE)?])).collect::<Result<Vec<_>>>()?;
+        let pairs = (0..rounds).map(|_| Ok([time("vulkan")?, time(REFERENCE)?])).collect::<Result<Vec<_>>>()?;
         let median = |figure: fn(&[f64; 2]) -> f64| {
             let mut figures: Vec<_> = pairs.iter().map(figure).collect();
             figures.sort_by(f64::total_cmp);
-            figures[ROUNDS / 2]
+            figures[rounds / 2]
         };
         let (ours, theirs, ratio) = (median(|it| it[0]), median(|it| it[1]), median(|it| it[1] / it[0]));
-        println!("| {} | {count} | {ours:.1} | {theirs:.1} | {ratio:.2} |", beneath.name());
+        let won = pairs.iter().filter(|[ours, theirs]| ours < theirs).count();
+        println!("| {} | {count} | {ours:.1} | {theirs:.1} | {ratio:.2} | {won} of {rounds} |", beneath.name());
     }
     Ok(())
 }
