@@ -21,7 +21,7 @@ export function run(gpu, label, words, rareCalls) {
     switch (words[at++]) {
       case 0: {
         const [method, ...values] = calls.next().value;
-        target = target[method](...gpu.revive(values)) ?? target;
+        target[method](...gpu.revive(values));
         break;
       }
       case 1:

@@ -3,12 +3,13 @@
 use crate::{
     command::List,
     js::{Gpu, Object},
+    pass,
     script::{Op, Script},
 };
 use parking_lot::Mutex;
 use rhi_abi::{
     Format,
-    command::{ColorAttachment, LoadOp},
+    command::{BeginRenderPass, ColorAttachment, LoadOp, ObjectId, StoreOp},
     sdk::Result,
 };
 use serde_json::json;
@@ -46,10 +47,9 @@ impl Clearers {
             Entry::Occupied(known) => known.get().number,
             Entry::Vacant(place) => place.insert(pipeline(gpu, samples)?).number,
         };
-        let (view, [red, green, blue, alpha]) = (list.view(color.view), color.clear);
-        let (attached, slice) = (view.attached.as_ref().map(Object::json), view.is_volume.then_some(color.slice));
-        let attachment = json!({ "view": attached, "depthSlice": slice, "loadOp": "clear", "storeOp": "store" });
-        script.call(json!(["beginRenderPass", { "colorAttachments": [attachment] }]));
+        let [red, green, blue, alpha] = color.clear;
+        let zeroed = ColorAttachment { resolve: ObjectId::NONE, store: StoreOp::Store, clear: [0; 4], ..*color };
+        pass::begin(script, list, &BeginRenderPass::default(), &[zeroed]);
         script.push(Op::SetPipeline, [pipeline]);
         script.call(json!(["draw", 3, 1, alpha * 3, red | green << 10 | blue << 20]));
         script.push(Op::EndPass, []);

@@ -115,10 +115,7 @@ impl Root {
             let drawing = self.render_systems().into_iter().filter(|provider| provider.name != "null");
             return drawing.map(|it| (it.name.clone(), self.check_for_auto(&it.name).map(|()| it))).collect();
         }
-        let check = |provider: Arc<Provider>| {
-            let checked = self.check_allowed(&provider.name, beats_file);
-            (provider.name.clone(), checked.and_then(|()| self.check_no_crash(&provider.name)).map(|()| provider))
-        };
+        let check = |it: Arc<Provider>| (it.name.clone(), self.check_usable(&it.name, beats_file).map(|()| it));
         vec![self.backend(name).map_or_else(|error| (name.into(), Err(error)), check)]
     }
 
@@ -139,16 +136,20 @@ impl Root {
     }
 
     fn check_for_auto(&self, backend: &str) -> Result<()> {
-        self.check_allowed(backend, false).and_then(|()| self.check_no_crash(backend))?;
-        let state = self.0.state.lock();
-        let is_switched_on = state.allowed.contains_key(backend) || state.config.allows(backend).is_some();
-        drop(state);
-        match backend {
-            "gles" if !is_switched_on => {
-                self.check_for_auto("gl").map_err(|error| error.during("gles starts the same driver as gl"))
-            }
-            _ => Ok(()),
+        self.check_usable(backend, false)?;
+        if backend == "gles" && !self.has_switch(backend) {
+            self.check_usable("gl", false).map_err(|error| error.during("gles starts the same driver as gl"))?;
         }
+        Ok(())
+    }
+
+    fn has_switch(&self, backend: &str) -> bool {
+        let state = self.0.state.lock();
+        state.allowed.contains_key(backend) || state.config.allows(backend).is_some()
+    }
+
+    fn check_usable(&self, backend: &str, beats_file: bool) -> Result<()> {
+        self.check_allowed(backend, beats_file).and_then(|()| self.check_no_crash(backend))
     }
 
     fn check_allowed(&self, backend: &str, beats_file: bool) -> Result<()> {

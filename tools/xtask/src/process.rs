@@ -35,11 +35,11 @@ impl Run for Command {
     }
 }
 
-fn cannot_start(command: &Command) -> String {
+pub fn cannot_start(command: &Command) -> String {
     format!("cannot start {}", command.get_program().display())
 }
 
-fn failed(command: &Command, status: ExitStatus) -> String {
+pub fn failed(command: &Command, status: ExitStatus) -> String {
     let words: Vec<_> = command.get_args().map(|word| word.to_string_lossy()).collect();
     format!("`{} {}` ended with {status}", command.get_program().display(), words.join(" "))
 }

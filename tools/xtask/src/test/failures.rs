@@ -5,15 +5,17 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::process::{cannot_start, failed};
+
 /// Of each test.
 const MOST_LINES: usize = 30;
 
 /// Runs `cargo test`, and passes its output on.
 pub fn run_tests(cargo: &mut Command) -> Result<()> {
-    let mut child = cargo.stdout(Stdio::piped()).spawn().context("cannot start cargo")?;
+    let mut child = cargo.stdout(Stdio::piped()).spawn().with_context(|| cannot_start(cargo))?;
     let reports = pass_on(BufReader::new(child.stdout.take().context("cargo has no output")?), &mut io::stdout())?;
     let status = child.wait()?;
-    ensure!(status.success(), "cargo test ended with {status}{reports}");
+    ensure!(status.success(), "{}{reports}", failed(cargo, status));
     Ok(())
 }
 
