@@ -170,6 +170,22 @@ fn a_continuing_block_sees_the_values_of_its_loop() {
 }
 
 #[test]
+fn a_continue_leaves_every_switch_around_it() {
+    let wgsl = "@compute @workgroup_size(1) fn main(@builtin(local_invocation_index) zero: u32) {
+            var seen = 0u;
+            for (var i = zero; i < 4; i++) {
+                switch i & 1 {
+                    case 0: { switch i { case 2: { continue; } default: {} } seen += 10; }
+                    default: {}
+                }
+                seen += 1;
+            }
+            out[0] = seen;
+        }";
+    assert_computes(wgsl, &[0], &[13]);
+}
+
+#[test]
 fn the_driver_compiles_every_use_of_a_texture() {
     let wgsl = "
         @group(0) @binding(0) var near: sampler;

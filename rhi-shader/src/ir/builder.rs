@@ -169,12 +169,6 @@ impl Builder<'_> {
         self.add(Expression::Bitcast { expr, ty })
     }
 
-    /// An index of either sign, or a vector of them, as unsigned and less than `count`.
-    pub fn below(&mut self, index: Expr, count: Expr) -> Expr {
-        let (index, last) = (self.convert(index, Scalar::U32), self.with_uint(count, Op::Subtract, 1));
-        self.math(MathFunction::Min, index, &[last])
-    }
-
     pub fn part(&mut self, base: Expr, index: u32) -> Expr {
         self.add(Expression::AccessIndex { base, index })
     }

@@ -9,6 +9,11 @@ use naga::{Block, Expression, Function, LocalVariable, Module, Statement, Switch
 
 /// The changes of one pass. What it is shown has operands and blocks that are already the new function's.
 pub(crate) trait Rewrite {
+    /// Whether [`rewrite`] should rebuild a function at all.
+    fn concerns(&self, _: &Module, _: &Function) -> bool {
+        true
+    }
+
     /// Adds what comes before the code, and gives the value of each of the source's arguments.
     fn start(&mut self, b: &mut Builder, source: &Function) -> Result<Vec<Expr>> {
         Ok(b.keep_arguments(source))
@@ -46,12 +51,16 @@ impl Builder<'_> {
 /// Rebuilds every function in place.
 pub(crate) fn rewrite(module: &mut Module, pass: &mut impl Rewrite) -> Result<()> {
     for handle in module.functions.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
-        let source = std::mem::take(&mut module.functions[handle]);
-        module.functions[handle] = rebuild(module, &source, pass)?;
+        if pass.concerns(module, &module.functions[handle]) {
+            let source = std::mem::take(&mut module.functions[handle]);
+            module.functions[handle] = rebuild(module, &source, pass)?;
+        }
     }
     for index in 0..module.entry_points.len() {
-        let source = std::mem::take(&mut module.entry_points[index].function);
-        module.entry_points[index].function = rebuild(module, &source, pass)?;
+        if pass.concerns(module, &module.entry_points[index].function) {
+            let source = std::mem::take(&mut module.entry_points[index].function);
+            module.entry_points[index].function = rebuild(module, &source, pass)?;
+        }
     }
     Ok(())
 }

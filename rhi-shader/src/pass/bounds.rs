@@ -2,12 +2,27 @@
 
 use crate::{
     Result,
-    ir::{self, Builder, Expr},
+    ir::{self, Builder, Expr, Rewrite},
 };
-use naga::{ArraySize, Expression, MathFunction, Module, TypeInner};
+use naga::{ArraySize, BinaryOperator, Expression, Function, MathFunction, Module, Scalar, TypeInner};
 
 pub(crate) fn clamp_indices(module: &mut Module) -> Result<()> {
-    ir::rewrite_expressions(module, |b, expression| {
+    ir::rewrite(module, &mut Clamp)
+}
+
+struct Clamp;
+
+impl Rewrite for Clamp {
+    fn concerns(&self, module: &Module, function: &Function) -> bool {
+        function.expressions.iter().any(|(_, expression)| match *expression {
+            Expression::GlobalVariable(variable) => {
+                module.types[module.global_variables[variable].ty].inner.is_dynamically_sized(&module.types)
+            }
+            ref other => matches!(other, Expression::Access { .. }),
+        })
+    }
+
+    fn expression(&mut self, b: &mut Builder, expression: Expression) -> Result<Expr> {
         Ok(match expression {
             Expression::Access { base, index } => clamped(b, base, index),
             Expression::AccessIndex { base, index } if count(b, base).is_none() => {
@@ -16,7 +31,7 @@ pub(crate) fn clamp_indices(module: &mut Module) -> Result<()> {
             }
             other => b.add(other),
         })
-    })
+    }
 }
 
 /// The number of parts, unless it ends with the buffer.
@@ -29,14 +44,16 @@ fn count(b: &mut Builder, base: Expr) -> Option<u32> {
 }
 
 fn clamped(b: &mut Builder, base: Expr, index: Expr) -> Expr {
-    let count = match count(b, base) {
-        Some(count) => b.uint(count),
+    let last = match count(b, base) {
+        Some(count) => b.uint(count.saturating_sub(1)),
         None => {
             let (length, one) = (b.add(Expression::ArrayLength(base)), b.uint(1));
-            b.math(MathFunction::Max, length, &[one])
+            let count = b.math(MathFunction::Max, length, &[one]);
+            b.binary(count, BinaryOperator::Subtract, one)
         }
     };
-    let index = b.below(index, count);
+    let index = b.convert(index, Scalar::U32);
+    let index = b.math(MathFunction::Min, index, &[last]);
     b.element(base, index)
 }
 
@@ -48,7 +65,7 @@ mod tests {
     fn fixed_and_open_arrays_are_clamped() {
         let wgsl = "@group(0) @binding(0) var<storage, read_write> open: array<vec2i>;
             @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) { open[7][i] = 1; }";
-        let clamps = ["open[min(7u, (max(arrayLength((&open)), 1u) - 1u))]", "[min(i, (2u - 1u))] = 1i"];
+        let clamps = ["open[min(7u, (max(arrayLength((&open)), 1u) - 1u))]", "[min(i, 1u)] = 1i"];
         assert_has(&after(wgsl, super::clamp_indices), &clamps);
     }
 }

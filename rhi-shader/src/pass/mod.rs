@@ -3,7 +3,6 @@
 pub(crate) mod bounds;
 pub(crate) mod continuing;
 pub(crate) mod dead_branches;
-pub(crate) mod defined_arithmetic;
 pub(crate) mod discard;
 pub(crate) mod endless_loops;
 pub(crate) mod fall_through;
@@ -20,6 +19,5 @@ pub(crate) mod shifts;
 pub(crate) mod specialise_calls;
 pub(crate) mod texel_atomics;
 pub(crate) mod transposed_products;
-pub(crate) mod vector_indices;
 pub(crate) mod widening;
 pub(crate) mod zero_workgroup;

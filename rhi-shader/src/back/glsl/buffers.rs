@@ -1,51 +1,32 @@
-//! GLSL's block layouts differ from WGSL's for `matCx2`, `@align` and `@size`. So buffers and immediates are declared as
-//! arrays of 32-bit words, and each access goes to the words that WGSL's layout names.
+//! GLSL's block layouts differ from WGSL's for `matCx2`, `@align` and `@size`. Such buffers, those with atomics, and the
+//! immediates are declared as arrays of 32-bit words, and each access goes to the words that WGSL's layout names.
 
-use super::{Slots, text};
+use super::layout;
 use crate::{
     Layouts, Result,
     ir::{
-        self, Builder, Expr, Global, Rewrite, Ty, walk,
+        self, Builder, Expr, Global, Rewrite, Ty,
         words::{Buffer, Place},
     },
 };
 use naga::{
-    AddressSpace, AtomicFunction, Barrier, Expression, FastHashMap, FastIndexMap, MemoryDecorations, Module, Scalar,
+    AddressSpace, AtomicFunction, Expression, FastHashMap, FastHashSet, Function, GlobalVariable, Module, Scalar,
     Statement, TypeInner,
 };
 
-pub(super) fn as_words(module: &mut Module, slots: &mut Slots) -> Result<()> {
-    let mut shares = |it: &Statement| matches!(it, Statement::ControlBarrier(scope) | Statement::MemoryBarrier(scope) if scope.contains(Barrier::STORAGE));
-    if ir::functions(module).any(|function| walk::any_statement(&function.body, &mut shares)) {
-        let buffers = module
-            .global_variables
-            .iter_mut()
-            .filter(|(_, global)| matches!(global.space, AddressSpace::Storage { .. }));
-        buffers.for_each(|(_, global)| global.memory_decorations |= MemoryDecorations::COHERENT);
-    }
-    let mut pass =
-        Words { slots, layouts: Layouts::default(), variables: Default::default(), lengths: Default::default() };
-    ir::rewrite(module, &mut pass)?;
-    if pass.lengths.is_empty() {
-        return Ok(());
-    }
-    // Once and first: llvmpipe 25 gets wrong a length that is first asked for in a branch inside a loop.
-    ir::rewrite_entry_point(module, |b, source| {
-        for (&words, &length) in &pass.lengths {
-            let (words, length) = (b.global(words), b.global(length));
-            let value = b.add(Expression::ArrayLength(words));
-            b.store(length, value);
-        }
-        Ok(b.keep_arguments(source))
-    })
+pub(super) fn as_words(module: &mut Module) -> Result<()> {
+    let chosen = module.global_variables.iter().filter(|(_, variable)| match variable.space {
+        AddressSpace::Uniform | AddressSpace::Storage { .. } => !layout::is_kept(module, variable),
+        other => other == AddressSpace::Immediate,
+    });
+    let chosen = chosen.map(|(handle, _)| handle).collect();
+    ir::rewrite(module, &mut Words { chosen, layouts: Layouts::default(), variables: Default::default() })
 }
 
-struct Words<'a, 't> {
-    slots: &'a mut Slots<'t>,
+struct Words {
+    chosen: FastHashSet<Global>,
     layouts: Layouts,
     variables: FastHashMap<(Global, Scalar), Global>,
-    /// For each array of words that is measured, the private variable that has its length.
-    lengths: FastIndexMap<Global, Global>,
 }
 
 fn has_signed_atomics(module: &Module, ty: Ty) -> bool {
@@ -62,58 +43,52 @@ fn atomic(b: &mut Builder, pointer: Expr) -> Option<Scalar> {
     if let TypeInner::Atomic(scalar) = b.module.types[ty].inner { Some(scalar) } else { None }
 }
 
-impl Words<'_, '_> {
-    /// None unless it points into a buffer or the immediates.
+impl Words {
+    /// None unless it points into one of the chosen variables.
     fn place(&mut self, b: &mut Builder, pointer: Expr) -> Result<Option<Place>> {
         let (root, steps) = b.path(pointer);
         let Expression::GlobalVariable(global) = b.function.expressions[root] else { return Ok(None) };
-        let (space, ty) = (b.module.global_variables[global].space, b.module.global_variables[global].ty);
+        let GlobalVariable { space, ty, .. } = b.module.global_variables[global];
         let buffer = match space {
-            AddressSpace::Immediate => {
-                let rows = b.rows_type(self.layouts.of(b.module, ty).size());
-                Buffer::Rows(text::verbatim(b, rows, text::IMMEDIATES))
-            }
-            AddressSpace::Uniform => {
-                let rows = b.rows_type(self.layouts.of(b.module, ty).size());
-                Buffer::Rows(self.variable(b, global, Scalar::U32, rows)?)
-            }
+            _ if !self.chosen.contains(&global) => return Ok(None),
             // An atomic of the other sign gets a second block on the same binding, which counts against the driver's limit.
             AddressSpace::Storage { .. } => {
                 let usual = if has_signed_atomics(b.module, ty) { Scalar::I32 } else { Scalar::U32 };
                 let scalar = atomic(b, pointer).unwrap_or(usual);
                 let words = b.array_type(TypeInner::Scalar(scalar), None);
-                Buffer::Words(self.variable(b, global, scalar, words)?)
+                Buffer::Words(self.variable(b, global, scalar, words))
             }
-            _ => return Ok(None),
+            _ => {
+                let rows = b.rows_type(self.layouts.of(b.module, ty).size());
+                Buffer::Rows(self.variable(b, global, Scalar::U32, rows))
+            }
         };
         let whole = Place::new(buffer, self.layouts.of(b.module, ty));
         steps.into_iter().try_fold(whole, |place, step| place.step(b, step)).map(Some)
     }
 
-    fn variable(&mut self, b: &mut Builder, buffer: Global, scalar: Scalar, ty: Ty) -> Result<Expr> {
-        let slot = self.slots.locate(b.module, buffer)?.1;
-        let variable =
-            *self.variables.entry((buffer, scalar)).or_insert_with(|| self.slots.declare(b.module, buffer, ty, slot));
-        Ok(b.global(variable))
+    fn variable(&mut self, b: &mut Builder, buffer: Global, scalar: Scalar, ty: Ty) -> Expr {
+        let variable = *self.variables.entry((buffer, scalar)).or_insert_with(|| {
+            let variables = &mut b.module.global_variables;
+            variables.append(GlobalVariable { ty, ..variables[buffer].clone() }, Default::default())
+        });
+        b.global(variable)
     }
 }
 
-impl Rewrite for Words<'_, '_> {
+impl Rewrite for Words {
+    fn concerns(&self, _: &Module, function: &Function) -> bool {
+        let is_chosen = |it: &Expression| matches!(it, Expression::GlobalVariable(it) if self.chosen.contains(it));
+        function.expressions.iter().any(|(_, expression)| is_chosen(expression))
+    }
+
     fn expression(&mut self, b: &mut Builder, expression: Expression) -> Result<Expr> {
         let (Expression::Load { pointer } | Expression::ArrayLength(pointer)) = expression else {
             return Ok(b.add(expression));
         };
         let Some(place) = self.place(b, pointer)? else { return Ok(b.add(expression)) };
-        if let (Expression::ArrayLength(_), &Expression::GlobalVariable(words)) =
-            (expression, &b.function.expressions[place.all()])
-        {
-            let uint = b.ty(TypeInner::Scalar(Scalar::U32));
-            let length = self
-                .lengths
-                .entry(words)
-                .or_insert_with(|| ir::add_global(b.module, "words", AddressSpace::Private, uint, None));
-            let length = b.global(*length);
-            let total = b.load(length);
+        if let Expression::ArrayLength(_) = expression {
+            let total = b.add(Expression::ArrayLength(place.all()));
             return place.length(b, total);
         }
         let Some(scalar) = atomic(b, pointer) else {

@@ -1,31 +1,18 @@
 //! Writing GLSL for OpenGL 4.3 and OpenGL ES 3.1, and later.
-//!
-//! naga's writer leaves much of WGSL's meaning to chance, so passes first make a module that it gets right. What naga's
-//! IR cannot say is added to its text.
 
 mod buffers;
-mod es;
+mod layout;
+mod names;
 mod native;
-mod quirks;
-mod text;
-mod textures;
+mod writer;
 
-pub use es::{VIEWPORT, needs_first_vertex};
+pub use names::{FIRST_INSTANCE, IMMEDIATES, INDIRECT_SLOT, VIEWPORT, count_uniform, needs_first_vertex};
 pub use native::wrap;
-pub use text::{FIRST_INSTANCE, IMMEDIATES, count_uniform};
 
 use super::Program;
-use crate::{
-    Error, Result, Stage,
-    guard::contain,
-    ir::{self, Global, Ty},
-    pass,
-};
-use naga::{GlobalVariable, Module, ResourceBinding, TypeInner, back::glsl};
+use crate::{Result, Stage, guard::contain, ir::Global, pass};
+use naga::{GlobalVariable, Module, TypeInner};
 use rhi_abi::{BindingKind, DepthBias, Format};
-
-/// The uniform binding point from which a shader reads an indirect draw's first instance, without `draw_parameters`.
-pub const INDIRECT_SLOT: u32 = 0;
 
 /// A group and a binding number.
 pub type Binding = (u32, u32);
@@ -90,6 +77,22 @@ impl Target {
         self.version < 400
     }
 
+    /// A resource's place in the layout, and its binding point.
+    fn locate(&self, module: &Module, resource: Global) -> Result<(Binding, u8)> {
+        let GlobalVariable { name, binding, .. } = &module.global_variables[resource];
+        let found = self.slots.iter().find(|(at, ..)| Some(*at) == binding.map(|it| (it.group, it.binding)));
+        let missing = || error!(Interface, "the pipeline layout lacks `{}`", name.as_deref().unwrap_or_default());
+        found.map(|&(at, _, slot)| (at, slot)).ok_or_else(missing)
+    }
+
+    /// What ends a vertex shader.
+    fn to_clip_space(&self) -> impl Iterator<Item = String> + use<> {
+        // This puts the top row first in memory, so that textures, viewports and `position` need no flipping.
+        let flip = "gl_Position.y = -gl_Position.y;";
+        let depth = (!self.clip_control).then_some("gl_Position.z = gl_Position.z * 2.0 - gl_Position.w;");
+        [flip].into_iter().chain(depth).map(String::from)
+    }
+
     /// For the bindings that one stage uses, numbered in order within each kind.
     pub fn for_stage(stage: &Stage) -> Self {
         let mut this = Self { immediate_rows: stage.reflection().immediate_bytes.div_ceil(16), ..Self::default() };
@@ -127,67 +130,16 @@ pub fn standalone(stage: &Stage) -> Result<String> {
 pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result<String> {
     contain(|| {
         let Program { mut module, is_trusted } = program;
-        let (module, mut slots) = (&mut module, Slots { target, map: Default::default() });
-        super::plain_numbers::replace(module)?;
-        pass::specialise_calls::specialise(module, |ty| {
+        super::plain_numbers::replace(&mut module)?;
+        pass::specialise_calls::specialise(&mut module, |ty| {
             matches!(ty, TypeInner::Image { .. } | TypeInner::Sampler { .. })
         })?;
-        pass::defined_arithmetic::guard(module)?;
-        pass::shifts::mask(module)?;
         if !is_trusted {
-            pass::bounds::clamp_indices(module)?;
+            pass::bounds::clamp_indices(&mut module)?;
         }
-        pass::zero_workgroup::add(module)?;
-        buffers::as_words(module, &mut slots)?;
-        textures::combine(module, &mut slots, units, is_trusted)?;
-        pass::vector_indices::select(module)?;
-        pass::continuing::carry_values(module)?;
-        let needs_first_vertex = target.is_es() && es::reads_first_vertex(module);
-        if target.is_es() {
-            es::simplify(module)?;
-        }
-        quirks::avoid(module)?;
-        ir::compact(module);
-        pass::long_expressions::split(module);
-        let verbatim = text::take_verbatim(module);
-
-        let options = glsl::Options {
-            // For OpenGL ES it refuses what `es` makes up for, and otherwise writes the same.
-            version: glsl::Version::Desktop(if target.is_es() { 430 } else { target.version }),
-            // With these the writer keeps its own workarounds out of the way of those in `text` and `textures`.
-            writer_flags: glsl::WriterFlags::DRAW_PARAMETERS | glsl::WriterFlags::TEXTURE_SHADOW_LOD,
-            binding_map: slots.map,
-            zero_initialize_workgroup_memory: false,
-        };
-        let (stage, entry_point) = (module.entry_points[0].stage, module.entry_points[0].name.clone());
-        let (entry, mut written) =
-            (glsl::PipelineOptions { shader_stage: stage, entry_point, multiview: None }, String::new());
-        glsl::Writer::new(&mut written, module, &ir::analyse(module)?, &options, &entry, Default::default())
-            .and_then(|mut writer| writer.write())
-            .map_err(|error| Error::untranslatable(&error))?;
-        Ok(text::finish(target, stage, &written, &verbatim) + if needs_first_vertex { es::FIRST_VERTEX } else { "" })
+        pass::zero_workgroup::add(&mut module)?;
+        buffers::as_words(&mut module)?;
+        pass::continuing::carry_values(&mut module)?;
+        writer::write(&module, target, units, is_trusted)
     })
-}
-
-/// The variables that stand for resources, at OpenGL's binding points.
-struct Slots<'a> {
-    target: &'a Target,
-    map: glsl::BindingMap,
-}
-
-impl Slots<'_> {
-    /// A resource's place in the layout, and its binding point.
-    fn locate(&self, module: &Module, resource: Global) -> Result<(Binding, u8)> {
-        let GlobalVariable { name, binding, .. } = &module.global_variables[resource];
-        let found = self.target.slots.iter().find(|(at, ..)| Some(*at) == binding.map(|it| (it.group, it.binding)));
-        let missing = || error!(Interface, "the pipeline layout lacks `{}`", name.as_deref().unwrap_or_default());
-        found.map(|&(at, _, slot)| (at, slot)).ok_or_else(missing)
-    }
-
-    fn declare(&mut self, module: &mut Module, resource: Global, ty: Ty, slot: u8) -> Global {
-        let binding = ResourceBinding { group: 0, binding: self.map.len() as u32 };
-        self.map.insert(binding, slot);
-        let variable = GlobalVariable { binding: Some(binding), ty, ..module.global_variables[resource].clone() };
-        module.global_variables.append(variable, Default::default())
-    }
 }

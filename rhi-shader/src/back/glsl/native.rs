@@ -1,6 +1,6 @@
 //! The driver's own GLSL, passed through with macros that tell it where its bindings are.
 
-use super::{IMMEDIATES, Target, Unit, text};
+use super::{IMMEDIATES, Target, Unit};
 use rhi_abi::{BindingKind, Stages};
 
 /// The code between macros and a new `main`. Only directives come first, so its own `#extension`s stay valid.
@@ -29,7 +29,7 @@ pub fn wrap(code: &str, stage: Stages, entry_point: &str, target: &Target, units
     lines.extend(code.lines().map(|line| if is_version(&line) { String::new() } else { line.into() }));
     lines.push(format!("#undef {entry_point}\nvoid main() {{ _group_main();"));
     if stage == Stages::VERTEX {
-        lines.extend(text::to_clip_space(target));
+        lines.extend(target.to_clip_space());
     }
     lines.join("\n") + "}\n"
 }
