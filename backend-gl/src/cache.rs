@@ -11,18 +11,20 @@ use rhi_shader::glsl::{Binding, Unit};
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const NO_SAMPLER: Binding = (u32::MAX, 0);
 
-/// As [`Translator::translate`]. An entry is a line with five numbers for each texture unit so far, then the GLSL.
+/// As [`Translator::translate`], and whether the cache had it.
+///
+/// An entry is a line with five numbers for each texture unit so far, then the GLSL.
 pub(crate) fn translate(
     device: &Device,
     translator: &mut Translator,
     stage: Stages,
     shader: &ShaderStage,
-) -> Result<String> {
-    let Some(cache) = &device.cache else { return translator.translate(stage, shader) };
+) -> Result<(String, bool)> {
+    let Some(cache) = &device.cache else { return Ok((translator.translate(stage, shader)?, false)) };
     let key = translator.identify(CacheKey::new("glsl", rhi_shader::REVISION)).value(stage).stage(shader);
     if let Some((units, glsl)) = cache.get(&key).and_then(|entry| decode(&entry)) {
         translator.units = units;
-        return Ok(glsl);
+        return Ok((glsl, true));
     }
     let glsl = translator.translate(stage, shader)?;
     let numbers = translator.units.iter().flat_map(|&Unit { texture, sampler, first_mip }| {
@@ -31,7 +33,7 @@ pub(crate) fn translate(
     });
     let numbers: String = numbers.map(|number| format!("{number} ")).collect();
     cache.put(&key, format!("{numbers}\n{glsl}").as_bytes());
-    Ok(glsl)
+    Ok((glsl, false))
 }
 
 fn decode(entry: &[u8]) -> Option<(Vec<Unit>, String)> {

@@ -1,6 +1,11 @@
-//! A second context, on which a game's other threads compile while its frames go on.
+//! Where shaders are compiled. A game's other threads have a second context, so that its frames go on.
 
-use crate::{context::Display, gpu::Gpu, worker::Worker};
+use crate::{
+    context::{Context, Display},
+    gpu::Gpu,
+    worker::Worker,
+};
+use glow::HasContext;
 use rhi_abi::{
     LogKind,
     sdk::{Result, Startup},
@@ -8,6 +13,7 @@ use rhi_abi::{
 use std::sync::{
     OnceLock,
     atomic::{AtomicUsize, Ordering::Relaxed},
+    mpsc::{self, Receiver},
 };
 
 const NO_THREAD: usize = 0;
@@ -45,19 +51,11 @@ impl Compiler {
         }
     }
 
-    /// Runs work that makes a program: aside if another thread may be drawing, and otherwise on `main`.
-    pub fn call<T: Send>(&self, main: &Worker, work: impl FnOnce(&mut Gpu) -> Result<T> + Send) -> Result<T> {
+    /// Where to make a program: aside if another thread may be drawing, and otherwise on `main`.
+    pub fn job<'a>(&'a self, main: &'a Worker) -> Job<'a> {
         let is_alone = [NO_THREAD, this_thread()].contains(&self.submitter.load(Relaxed));
-        let Some(aside) = (!is_alone).then(|| self.worker.get_or_init(|| self.start(main)).as_ref()).flatten() else {
-            return main.call(work);
-        };
-        aside.call(|gpu| {
-            let made = work(gpu)?;
-            // Another context is sure to see only what has finished.
-            // SAFETY: the context is current.
-            unsafe { glow::HasContext::finish(&gpu.context.gl) };
-            Ok(made)
-        })
+        let aside = (!is_alone).then(|| self.worker.get_or_init(|| self.start(main)).as_ref()).flatten();
+        Job { worker: aside.unwrap_or(main), is_aside: aside.is_some(), first: None }
     }
 
     fn start(&self, main: &Worker) -> Option<Worker> {
@@ -67,5 +65,59 @@ impl Compiler {
         let tell =
             |error: &_| self.startup.log.write(LogKind::Info, format_args!("frames will wait for shaders: {error}"));
         started.inspect_err(tell).ok()
+    }
+}
+
+/// The making of one program.
+pub(crate) struct Job<'a> {
+    worker: &'a Worker,
+    is_aside: bool,
+    first: Option<Receiver<glow::Shader>>,
+}
+
+impl Job<'_> {
+    /// Lets the driver compile the first stage while the next is translated.
+    pub fn begin(&mut self, stage: u32, glsl: String) {
+        let (send, first) = mpsc::sync_channel(1);
+        self.first = Some(first);
+        self.worker.post(move |gpu| _ = compile(&gpu.context, stage, &glsl).map(|shader| send.send(shader)));
+    }
+
+    /// `work` is given the shader from [`Self::begin`], and deletes it.
+    pub fn finish<T: Send>(
+        mut self,
+        work: impl FnOnce(&mut Gpu, Option<glow::Shader>) -> Result<T> + Send,
+    ) -> Result<T> {
+        let (first, is_aside) = (self.first.take(), self.is_aside);
+        self.worker.call(move |gpu| {
+            let made = work(gpu, first.and_then(|first| first.try_recv().ok()))?;
+            if is_aside {
+                // Another context is sure to see only what has finished.
+                // SAFETY: the context is current.
+                unsafe { gpu.context.gl.finish() };
+            }
+            Ok(made)
+        })
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        if let Some(first) = self.first.take() {
+            // SAFETY: the context is current.
+            self.worker.post(move |gpu| _ = first.try_recv().map(|it| unsafe { gpu.context.gl.delete_shader(it) }));
+        }
+    }
+}
+
+/// It does not wait to learn whether the driver takes the GLSL.
+pub(crate) fn compile(context: &Context, stage: u32, glsl: &str) -> std::result::Result<glow::Shader, String> {
+    let gl = &context.gl;
+    // SAFETY: the context is current.
+    unsafe {
+        let shader = gl.create_shader(stage)?;
+        gl.shader_source(shader, glsl);
+        gl.compile_shader(shader);
+        Ok(shader)
     }
 }

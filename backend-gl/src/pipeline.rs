@@ -3,6 +3,7 @@
 use crate::{
     binding::{Counts, MAX_GROUPS, PipelineLayout},
     cache::{self, ProgramEntry},
+    compiler::{Job, compile},
     context::Context,
     convert,
     device::Device,
@@ -33,19 +34,28 @@ pub(crate) struct Program {
 impl Program {
     pub fn compute(device: &Device, layout: &PipelineLayout, desc: &ComputePipelineDesc) -> Result<Self> {
         let mut translator = Translator::new(&device.abilities, layout, desc.trusted);
-        let compute = cache::translate(device, &mut translator, Stages::COMPUTE, &desc.compute)?;
-        Self::new(device, &translator, &[(glow::COMPUTE_SHADER, &compute)], desc.label.get())
+        let (compute, _) = cache::translate(device, &mut translator, Stages::COMPUTE, &desc.compute)?;
+        Self::new(
+            device,
+            device.compiler.job(&device.worker),
+            &translator,
+            &[(glow::COMPUTE_SHADER, &compute)],
+            desc.label.get(),
+        )
     }
 
-    fn new(device: &Device, translator: &Translator, stages: &[(u32, &str)], label: &str) -> Result<Self> {
+    fn new(device: &Device, job: Job, translator: &Translator, stages: &[(u32, &str)], label: &str) -> Result<Self> {
         let entry = ProgramEntry::new(device, stages);
         let (stored, mut fresh) = (entry.as_ref().and_then(ProgramEntry::get), None);
-        let program = device.compiler.call(&device.worker, |gpu| {
+        let program = job.finish(|gpu, first| {
             let name = match stored.and_then(|binary| cache::load_program(&gpu.context, &binary)) {
-                Some(name) => name,
-                None if entry.is_none() => link(&gpu.context, stages)?,
-                None => link_with_hint(&gpu.context, stages, true)
-                    .inspect(|&name| fresh = cache::save_program(&gpu.context, name))?,
+                Some(name) => {
+                    // SAFETY: the context is current.
+                    first.inspect(|&unused| unsafe { gpu.context.gl.delete_shader(unused) });
+                    name
+                }
+                None => link_after(&gpu.context, first, stages, entry.is_some())
+                    .inspect(|&name| fresh = entry.as_ref().and_then(|_| cache::save_program(&gpu.context, name)))?,
             };
             gpu.context.label(glow::PROGRAM, name.0, label);
             // SAFETY: the context is current.
@@ -68,26 +78,30 @@ impl Program {
 
 /// Compiles and links GLSL.
 pub(crate) fn link(context: &Context, stages: &[(u32, &str)]) -> Result<glow::Program> {
-    link_with_hint(context, stages, false)
+    link_after(context, None, stages, false)
 }
 
-fn link_with_hint(context: &Context, stages: &[(u32, &str)], retrievable: bool) -> Result<glow::Program> {
+/// `first` is the first stage, if that has been compiled.
+fn link_after(
+    context: &Context,
+    mut first: Option<glow::Shader>,
+    stages: &[(u32, &str)],
+    retrievable: bool,
+) -> Result<glow::Program> {
     let gl = &context.gl;
     // SAFETY: the context is current. A deleted shader lives while it is attached.
     unsafe {
         let program = gl.create_program().map_err(Error::failed)?;
         gl.program_binary_retrievable_hint(program, retrievable);
-        let compile = |&(stage, source): &(u32, &str)| {
-            let shader = gl.create_shader(stage)?;
+        let attach = |&(stage, source): &(u32, &str)| {
+            let shader = first.take().map_or_else(|| compile(context, stage, source), Ok)?;
             gl.attach_shader(program, shader);
-            gl.shader_source(shader, source);
-            gl.compile_shader(shader);
             let outcome =
                 if gl.get_shader_compile_status(shader) { Ok(()) } else { Err(gl.get_shader_info_log(shader)) };
             gl.delete_shader(shader);
             outcome
         };
-        let linked = stages.iter().try_for_each(compile).and_then(|()| {
+        let linked = stages.iter().try_for_each(attach).and_then(|()| {
             gl.link_program(program);
             if gl.get_program_link_status(program) { Ok(program) } else { Err(gl.get_program_info_log(program)) }
         });
@@ -128,8 +142,13 @@ impl RenderPipeline {
             let scale = if is_scaled { device.worker.call(|gpu| gpu.bias_scale(format))? } else { 1.0 };
             fixed.depth.bias = [bias.constant as f32 * scale, bias.slope, bias.clamp];
         }
-        let vertex = cache::translate(device, &mut translator, Stages::VERTEX, &desc.vertex)?;
-        let fragment = cache::translate(device, &mut translator, Stages::FRAGMENT, &desc.fragment)?;
+        let mut job = device.compiler.job(&device.worker);
+        let (vertex, was_cached) = cache::translate(device, &mut translator, Stages::VERTEX, &desc.vertex)?;
+        // Otherwise the program may be cached too.
+        if !was_cached {
+            job.begin(glow::VERTEX_SHADER, vertex.clone());
+        }
+        let (fragment, _) = cache::translate(device, &mut translator, Stages::FRAGMENT, &desc.fragment)?;
 
         let (mut attributes, mut streams) = (Vec::new(), Vec::new());
         for (slot, stream) in (0..).zip(desc.streams.iter()) {
@@ -159,7 +178,7 @@ impl RenderPipeline {
         }
         let topology = convert::topology(desc.topology)?;
         let stages = [(glow::VERTEX_SHADER, &*vertex), (glow::FRAGMENT_SHADER, &*fragment)];
-        let program = Program::new(device, &translator, &stages, desc.label.get())?;
+        let program = Program::new(device, job, &translator, &stages, desc.label.get())?;
         let reorders =
             device.abilities.lacks_first_vertex && topology != glow::POINTS && shader::needs_first_vertex(&fragment);
         Ok(Self { program, topology, reorders, fixed, attributes, streams })

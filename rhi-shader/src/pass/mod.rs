@@ -4,6 +4,7 @@ pub(crate) mod bounds;
 pub(crate) mod continuing;
 pub(crate) mod dead_branches;
 pub(crate) mod discard;
+pub(crate) mod early_exits;
 pub(crate) mod endless_loops;
 pub(crate) mod fall_through;
 pub(crate) mod fixed_view;

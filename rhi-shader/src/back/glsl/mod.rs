@@ -140,6 +140,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         pass::zero_workgroup::add(&mut module)?;
         buffers::as_words(&mut module)?;
         pass::continuing::carry_values(&mut module)?;
+        pass::early_exits::nest(&mut module);
         writer::write(&module, target, units, is_trusted)
     })
 }

@@ -62,7 +62,11 @@ impl Writer<'_> {
             TypeInner::Struct { ref members, .. } => {
                 let name = self.once(Item::Struct(ty), |this| {
                     let (name, members) = (this.new_name(name.as_deref()), this.members(members)?);
-                    this.declare(format_args!("struct {name} {members}"));
+                    let declaration = format!("struct {name} {members}");
+                    match this.is_interface(ty) {
+                        true => this.interface_structs.push((name.clone(), declaration + ";\n")),
+                        false => this.declare(declaration),
+                    }
                     Ok(name)
                 });
                 Ok((name?, String::new()))

@@ -60,6 +60,11 @@ impl Writer<'_> {
         self.statements(&function.body)
     }
 
+    pub(super) fn is_interface(&self, ty: Ty) -> bool {
+        let function = &self.module.entry_points[0].function;
+        function.arguments.iter().map(|it| it.ty).chain(function.result.as_ref().map(|it| it.ty)).any(|it| it == ty)
+    }
+
     fn ports(&self, ty: Ty, binding: &Option<Binding>) -> Vec<(Ty, Binding)> {
         match &self.module.types[ty].inner {
             TypeInner::Struct { members, .. } => {

@@ -59,6 +59,8 @@ struct Writer<'a> {
     names: FastHashMap<Item, String>,
     names_made: usize,
     declarations: String,
+    /// The name and declaration of each struct of inputs or outputs. Mostly only their members are used.
+    interface_structs: Vec<(String, String)>,
     /// What `main` begins with.
     prologue: String,
     code: String,
@@ -101,6 +103,7 @@ pub(super) fn write(module: &Module, target: &Target, units: &mut Vec<Unit>, is_
         names: FastHashMap::default(),
         names_made: 0,
         declarations: String::new(),
+        interface_structs: Vec::new(),
         prologue: String::new(),
         code: String::new(),
         indent: 1,
@@ -110,14 +113,15 @@ pub(super) fn write(module: &Module, target: &Target, units: &mut Vec<Unit>, is_
     let functions = writer.separate_functions()?;
     writer.entry_point()?;
 
-    let Writer { extensions, declarations, prologue, code, needs_first_vertex, .. } = writer;
+    let Writer { extensions, declarations, interface_structs, prologue, code, needs_first_vertex, .. } = writer;
+    let rest = format!("{declarations}{functions}\nvoid main() {{\n{prologue}{code}}}\n");
+    let structs =
+        String::from_iter(interface_structs.into_iter().filter_map(|(name, it)| rest.contains(&name).then_some(it)));
     let (version, extensions) = (target.version, String::from_iter(extensions));
     let (profile, precision) =
         if target.is_es() { ("es", "precision highp float;\nprecision highp int;\n") } else { ("core", "") };
     let note = if needs_first_vertex { names::FIRST_VERTEX } else { "" };
-    Ok(format!(
-        "#version {version} {profile}\n{extensions}{precision}{declarations}{functions}\nvoid main() {{\n{prologue}{code}}}\n{note}"
-    ))
+    Ok(format!("#version {version} {profile}\n{extensions}{precision}{structs}{rest}{note}"))
 }
 
 fn lacking(what: impl std::fmt::Debug) -> Error {

@@ -61,9 +61,10 @@ impl Writer<'_> {
         };
         self.line(format_args!("if ({test}) {{"));
         self.indented(|this| this.statements(first))?;
-        if !second.is_empty() {
+        let otherwise = self.aside(|this| this.statements(second))?;
+        if !otherwise.is_empty() {
             self.line("} else {");
-            self.indented(|this| this.statements(second))?;
+            self.code += &otherwise;
         }
         self.line("}");
         Ok(())

@@ -51,9 +51,9 @@ fn a_pointer_keeps_the_index_that_it_was_made_with() {
 }
 
 #[test]
-fn only_a_function_with_one_call_and_no_early_return_is_written_in_its_caller() {
+fn only_a_function_with_one_call_and_no_return_from_a_loop_is_written_in_its_caller() {
     let functions = "fn once(x: u32) -> u32 { return x + 1; } fn twice(x: u32) -> u32 { return x + 2; }
-        fn early(x: u32) -> u32 { if x == 0 { return 1; } return 2; }";
+        fn early(x: u32) -> u32 { loop { if x == 0 { return 1; } break; } return 2; }";
     let text = computing(functions, "out[0] = twice(twice(early(once(id.x))));");
     assert_has(&text, &["uint twice(uint x) {", "uint early(uint x) {", "early(gl_WorkGroupID.x + 1u);"]);
     assert!(!text.contains("once"), "{text}");
@@ -63,7 +63,7 @@ fn only_a_function_with_one_call_and_no_early_return_is_written_in_its_caller() 
 fn a_loop_has_a_flag_only_if_a_continue_must_reach_more_than_assignments() {
     let text = |continuing| {
         let body = format!(
-            "loop {{ if out[0] == 1 {{ continue; }} if out[1] == 1 {{ break; }} continuing {{ {continuing} }} }}"
+            "loop {{ if out[0] == 1 {{ if id.x == 0 {{ continue; }} }} if out[1] == 1 {{ break; }} continuing {{ {continuing} }} }}"
         );
         computing("", &body)
     };
