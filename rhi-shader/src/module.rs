@@ -67,6 +67,8 @@ pub struct StageOptions {
     pub layout: Vec<(u32, LayoutEntry)>,
     /// The value of `view_index`.
     pub view: u32,
+    /// Whether the pipeline draws lines or triangles, so that its vertex stage need not give a point's size.
+    pub draws_no_points: bool,
 }
 
 /// One entry point, with its constants filled in.
@@ -75,7 +77,7 @@ pub struct Stage {
     module: Module,
     /// Its place among the module's entry points.
     entry: usize,
-    options: StageOptions,
+    pub(crate) options: StageOptions,
     neighbour: Option<Neighbour>,
     reflection: Arc<Reflection>,
     pub(crate) ir: Arc<Ir>,
@@ -188,7 +190,10 @@ impl Module {
             match &self.0.origin {
                 Origin::Wgsl(_, ir) if values.is_empty() => Ok((ir.clone(), entry)),
                 Origin::Wgsl(text, ir) => guarded(|| {
-                    let (text, open) = front::wgsl::overrides::specialise(text, name, &values);
+                    if let Some(filled) = front::wgsl::plain_overrides::fill(ir, &values) {
+                        return Ok((filled.into(), entry));
+                    }
+                    let (text, open) = front::wgsl::overrides::specialise(text, Some(name), &values);
                     check_unused(&open, &ir.module, entry)?;
                     let ir = front::wgsl::read(&text)?;
                     // Another entry point stays in the text if this one has a local of its name.

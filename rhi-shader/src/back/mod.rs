@@ -136,8 +136,7 @@ impl Stage {
     }
 
     pub(crate) fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
-        let name = self.to_string();
         crate::guard::guarded(write)
-            .map_err(|error| if error.message.starts_with(&name) { error } else { error.during(name) })
+            .map_err(|error| if error.message.starts_with(&self.to_string()) { error } else { error.during(self) })
     }
 }

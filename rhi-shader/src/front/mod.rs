@@ -25,7 +25,7 @@ pub(crate) struct Ir {
 
 impl Ir {
     /// The spans of the module point into `text`.
-    fn validate(mut module: Module, text: Option<&Text>) -> Result<Self> {
+    fn validate(module: Module, text: Option<&Text>) -> Result<Self> {
         let validate = |capabilities| {
             let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
             info.map_err(|error| message::of_validation(&error, text))
@@ -33,7 +33,6 @@ impl Ir {
         let portable = validate(features::PORTABLE);
         let (is_portable, info) = (portable.is_ok(), portable.or_else(|_| validate(features::accepted()))?);
         limits::check_values(&module, &info)?;
-        pass::long_expressions::split(&mut module);
         Ok(Self { module, info, declared: Declared::default(), wgsl: None, is_portable })
     }
 

@@ -32,6 +32,12 @@ impl<'m> Builder<'m> {
         Self { module, function, span: Span::UNDEFINED, block: Block::new(), types: Vec::new() }
     }
 
+    /// For more code in a function that has some, which its values cannot take part in. Its body must be taken out first.
+    pub fn beside(module: &'m mut Module, function: Function) -> Self {
+        let types = vec![TypeResolution::Value(TypeInner::Scalar(Scalar::BOOL)); function.expressions.len()];
+        Self { types, ..Self::new(module, function) }
+    }
+
     pub fn finish(self) -> Function {
         Function { body: self.block, ..self.function }
     }

@@ -6,8 +6,8 @@ use crate::{
     ir::{self, Expr, walk},
 };
 use naga::{
-    BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, Module, RelationalFunction,
-    Scalar, Statement, VectorSize,
+    BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, MathFunction, Module,
+    RelationalFunction, Scalar, Statement, VectorSize,
 };
 
 pub(crate) fn are_needed(module: &Module) -> bool {
@@ -73,10 +73,11 @@ impl Code<'_> {
         let is_signed = self.module.types[self.function.local_variables[counter].ty].inner.scalar()? == Scalar::I32;
         let [least, most] = if is_signed { [i32::MIN.into(), i32::MAX.into()] } else { [0, i64::from(u32::MAX)] };
         // With a bound that is not known, the worst is assumed.
-        let (step, bound) = (self.integer(step).filter(|&step| step > 0)?, self.integer(bound));
+        let (step, highest, bound) =
+            (self.integer(step).filter(|&step| step > 0)?, self.highest(bound), self.integer(bound));
         Some(match (test, change) {
-            (Op::Less, Op::Add) => bound.unwrap_or(most) - 1 + step <= most,
-            (Op::LessEqual, Op::Add) => bound? + step <= most,
+            (Op::Less, Op::Add) => highest.unwrap_or(most) - 1 + step <= most,
+            (Op::LessEqual, Op::Add) => highest? + step <= most,
             (Op::Greater, Op::Subtract) => bound.unwrap_or(least) + 1 - step >= least,
             (Op::GreaterEqual, Op::Subtract) => bound? - step >= least,
             (Op::Greater, Op::ShiftRight) => bound? >= 0 && step < 32,
@@ -97,6 +98,21 @@ impl Code<'_> {
         if let Expression::LocalVariable(variable) = self.function.expressions[pointer] { Some(variable) } else { None }
     }
 
+    /// What an integer cannot be above, if that is known.
+    fn highest(&self, value: Expr) -> Option<i64> {
+        let of_operand = |value| match self.function.expressions[value] {
+            // A binding's size is 32 bits of bytes, and an element has two at least.
+            Expression::ArrayLength(_) => Some(i64::from(u32::MAX / 2)),
+            _ => self.integer(value),
+        };
+        match self.function.expressions[value] {
+            Expression::Math { fun: MathFunction::Min, arg, arg1: Some(other), .. } => {
+                [arg, other].into_iter().filter_map(of_operand).min()
+            }
+            _ => of_operand(value),
+        }
+    }
+
     fn integer(&self, value: Expr) -> Option<i64> {
         walk::integer(self.module, self.function, value)
     }
@@ -107,7 +123,9 @@ mod tests {
     use crate::testing::{after, assert_has};
 
     fn ends(code: &str) -> bool {
-        let wgsl = format!("const N = 4u; fn reset(p: ptr<function, u32>) {{ *p = 0; }} fn f(n: u32) {{ {code} }}");
+        let wgsl = format!(
+            "const N = 4u; var<storage> all: array<u32>; fn reset(p: ptr<function, u32>) {{ *p = 0; }} fn f(n: u32) {{ {code} }}"
+        );
         !super::are_needed(&naga::front::wgsl::parse_str(&wgsl).unwrap())
     }
 
@@ -116,6 +134,8 @@ mod tests {
         for head in [
             "var i = 0u; i < n; i++",
             "var i = 0u; i <= N; i += 3",
+            "var i = n; i < arrayLength(&all); i += 64",
+            "var i = n; i <= min(n, 100); i += 2",
             "var i = 9; i >= 0; i--",
             "var i = 9u; i > n; i--",
             "var i = n; i > 0; i >>= 1",
@@ -140,6 +160,8 @@ mod tests {
         for code in [
             "for (var i = 0u; i <= n; i++) {}",
             "for (var i = 0u; i < n; i += 2) {}",
+            "for (var i = 0u; i < max(n, 9); i += 2) {}",
+            "for (var i = 0u; i < min(n, 0xffffffff); i += 2) {}",
             "for (var i = 0u; i <= 0xffffffff; i++) {}",
             "for (var i = 9u; i >= 0; i--) {}",
             "for (var i = 9u; i > 0; i -= 2) {}",

@@ -4,7 +4,7 @@
 
 use crate::{
     Result,
-    ir::{self, Builder, Expr, Ty},
+    ir::{Builder, Expr, Ty},
 };
 use naga::{AddressSpace, ArraySize, Barrier, BinaryOperator, BuiltIn, Module, Scalar, Statement, TypeInner};
 
@@ -26,16 +26,18 @@ pub(crate) fn add(module: &mut Module) -> Result<()> {
     let variables = module.global_variables.iter().filter(|(_, variable)| is_own(module, variable.space));
     let variables: Vec<_> = variables.map(|(handle, variable)| (handle, variable.ty)).collect();
     let lanes = module.entry_points[0].workgroup_size.iter().fold(1, |lanes, &size| size.saturating_mul(lanes));
-    ir::rewrite_entry_point(module, |b, source| {
-        let (arguments, lane) =
-            (b.keep_arguments(source), b.built_in(BuiltIn::LocalInvocationIndex, TypeInner::Scalar(Scalar::U32)));
-        for &(variable, ty) in &variables {
-            let pointer = b.global(variable);
-            zero(b, pointer, ty, Some((lane, lanes)))?;
-        }
-        b.push(Statement::ControlBarrier(Barrier::WORK_GROUP));
-        Ok(arguments)
-    })
+    let mut function = std::mem::take(&mut module.entry_points[0].function);
+    let body = std::mem::take(&mut function.body);
+    let mut b = Builder::beside(module, function);
+    let lane = b.built_in(BuiltIn::LocalInvocationIndex, TypeInner::Scalar(Scalar::U32));
+    for (variable, ty) in variables {
+        let pointer = b.global(variable);
+        zero(&mut b, pointer, ty, Some((lane, lanes)))?;
+    }
+    b.push(Statement::ControlBarrier(Barrier::WORK_GROUP));
+    b.extend(body);
+    module.entry_points[0].function = b.finish();
+    Ok(())
 }
 
 /// Zeroes all of it, or the share of one invocation out of so many.

@@ -1,6 +1,6 @@
 //! Splitting source into words, numbers and signs, without understanding it.
 
-use crate::Result;
+use crate::{Error, Result};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,14 +28,19 @@ impl Token<'_> {
 
     /// Refuses a character that looks like a space, or like nothing, and is neither.
     pub fn check_visible(&self) -> Result<()> {
-        let Some(letter) = self.text.chars().next().filter(|&letter| is_invisible(letter)) else { return Ok(()) };
+        let is_odd = |&letter: &char| !letter.is_ascii_graphic() && is_invisible(letter);
+        self.text.chars().next().filter(is_odd).map_or(Ok(()), |letter| Err(self.invisible(letter)))
+    }
+
+    #[cold]
+    fn invisible(&self, letter: char) -> Error {
         let name = match letter {
             '\u{a0}' | '\u{2007}' | '\u{202f}' => "a no-break space",
             '\u{200b}' | '\u{2060}' | '\u{feff}' => "a zero-width space",
             _ if letter.is_control() => "a control character",
             _ => "a typographic space",
         };
-        Err(error!(Invalid, "there is {name} (U+{:04X}) here; use a plain space", u32::from(letter)).at(self.range()))
+        error!(Invalid, "there is {name} (U+{:04X}) here; use a plain space", u32::from(letter)).at(self.range())
     }
 }
 
@@ -52,6 +57,20 @@ pub(crate) fn tokens(text: &str, dialect: Dialect) -> impl Iterator<Item = Token
     std::iter::from_fn(move || {
         loop {
             let (start, rest) = (offset, &text[offset..]);
+            // Most of a text is these, so they go first.
+            let length = match rest.as_bytes() {
+                [b' ', ..] => {
+                    offset += 1;
+                    continue;
+                }
+                [b'(' | b')' | b',' | b';' | b'{' | b'}' | b'[' | b']' | b'@', ..] => 1,
+                [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => word_length(rest),
+                _ => 0,
+            };
+            if length > 0 {
+                offset += length;
+                return Some(Token { text: &rest[..length], start });
+            }
             let first = rest.chars().next()?;
             if let Some(length) = blank_length(rest, first, dialect) {
                 offset += length;
@@ -74,12 +93,20 @@ fn is_in_word(letter: char) -> bool {
     }
 }
 
+fn word_length(text: &str) -> usize {
+    let ascii = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(text.len());
+    match text.as_bytes().get(ascii) {
+        Some(0x80..) => text.find(|letter| !is_in_word(letter)).unwrap_or(text.len()),
+        _ => ascii,
+    }
+}
+
 fn token_length(rest: &str, first: char, dialect: Dialect) -> usize {
     if is_number(rest) {
         return number_length(rest.as_bytes());
     }
     if is_in_word(first) {
-        return rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len());
+        return word_length(rest);
     }
     match (rest.as_bytes(), dialect) {
         ([b'>', ..], Dialect::Wgsl) => 1,

@@ -70,12 +70,13 @@ impl Stage {
     pub fn spirv(&self) -> Result<Vec<u32>> {
         let is_newer =
             self.reflection().features.intersects(Features::BINDLESS | Features::RAY_QUERY | Features::MESH_SHADERS);
+        let choices = Choices { is_trusted: self.is_trusted, is_newer, draws_no_points: self.options.draws_no_points };
         let words = self.write(|| {
             let (module, remedies) = (&self.ir.module, remedies(&self.ir.module, self.is_trusted));
             if remedies.is_empty() && self.ir.is_portable && !pass::discard::needs_helper(module, self.index) {
-                return write(module, &self.ir.info, self.index, self.is_trusted, is_newer);
+                return write(module, &self.ir.info, self.index, choices);
             }
-            self.program()?.write_with(&remedies, is_newer)
+            self.program()?.write_with(&remedies, choices)
         })?;
         Ok(if self.is_lowered && is_newer { arrays::apply(&words) } else { words })
     }
@@ -96,14 +97,15 @@ impl Program {
             }
             let has_arrays = self.module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::BindingArray { .. }));
             let remedies = remedies(&self.module, self.is_trusted);
-            let words = self.write_with(&remedies, true)?;
+            let choices = Choices { is_trusted: self.is_trusted, is_newer: true, draws_no_points: false };
+            let words = self.write_with(&remedies, choices)?;
             Ok(if has_arrays { arrays::apply(&words) } else { words })
         })
     }
 
-    fn write_with(mut self, remedies: &[&Remedy], is_newer: bool) -> Result<Vec<u32>> {
+    fn write_with(mut self, remedies: &[&Remedy], choices: Choices) -> Result<Vec<u32>> {
         remedies.iter().try_for_each(|(_, pass)| pass(&mut self.module))?;
-        write(&self.module, &ir::analyse(&self.module)?, 0, self.is_trusted, is_newer)
+        write(&self.module, &ir::analyse(&self.module)?, 0, choices)
     }
 }
 
@@ -112,7 +114,17 @@ fn remedies(module: &Module, is_trusted: bool) -> Vec<&'static Remedy> {
     all.filter(|(is_needed, _)| is_needed(module)).collect()
 }
 
-fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool, is_newer: bool) -> Result<Vec<u32>> {
+#[derive(Clone, Copy, Default)]
+struct Choices {
+    is_trusted: bool,
+    /// Whether it is SPIR-V 1.4.
+    is_newer: bool,
+    draws_no_points: bool,
+}
+
+fn write(module: &Module, info: &ModuleInfo, index: usize, choices: Choices) -> Result<Vec<u32>> {
+    let Choices { is_trusted, is_newer, draws_no_points } = choices;
+    let point_size = if draws_no_points { WriterFlags::empty() } else { WriterFlags::FORCE_POINT_SIZE };
     let policy = if is_trusted { BoundsCheckPolicy::Unchecked } else { BoundsCheckPolicy::Restrict };
     let options = spv::Options {
         lang_version: (1, if is_newer { 4 } else { 3 }),
@@ -120,7 +132,7 @@ fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool, is_
             max_mesh_workgroups_per_dim: MAX_MESH_GRID_SIDE,
             max_mesh_workgroups_total: MAX_MESH_GRID,
         }),
-        flags: WriterFlags::FORCE_POINT_SIZE | WriterFlags::CLAMP_FRAG_DEPTH | WriterFlags::LABEL_VARYINGS,
+        flags: point_size | WriterFlags::CLAMP_FRAG_DEPTH | WriterFlags::LABEL_VARYINGS,
         capabilities: Some(CAPABILITIES.into_iter().chain(OPTIONAL).collect()),
         // NVIDIA lacks it, so such inputs and outputs are converted.
         use_storage_input_output_16: false,
@@ -136,6 +148,13 @@ fn write(module: &Module, info: &ModuleInfo, index: usize, is_trusted: bool, is_
     };
     let entry = &module.entry_points[index];
     let entry = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-    let words = spv::write_vec(module, info, &options, Some(&entry)).map_err(|error| Error::untranslatable(&error))?;
-    plain_types::apply(&patch::apply(&words)).map_err(|error| Error::untranslatable(&error))
+    let mut words =
+        spv::write_vec(module, info, &options, Some(&entry)).map_err(|error| Error::untranslatable(&error))?;
+    if patch::may_be_needed(&words) {
+        words = patch::apply(&words);
+    }
+    if plain_types::may_be_needed(&words) {
+        words = plain_types::apply(&words).map_err(|error| Error::untranslatable(&error))?;
+    }
+    Ok(words)
 }

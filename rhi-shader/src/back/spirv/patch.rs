@@ -14,6 +14,17 @@ const NOT_SAMPLED: u32 = 2;
 const SUBGROUP_SEMANTICS: u32 = 0x88;
 const BUFFER_AND_WORKGROUP_MEMORY: u32 = 0x140;
 
+pub(super) fn may_be_needed(module: &[u32]) -> bool {
+    instructions(module).any(|instruction| {
+        matches!(
+            instruction,
+            (DECORATE, [_, BUILT_IN, SAMPLE_MASK])
+                | (IMAGE_QUERY_SIZE | IMAGE_QUERY_SIZE_LOD, _)
+                | (CONSTANT, [_, _, SUBGROUP_SEMANTICS])
+        )
+    })
+}
+
 pub(super) fn apply(module: &[u32]) -> Vec<u32> {
     let mask = |instruction: (u32, &[u32])| match instruction {
         (DECORATE, &[variable, BUILT_IN, SAMPLE_MASK]) => Some(variable),

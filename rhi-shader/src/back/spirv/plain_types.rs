@@ -4,7 +4,7 @@
 //! plain twin, and a value that is loaded or stored whole is converted. `OpCopyLogical` would need SPIR-V 1.4.
 
 use super::words::*;
-use std::collections::HashMap;
+use naga::FastHashMap;
 
 const WORKGROUP: u32 = 4;
 const NO_CONTROL: u32 = 0;
@@ -27,18 +27,22 @@ enum Toward {
     LaidOut,
 }
 
+pub(super) fn may_be_needed(module: &[u32]) -> bool {
+    instructions(module).any(|instruction| matches!(instruction, (TYPE_POINTER, [_, WORKGROUP, _])))
+}
+
 pub(super) fn apply(module: &[u32]) -> Result<Vec<u32>, TooLong> {
     let mut pass = Pass {
         out: Rewrite::of(module),
-        constants: HashMap::new(),
-        composites: HashMap::new(),
-        twins: HashMap::new(),
-        converters: HashMap::new(),
+        constants: FastHashMap::default(),
+        composites: FastHashMap::default(),
+        twins: FastHashMap::default(),
+        converters: FastHashMap::default(),
         signatures: Vec::new(),
         functions: Vec::new(),
     };
     // The laid-out type that a pointer, or a pointer's type, pointed to.
-    let mut pointees = HashMap::new();
+    let mut pointees = FastHashMap::default();
     let mut first_function = None;
     for (opcode, operands) in instructions(module) {
         match (opcode, operands) {
@@ -80,10 +84,10 @@ pub(super) fn apply(module: &[u32]) -> Result<Vec<u32>, TooLong> {
 
 struct Pass<'a> {
     out: Rewrite,
-    constants: HashMap<u32, u32>,
-    composites: HashMap<u32, Composite<'a>>,
-    twins: HashMap<u32, u32>,
-    converters: HashMap<(u32, Toward), u32>,
+    constants: FastHashMap<u32, u32>,
+    composites: FastHashMap<u32, Composite<'a>>,
+    twins: FastHashMap<u32, u32>,
+    converters: FastHashMap<(u32, Toward), u32>,
     signatures: Vec<u32>,
     functions: Vec<u32>,
 }
@@ -161,7 +165,7 @@ mod tests {
     fn written(wgsl: &str) -> Result<Vec<u32>, String> {
         let mut module = naga::front::wgsl::parse_str(wgsl).unwrap();
         crate::pass::zero_workgroup::add(&mut module).unwrap();
-        super::super::write(&module, &crate::ir::analyse(&module).unwrap(), 0, false, false)
+        super::super::write(&module, &crate::ir::analyse(&module).unwrap(), 0, Default::default())
             .map_err(|error| error.to_string())
     }
 

@@ -131,6 +131,7 @@ impl Binary {
         pass::pointer_arguments::simplify(&mut module)?;
         pass::held_constants::for_validation(&mut module)?;
         limits::check_structure(&module)?;
+        pass::long_expressions::split(&mut module);
         Ok(Ir { declared: reader.declared, ..Ir::validate(module, text)? })
     }
 }

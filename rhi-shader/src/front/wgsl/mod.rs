@@ -7,6 +7,7 @@ mod imports;
 mod long_functions;
 mod nested_alignment;
 pub(crate) mod overrides;
+pub(crate) mod plain_overrides;
 
 use super::{Ir, features, message};
 use crate::{
@@ -42,6 +43,11 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
         (module, in_pieces) = parse(text)?;
     }
     limits::check_structure(&module)?;
+    finish(module, Some(text.string.clone()), Some(in_pieces.as_ref().unwrap_or(text)))
+}
+
+/// Mends and validates what naga makes of `wgsl`. Its spans point into `text`.
+fn finish(mut module: naga::Module, wgsl: Option<String>, text: Option<&Text>) -> Result<Ir> {
     let mut is_changed = pass::endless_loops::finish(&mut module);
     is_changed |= pass::long_expressions::split(&mut module);
     if pass::pointer_arguments::are_awkward(&module) || pass::held_constants::are_mistaken(&module) {
@@ -51,10 +57,7 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
     }
     // A backend that gives the text to naga would meet that fault.
     is_changed |= pass::flat_vectors::is_needed(&module);
-    Ok(Ir {
-        wgsl: (!is_changed).then(|| text.string.clone()),
-        ..Ir::validate(module, Some(in_pieces.as_ref().unwrap_or(text)))?
-    })
+    Ok(Ir { wgsl: wgsl.filter(|_| !is_changed), ..Ir::validate(module, text)? })
 }
 
 /// naga has subgroups without the directive, and refuses it.
@@ -80,7 +83,7 @@ pub(crate) fn parse(text: &Text) -> Result<(naga::Module, Option<Text>)> {
     let parse = |text: &str| {
         Frontend::new_with_options(Options { capabilities: features::accepted(), ..Options::new() }).parse(text)
     };
-    if text.string.len() > long_functions::LONG {
+    if long_functions::may_exist(&text.string) {
         let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
         if let Some((module, in_pieces)) = long_functions::parse(text, &tokens, &|text| parse(text).ok()) {
             return Ok((module, Some(in_pieces)));
@@ -99,6 +102,10 @@ fn checked_tokens(text: &Text) -> Result<Vec<Token<'_>>> {
             .and_then(|()| height.add(token.text))
             .and_then(|()| limits::check_functions_and_types(declared))
     };
-    let tokens = scan::tokens(&text.string, Dialect::Wgsl);
-    tokens.map(|token| check(token).map(|()| token).map_err(|error| text.explain(error.at(token.range())))).collect()
+    let mut tokens = Vec::new();
+    for token in scan::tokens(&text.string, Dialect::Wgsl) {
+        check(token).map_err(|error| text.explain(error.at(token.range())))?;
+        tokens.push(token);
+    }
+    Ok(tokens)
 }

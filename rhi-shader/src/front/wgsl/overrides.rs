@@ -54,21 +54,27 @@ pub(super) fn define(text: &Text, defines: &[(String, String)]) -> Result<Text> 
     Ok(text)
 }
 
-/// The text of one entry point, with a constant for each override, and the overrides that it needs a value for.
+/// The text of one entry point or of all, with a constant for each override, and the overrides that it needs a value for.
 pub(crate) fn specialise<'a>(
     text: &Text,
-    entry_point: &str,
+    entry_point: Option<&str>,
     overrides: &[(&'a Override, Option<u32>)],
 ) -> (Text, Vec<&'a Override>) {
     let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
     let declarations = Declarations::of(&tokens);
     let directives = declarations.list.iter().enumerate();
     let directives = directives.filter(|(_, it)| matches!(it.keyword, "enable" | "requires" | "diagnostic"));
-    let roots: Vec<_> =
-        directives.map(|(index, _)| index).chain(declarations.by_name.get(entry_point).copied()).collect();
-    let (mut edits, mut open) = (declarations.keep_only(roots.clone()), Vec::new());
+    let (mut edits, kept) = match entry_point {
+        Some(name) => {
+            let roots = directives.map(|(index, _)| index).chain(declarations.by_name.get(name).copied());
+            let kept = declarations.in_order(roots);
+            (declarations.keep_only(kept.clone()), kept)
+        }
+        None => (Vec::new(), (0..declarations.list.len()).collect()),
+    };
+    let mut open = Vec::new();
     let by_name: naga::FastHashMap<_, _> = overrides.iter().map(|pair| (pair.0.name.as_str(), pair)).collect();
-    for index in declarations.in_order(roots) {
+    for index in kept {
         let Some(&&(constant, bits)) = declarations.name(index).and_then(|name| by_name.get(name)) else { continue };
         if bits.is_none() && !constant.has_default {
             open.push(constant);

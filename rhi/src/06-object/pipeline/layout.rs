@@ -37,7 +37,7 @@ impl ShaderOptions {
         StageOptions {
             constants: given.map(|(key, value, _)| (key.clone(), *value)).collect(),
             layout: layouts.flat_map(|(group, layout)| layout.0.entries.iter().map(|entry| (*group, *entry))).collect(),
-            view: 0,
+            ..Default::default()
         }
     }
 

@@ -78,8 +78,9 @@ impl Maker<'_> {
         let RenderPipelineDesc { options, samples, views, .. } = desc;
         ensure!((1..=MAX_VIEWS).contains(views), Limit, "it must have 1 to {MAX_VIEWS} views, not {views}");
         options.check_constants(&desc.shaders().collect::<Vec<_>>())?;
+        let draws_no_points = !desc.has_mesh_stage && desc.topology != Topology::Points;
         let stage = |(shader, entry): &(_, Option<String>), stage| {
-            Stage::new(shader, stage, entry.as_deref(), StageOptions { view, ..options.of(stage) })
+            Stage::new(shader, stage, entry.as_deref(), StageOptions { view, draws_no_points, ..options.of(stage) })
         };
         let vertex = stage(&desc.vertex, if desc.has_mesh_stage { Stages::MESH } else { Stages::VERTEX })?;
         let task = desc.task.as_ref().map(|task| stage(task, Stages::TASK)).transpose()?;

@@ -91,7 +91,8 @@ impl<'a> Folder<'a> {
         evaluate: impl FnOnce(&[&Value]) -> Option<Value>,
     ) -> Result<Node> {
         let bytes = bytes(self.tokens, first..self.at);
-        let values: Option<Vec<_>> = operands.iter().map(Node::value).collect();
+        let are_known = operands.iter().all(|operand| operand.value().is_some());
+        let values = are_known.then(|| Vec::from_iter(operands.iter().filter_map(Node::value)));
         let Some(value) = values.and_then(|values| evaluate(&values)) else {
             operands.iter().for_each(|operand| self.settle(operand));
             return Ok(Node { bytes, ..Node::unknown() });

@@ -3,6 +3,7 @@
 //! Any other is left as it is, and so is one that has a mistake, which naga then reports.
 
 mod built_in;
+mod candidates;
 mod expression;
 mod operator;
 mod value;
@@ -30,12 +31,16 @@ pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     let named = declarations.list.iter().filter(|declaration| declaration.name_at.is_some());
     let inlines = tokens.iter().filter(|token| token.text == "const").count() > MANY_CONSTANTS
         && named.count() == declarations.by_name.len();
+    let candidates = candidates::find(&declarations);
+    if !inlines && !candidates.contains(&true) {
+        return Ok(Vec::new());
+    }
     let mut folder = Folder { tokens, inlines, ..Folder::default() };
     folder.names.extend(declarations.by_name.keys().map(|&name| (name, vec![Node::unknown()])));
     let (functions, others): (Vec<_>, Vec<_>) =
         (0..declarations.list.len()).partition(|&index| declarations.list[index].keyword == "fn");
     let others = declarations.in_order(others).into_iter().filter(|&index| declarations.list[index].keyword != "fn");
-    for index in others.chain(functions) {
+    for index in others.chain(functions.into_iter().filter(|&index| inlines || candidates[index])) {
         let declaration = &declarations.list[index];
         if !matches!(declaration.keyword, "enable" | "requires" | "diagnostic") {
             (folder.tokens, folder.at) = (&tokens[..declaration.tokens.end], declaration.tokens.start);
@@ -177,7 +182,10 @@ impl<'a> Folder<'a> {
         let mut init = if self.take("=") { self.expression()? } else { Node::unknown() };
         // naga would share the constant's expression, and from then on take it for a run-time one.
         let mut used = self.tokens.iter().take(self.at).skip(start);
-        if keyword == "let" && used.any(|token| self.local_constants.contains(token.text)) {
+        if keyword == "let"
+            && !self.local_constants.is_empty()
+            && used.any(|token| self.local_constants.contains(token.text))
+        {
             init.trouble = Trouble::Always;
         }
         if keyword == "const" && !self.scopes.is_empty() {

@@ -17,10 +17,16 @@ use cut::Cutter;
 use naga::{Function, Module};
 
 /// A function with more tokens than this is cut.
-pub(super) const LONG: usize = 8 * cut::PIECE;
+const LONG: usize = 8 * cut::PIECE;
 
 /// Parses a whole text.
 type Parse<'a> = &'a dyn Fn(&str) -> Option<Module>;
+
+/// It is quicker than finding the tokens. A token has a byte at least, and a function ends before the next line that
+/// starts with `fn`, unless that is in a comment.
+pub(super) fn may_exist(text: &str) -> bool {
+    text.len() > LONG && (text.contains("/*") || text.split("\nfn ").any(|part| part.len() > LONG))
+}
 
 /// The module, and the text that its spans point into. None if no function is long.
 pub(super) fn parse(whole: &Text, tokens: &[Token], parse: Parse) -> Option<(Module, Text)> {
