@@ -113,6 +113,7 @@ fn swiftshader() -> Result<PathBuf> {
 fn angle() -> Result<PathBuf> {
     const FILES: [&str; 5] =
         ["libEGL.so", "libGLESv2.so", "libvulkan.so.1", "vk_swiftshader_icd.json", "libvk_swiftshader.so"];
+    packages::install(&["libxnvctrl0"]);
     let entry = Entry::new("angle-1")?;
     entry.install("Fetching ANGLE", |folder| {
         let scratch = tempfile::tempdir_in(folder)?;
