@@ -55,7 +55,10 @@ impl Compiler {
     pub fn job<'a>(&'a self, main: &'a Worker) -> Job<'a> {
         let is_alone = [NO_THREAD, this_thread()].contains(&self.submitter.load(Relaxed));
         let aside = (!is_alone).then(|| self.worker.get_or_init(|| self.start(main)).as_ref()).flatten();
-        Job { worker: aside.unwrap_or(main), is_aside: aside.is_some(), first: None }
+        let worker = aside.unwrap_or(main);
+        // Its thread takes as long to wake as a small shader to translate.
+        worker.post(|_| {});
+        Job { worker, is_aside: aside.is_some(), first: None }
     }
 
     fn start(&self, main: &Worker) -> Option<Worker> {

@@ -34,14 +34,9 @@ pub(crate) struct Program {
 impl Program {
     pub fn compute(device: &Device, layout: &PipelineLayout, desc: &ComputePipelineDesc) -> Result<Self> {
         let mut translator = Translator::new(&device.abilities, layout, desc.trusted);
+        let job = device.compiler.job(&device.worker);
         let (compute, _) = cache::translate(device, &mut translator, Stages::COMPUTE, &desc.compute)?;
-        Self::new(
-            device,
-            device.compiler.job(&device.worker),
-            &translator,
-            &[(glow::COMPUTE_SHADER, &compute)],
-            desc.label.get(),
-        )
+        Self::new(device, job, &translator, &[(glow::COMPUTE_SHADER, &compute)], desc.label.get())
     }
 
     fn new(device: &Device, job: Job, translator: &Translator, stages: &[(u32, &str)], label: &str) -> Result<Self> {
