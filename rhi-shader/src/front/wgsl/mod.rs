@@ -11,7 +11,7 @@ pub(crate) mod plain_overrides;
 
 use super::{Ir, features, message};
 use crate::{
-    Result, Source, limits, pass,
+    Error, Result, Source, limits, pass,
     source::{
         Edit, Files, Text,
         scan::{self, Dialect, Token},
@@ -94,18 +94,18 @@ pub(crate) fn parse(text: &Text) -> Result<(naga::Module, Option<Text>)> {
 
 /// The tokens of a text that is within the limits.
 fn checked_tokens(text: &Text) -> Result<Vec<Token<'_>>> {
+    let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
+    // No count can be above that of the tokens.
+    let may_be_large = tokens.len() > limits::MAX_CHAIN;
     let (mut height, mut declared) = (limits::Height::default(), 0);
-    let mut check = |token: Token<'_>| {
-        declared += usize::from(matches!(token.text, "fn" | "struct" | "alias"));
-        token
-            .check_visible()
-            .and_then(|()| height.add(token.text))
-            .and_then(|()| limits::check_functions_and_types(declared))
+    let mut check = |token: &Token<'_>| {
+        token.check_visible()?;
+        if may_be_large {
+            declared += usize::from(matches!(token.text, "fn" | "struct" | "alias"));
+            height.add(token.text).and_then(|()| limits::check_functions_and_types(declared))?;
+        }
+        Ok(())
     };
-    let mut tokens = Vec::new();
-    for token in scan::tokens(&text.string, Dialect::Wgsl) {
-        check(token).map_err(|error| text.explain(error.at(token.range())))?;
-        tokens.push(token);
-    }
+    tokens.iter().try_for_each(|token| check(token).map_err(|error: Error| text.explain(error.at(token.range()))))?;
     Ok(tokens)
 }

@@ -16,6 +16,7 @@ use crate::{
         scan::{Token, is_name, is_number},
     },
 };
+use candidates::Candidates;
 use expression::{Meaning, Node, Trouble};
 use naga::{FastHashMap, FastHashSet};
 use value::{StructType, Type, Value};
@@ -26,15 +27,16 @@ const MANY_CONSTANTS: usize = 500;
 const SMALL_CONSTANT: u64 = 16;
 
 pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
+    let candidates = Candidates::new(tokens);
+    let has_many = tokens.iter().filter(|token| token.text == "const").count() > MANY_CONSTANTS;
+    if !has_many && !candidates.exist(tokens) {
+        return Ok(Vec::new());
+    }
     let declarations = Declarations::of(tokens);
     // A name that is declared twice must stay, for naga to report.
     let named = declarations.list.iter().filter(|declaration| declaration.name_at.is_some());
-    let inlines = tokens.iter().filter(|token| token.text == "const").count() > MANY_CONSTANTS
-        && named.count() == declarations.by_name.len();
-    let candidates = candidates::find(&declarations);
-    if !inlines && !candidates.contains(&true) {
-        return Ok(Vec::new());
-    }
+    let (inlines, candidates) =
+        (has_many && named.count() == declarations.by_name.len(), candidates.each(&declarations));
     let mut folder = Folder { tokens, inlines, ..Folder::default() };
     folder.names.extend(declarations.by_name.keys().map(|&name| (name, vec![Node::unknown()])));
     let (functions, others): (Vec<_>, Vec<_>) =
