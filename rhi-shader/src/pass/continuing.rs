@@ -1,4 +1,4 @@
-//! Values that a loop's `continuing` block takes from its body travel in variables. The writers of GLSL and HLSL put
+//! Values that a loop's `continuing` block takes from its body travel in variables. The writers of GLSL and HLSL may put
 //! that block ahead of the body, where they are out of scope.
 
 use crate::{

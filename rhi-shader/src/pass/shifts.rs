@@ -1,4 +1,4 @@
-//! WGSL takes a shift's count modulo its width. SPIR-V and GLSL leave a larger one undefined, and though hardware mostly does
+//! WGSL takes a shift's count modulo its width. SPIR-V leaves a larger one undefined, and though hardware mostly does
 //! as WGSL says, a compiler that knows the count does not.
 
 use crate::{Result, ir};
