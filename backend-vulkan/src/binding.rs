@@ -39,7 +39,8 @@ pub(crate) struct BindGroupLayout {
 
 #[derive(Default)]
 struct Sets {
-    free: Vec<vk::DescriptorSet>,
+    /// Each with whether it bears the name of an earlier group.
+    free: Vec<(vk::DescriptorSet, bool)>,
     pools: Vec<Owned<vk::DescriptorPool>>,
 }
 
@@ -75,7 +76,7 @@ impl BindGroupLayout {
         Ok(Self { sets: Arc::default(), handle, types, sizes, has_arrays })
     }
 
-    fn take_set(&self) -> Result<vk::DescriptorSet> {
+    fn take_set(&self) -> Result<(vk::DescriptorSet, bool)> {
         let mut sets = self.sets.lock();
         loop {
             match sets.free.pop() {
@@ -98,7 +99,8 @@ impl BindGroupLayout {
         let layouts = vec![self.handle.raw(); count];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.raw()).set_layouts(&layouts);
         // SAFETY: no other thread can reach the pool.
-        sets.free.extend(unsafe { context.raw.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?);
+        let made = unsafe { context.raw.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?;
+        sets.free.extend(made.into_iter().map(|set| (set, false)));
         sets.pools.push(pool);
         Ok(())
     }
@@ -123,6 +125,7 @@ pub(crate) struct BindGroup {
     pub raw: vk::DescriptorSet,
     /// Where the set goes back to. An empty group is never bound, so it has no set.
     home: Option<Arc<Mutex<Sets>>>,
+    is_named: bool,
 }
 
 enum Descriptor {
@@ -165,14 +168,15 @@ impl sdk::Bindless for Device {
 impl BindGroup {
     pub fn new(layout: &BindGroupLayout, bindings: &[Binding<Device>], label: Str) -> Result<Self> {
         if bindings.is_empty() {
-            return Ok(Self { raw: vk::DescriptorSet::null(), home: None });
+            return Ok(Self { raw: vk::DescriptorSet::null(), home: None, is_named: false });
         }
         // Collecting would move each list, which costs more than all the rest.
         let mut descriptors = SmallVec::<[_; 16]>::new();
         for binding in bindings {
             descriptors.push(descriptor(binding)?);
         }
-        let group = Self { raw: layout.take_set()?, home: Some(layout.sets.clone()) };
+        let (raw, was_named) = layout.take_set()?;
+        let group = Self { raw, home: Some(layout.sets.clone()), is_named: !label.get().is_empty() };
         let context = layout.handle.context();
         let mut writes = SmallVec::<[_; 16]>::new();
         for ((binding, &kind), descriptor) in bindings.iter().zip(&layout.types).zip(&descriptors) {
@@ -188,7 +192,9 @@ impl BindGroup {
         // SAFETY: the set is new or its last group was destroyed, so no submission uses it, and the objects outlive it.
         unsafe {
             context.raw.update_descriptor_sets(&writes, &[]);
-            context.name(group.raw, label);
+            if group.is_named || was_named {
+                context.name(group.raw, label);
+            }
         }
         Ok(group)
     }
@@ -217,7 +223,7 @@ fn descriptor(binding: &Binding<Device>) -> Result<Descriptor> {
 impl Drop for BindGroup {
     fn drop(&mut self) {
         if let Some(home) = &self.home {
-            home.lock().free.push(self.raw);
+            home.lock().free.push((self.raw, self.is_named));
         }
     }
 }

@@ -228,6 +228,7 @@ impl Format {
     }
 
     /// What a device must ask for to use this format.
+    #[inline]
     pub fn required_features(self) -> Features {
         match self {
             Self::Depth32FloatStencil8 => Features::DEPTH32_STENCIL8,

@@ -64,6 +64,10 @@ impl<'a> Encoder<'a> {
                 } else if let Some((set, _)) = commands.next_if::<SetIndexBuffer>() {
                     let format = convert::index_type(set.format)?;
                     device.cmd_bind_index_buffer(raw, list.buffer(set.buffer).raw(), set.offset, format);
+                } else if let Some((scissor, _)) = commands.next_if() {
+                    self.set_scissor(scissor);
+                } else if let Some((draw, _)) = commands.next_if() {
+                    self.draw_indirect(draw);
                 } else {
                     return Ok(commands);
                 }
@@ -110,12 +114,10 @@ impl<'a> Encoder<'a> {
                     device.cmd_bind_pipeline(raw, pass.bind_point, pipeline.handle.raw());
                 }
                 Command::SetViewport(viewport) => self.set_viewport(viewport),
-                Command::SetScissor(scissor) => self.set_scissor(scissor),
                 Command::SetBlendConstant(set) => device.cmd_set_blend_constants(raw, &set.color),
                 Command::SetStencilReference(set) => {
                     device.cmd_set_stencil_reference(raw, vk::StencilFaceFlags::FRONT_AND_BACK, set.reference);
                 }
-                Command::DrawIndirect(draw) => self.draw_indirect(draw),
                 Command::DrawMesh(&DrawMesh { workgroups: [x, y, z] }) => {
                     self.context.meshes.cmd_draw_mesh_tasks(raw, x, y, z)
                 }

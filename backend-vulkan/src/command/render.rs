@@ -15,8 +15,11 @@ use smallvec::SmallVec;
 type Attachment = vk::RenderingAttachmentInfo<'static>;
 
 impl Encoder<'_> {
-    pub(super) fn begin_rendering(&self, pass: &BeginRenderPass, colors: &[ColorAttachment]) -> Result<()> {
-        let colors = colors.iter().map(|color| self.color_attachment(color)).collect::<Result<SmallVec<[_; 8]>>>()?;
+    pub(super) fn begin_rendering(&self, pass: &BeginRenderPass, targets: &[ColorAttachment]) -> Result<()> {
+        let mut colors = SmallVec::<[_; 8]>::new();
+        for target in targets {
+            colors.push(self.color_attachment(target)?);
+        }
         let [depth, stencil] = self.depth_stencil_attachments(&pass.depth)?;
         let [width, height] = pass.size;
         let mut info = vk::RenderingInfo::default()
@@ -86,6 +89,7 @@ impl Encoder<'_> {
         unsafe { self.device.cmd_set_viewport(self.raw, 0, &[flipped]) };
     }
 
+    #[inline]
     pub(super) fn set_scissor(&self, scissor: &SetScissor) {
         let SetScissor { origin: [x, y], size: [width, height] } = *scissor;
         let rect =
@@ -123,10 +127,12 @@ impl Encoder<'_> {
             // SAFETY: the host wrote the records and a count of at most `draws`.
             return unsafe { counted(self.raw, buffer, start, buffer, draw.count_offset, draw.draws, INDIRECT_STRIDE) };
         }
-        for first in (0..draw.draws).step_by(most as usize) {
+        let mut first = 0;
+        while first < draw.draws {
             let offset = start + u64::from(first) * u64::from(INDIRECT_STRIDE);
             // SAFETY: the host wrote every record, with zeroes in those past the count.
             unsafe { all(self.raw, buffer, offset, most.min(draw.draws - first), INDIRECT_STRIDE) };
+            first = first.saturating_add(most);
         }
     }
 }

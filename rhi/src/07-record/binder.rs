@@ -19,8 +19,19 @@ const PIPELINE: u32 = IMMEDIATES << 1;
 struct Bound {
     id: ObjectId,
     layout: u32,
-    offset_count: usize,
-    offsets: [u32; MAX_DYNAMIC_OFFSETS],
+    offset_count: u32,
+}
+
+/// The large part of the open pass's [`Binder`], which stays in the recording as the pass is moved.
+pub(super) struct BoundValues {
+    offsets: [[u32; MAX_DYNAMIC_OFFSETS]; MAX_BIND_GROUPS],
+    immediates: [u32; MAX_IMMEDIATE_WORDS],
+}
+
+impl Default for BoundValues {
+    fn default() -> Self {
+        Self { offsets: Default::default(), immediates: [0; MAX_IMMEDIATE_WORDS] }
+    }
 }
 
 pub(super) struct Binder {
@@ -35,8 +46,7 @@ pub(super) struct Binder {
     expected: [u32; MAX_BIND_GROUPS],
     immediate_words: usize,
     has_immediates: bool,
-    immediates: [u32; MAX_IMMEDIATE_WORDS],
-    /// Where the stream has newer ones than those, or a place past its end.
+    /// Where the stream has newer ones than [`BoundValues`], or a place past its end.
     later_immediates: usize,
     groups: [Bound; MAX_BIND_GROUPS],
     max_groups: usize,
@@ -54,7 +64,6 @@ impl Binder {
             expected: [PipelineLayoutObject::UNUSED; MAX_BIND_GROUPS],
             immediate_words: 0,
             has_immediates: false,
-            immediates: [0; MAX_IMMEDIATE_WORDS],
             later_immediates: usize::MAX,
             groups: [Bound::default(); MAX_BIND_GROUPS],
             max_groups: (limits.max_bind_groups as usize).min(MAX_BIND_GROUPS),
@@ -86,8 +95,8 @@ impl Binder {
         self.pending |= self.needed;
     }
 
-    /// The common case of [`Self::set_group`] and [`Recording::use_group`], with the same checks but no calls. If it
-    /// says no, it has sent nothing, and those two must follow.
+    /// The common case of [`Self::set_group`], with the same checks but no calls, for a group whose id `find` gives. If
+    /// it says no, it has sent nothing.
     #[inline(always)]
     pub fn set_known_group(
         &mut self,
@@ -95,23 +104,26 @@ impl Binder {
         index: u32,
         group: &BindGroupObject,
         offsets: &[u32],
+        find: impl FnOnce(&Recording, &BindGroupObject) -> Option<ObjectId>,
     ) -> bool {
         let place = index as usize;
         // No pipeline expects a group past the device's limit.
         let fits = self.expected.get(place) == Some(&group.layout_slot)
             && self.pending | self.recheck == 0
             && offsets.len() == group.dynamic.len();
-        let Some(id) = recording.group_in_use(group).filter(|_| fits) else { return false };
+        let Some(id) = find(recording, group).filter(|_| fits) else { return false };
         let bound = &mut self.groups[place];
         if offsets.is_empty() && bound.id == id {
             return true;
         }
-        let Some(positions) = bound.offsets.get_mut(..offsets.len()) else { return false };
+        let Recording { bound: values, stream, transient, transient_origin, transient_place, .. } = recording;
+        let Some(positions) = values.offsets[place].get_mut(..offsets.len()) else { return false };
         for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut *positions) {
-            let Some(native) = recording.native_offset(dynamic, offset) else { return false };
+            let transient = || (*transient_origin, transient.len(), transient_place.start);
+            let Some(native) = dynamic.native_offset(offset, transient) else { return false };
             *position = native;
         }
-        if !recording.stream.try_push(SetBindGroup { index, group: id }, positions) {
+        if !stream.try_push(SetBindGroup { index, group: id }, positions) {
             return false;
         }
         // With nothing pending, the group before it had the same layout.
@@ -135,19 +147,16 @@ impl Binder {
         if offsets.is_empty() && bound.id == id {
             return Ok(());
         }
-        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut bound.offsets) {
-            *position = recording.native_offset(dynamic, offset).ok_or_else(|| {
-                bad_offset(
-                    slot,
-                    dynamic.position(offset, recording.transient_origin),
-                    dynamic,
-                    recording.transient.len() as u64,
-                )
-            })?;
+        let (origin, bytes) = (recording.transient_origin, recording.transient.len());
+        let positions = &mut recording.bound.offsets[place][..offsets.len()];
+        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut *positions) {
+            let native = dynamic.native_offset(offset, || (origin, bytes, recording.transient_place.start));
+            *position =
+                native.ok_or_else(|| bad_offset(slot, dynamic.position(offset, origin), dynamic, bytes as u64))?;
         }
-        (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len());
+        (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len() as u32);
         if self.eager && self.expected[place] == group.layout_slot {
-            recording.stream.push_with(SetBindGroup { index, group: id }, &bound.offsets[..offsets.len()]);
+            recording.stream.push_with(SetBindGroup { index, group: id }, positions);
             self.pending = self.pending & !bit | self.recheck;
         } else {
             self.pending |= self.needed & bit | self.recheck;
@@ -171,10 +180,10 @@ impl Binder {
     }
 
     /// Catches up with [`Self::set_all_immediates`].
-    fn recall_immediates(&mut self, recording: &Recording) {
+    fn recall_immediates(&mut self, recording: &mut Recording) {
         let mut later = Commands::new(recording.stream.words().get(self.later_immediates..).unwrap_or_default());
         if let Some((_, words)) = later.next_if::<SetImmediates>() {
-            self.immediates[..words.len()].copy_from_slice(words);
+            recording.bound.immediates[..words.len()].copy_from_slice(words);
         }
         self.later_immediates = usize::MAX;
     }
@@ -183,10 +192,12 @@ impl Binder {
         let (size, limit) = (bytes.len(), self.max_immediate_bytes);
         ensure!(size <= limit, Limit, "{size} bytes of immediates are above `max_immediate_size` of {limit}");
         self.recall_immediates(recording);
-        bytemuck::cast_slice_mut(&mut self.immediates)[..size].copy_from_slice(bytes);
-        self.has_immediates = true;
+        if !std::mem::replace(&mut self.has_immediates, true) {
+            recording.bound.immediates.fill(0);
+        }
+        bytemuck::cast_slice_mut(&mut recording.bound.immediates)[..size].copy_from_slice(bytes);
         if self.eager && self.immediate_words * 4 == size && size > 0 {
-            recording.stream.push_with(SetImmediates {}, &self.immediates[..size / 4]);
+            recording.stream.push_with(SetImmediates {}, &recording.bound.immediates[..size / 4]);
             self.pending &= !IMMEDIATES;
         } else {
             self.pending |= self.needed & IMMEDIATES;
@@ -222,12 +233,13 @@ impl Binder {
                     None => invalid!(MissingState, "{pipeline} needs bind group {index}, which is not set"),
                 });
             }
-            recording.stream.push_with(SetBindGroup { index, group: bound.id }, &bound.offsets[..bound.offset_count]);
+            let offsets = &recording.bound.offsets[index as usize][..bound.offset_count as usize];
+            recording.stream.push_with(SetBindGroup { index, group: bound.id }, offsets);
         }
         if self.pending & IMMEDIATES != 0 {
             ensure!(self.has_immediates, MissingState, "the pipeline has immediates, which are not set");
             self.recall_immediates(recording);
-            recording.stream.push_with(SetImmediates {}, &self.immediates[..self.immediate_words]);
+            recording.stream.push_with(SetImmediates {}, &recording.bound.immediates[..self.immediate_words]);
         }
         if self.pending & PIPELINE != 0 {
             let (pipeline, bindings) = pipeline(recording).ok_or_else(no_pipeline)?;
@@ -244,13 +256,6 @@ impl Binder {
         }
         self.pending = 0;
         Ok(())
-    }
-}
-
-impl Recording {
-    #[inline(always)]
-    fn native_offset(&self, dynamic: &Dynamic, offset: u32) -> Option<u32> {
-        dynamic.native_offset(offset, || (self.transient_origin, self.transient.len(), self.transient_place.start))
     }
 }
 

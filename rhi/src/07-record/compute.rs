@@ -1,7 +1,7 @@
 //! Compute passes.
 
 use super::{
-    CommandList,
+    CommandList, Recording,
     binder::Binder,
     query::Counting,
     scope::{Lent, Scope},
@@ -43,7 +43,7 @@ impl CommandList {
     /// Begins a compute pass, which holds the list until [`ComputePass::end`].
     pub fn begin_compute(mut self) -> ComputePass<'static> {
         note!(self, compute {});
-        self.open.push(Scope::Pass);
+        self.recording.open.push(Scope::Pass);
         self.recording.statistics.passes += 1;
         self.recording.settle();
         let binder = Binder::new(self.limits(), false);
@@ -85,7 +85,19 @@ impl ComputePass<'_> {
     }
 
     /// Sets a `@group`, with an offset for each of its dynamic bindings, in ascending order of binding.
+    #[inline]
     pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
+        let recording = &mut *self.list.recording;
+        let is_plain = self.binder.eager && recording.journal.is_none();
+        if is_plain && self.binder.set_known_group(recording, index, &group.0, offsets, Recording::retained_group) {
+            self.groups[index as usize] = Some(NonNull::from(&*group.0));
+        } else {
+            self.set_any_bind_group(index, group, offsets);
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
         let origin = self.list.recording.transient_origin;
         note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
         let result = self.binder.set_group(&mut self.list.recording, index, &group.0, offsets);
@@ -116,6 +128,7 @@ impl ComputePass<'_> {
     }
 
     /// Runs this many workgroups in X, Y and Z.
+    #[inline]
     pub fn dispatch(&mut self, workgroups: [u32; 3]) {
         note!(self.list, dispatch { workgroups });
         let mut dispatch = || {

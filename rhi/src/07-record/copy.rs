@@ -8,6 +8,9 @@ use crate::{
 use rhi_abi::{Aspect, Memory, TextureKind, command as abi, command::ObjectId};
 use std::{ops::Range, sync::Arc};
 
+/// A header and the struct.
+const COPY_WORDS: usize = 1 + size_of::<abi::CopyBuffer>() / 8;
+
 /// Checked rows in a buffer.
 #[derive(Clone, Copy)]
 pub(crate) struct BufferRows<'a> {
@@ -237,9 +240,34 @@ impl Recording {
         if size > 0 {
             let (source, destination) =
                 self.use_for_copy(Some(Side::Buffer(from, bytes)), Side::Buffer(to, offset..offset + size))?;
-            self.stream.push(abi::CopyBuffer { source, destination, source_offset, destination_offset: offset, size });
+            let copy = abi::CopyBuffer { source, destination, source_offset, destination_offset: offset, size };
+            self.last_copy = Some((self.stream.words().len(), copy));
+            self.stream.push(copy);
         }
         Ok(())
+    }
+
+    /// Adds a copy to the last command, if it goes on in both buffers where that ends. It says whether it does.
+    #[inline]
+    pub(crate) fn lengthen_copy(
+        &mut self,
+        from: &BufferObject,
+        bytes: Range<u64>,
+        to: &BufferObject,
+        offset: u64,
+    ) -> bool {
+        let (Some((position, mut copy)), size) = (self.last_copy, bytes.end - bytes.start) else { return false };
+        let goes_on = position + COPY_WORDS == self.stream.words().len()
+            && [bytes.start, offset] == [copy.source_offset + copy.size, copy.destination_offset + copy.size]
+            && self.is_at(from, copy.source)
+            && self.is_at(to, copy.destination)
+            && self.write_on(to, offset..offset + size);
+        if goes_on {
+            copy.size += size;
+            self.stream.replace(position, copy);
+            self.last_copy = Some((position, copy));
+        }
+        goes_on
     }
 
     pub(crate) fn copy_buffer_to_texture(&mut self, rows: BufferRows, part: &Part) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The list that a program records into.
 
-use super::{Journal, Pool, Recording, query::Unresolved, scope::Open, transient::next_origin};
+use super::{Journal, Pool, Recording, transient::next_origin};
 use crate::{Error, Result, object::Maker};
 use rhi_abi::Limits;
 use std::{fmt, sync::Arc};
@@ -9,11 +9,10 @@ use std::{fmt, sync::Arc};
 ///
 /// Recording calls return nothing: the list keeps its first error, and [`CommandList::finish`] returns it.
 pub struct CommandList {
+    /// All that is large is in here, since each pass moves the list in and out.
     pub(super) recording: Box<Recording>,
     pub(super) owner: Arc<dyn Owner>,
-    pub(super) unresolved: Unresolved,
     error: Option<Error>,
-    pub(super) open: Open,
     /// What errors call it.
     pub(super) noun: &'static str,
 }
@@ -40,7 +39,7 @@ impl CommandList {
     pub(super) fn unplaced(owner: Arc<dyn Owner>, label: &str) -> Self {
         let mut recording = owner.pool().take(label);
         (recording.transient_place, recording.transient_origin) = (Default::default(), next_origin());
-        Self { recording, owner, unresolved: Unresolved::new(), error: None, open: Open::new(), noun: "list" }
+        Self { recording, owner, error: None, noun: "list" }
     }
 
     pub(super) fn dismantle(self) -> (Box<Recording>, Arc<dyn Owner>, Option<Error>) {
@@ -54,7 +53,7 @@ impl CommandList {
 
     /// Ends the list, and has the backend translate it on this thread.
     pub fn finish(mut self) -> Result<FinishedList> {
-        self.attempt("finish", |list| match list.open.last() {
+        self.attempt("finish", |list| match list.recording.open.last() {
             Some(scope) => Err(invalid!(MissingState, "{scope} has not been ended")),
             None => list.resolve_queries(),
         });

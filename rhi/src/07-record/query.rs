@@ -12,10 +12,6 @@ use rhi_abi::{
         WriteTimestamp,
     },
 };
-use smallvec::SmallVec;
-
-/// The queries that have been written and not yet resolved, as the id of the set and the index, in order.
-pub(super) type Unresolved = SmallVec<[(u32, u32); 16]>;
 
 /// A pass's statistics query.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -52,12 +48,12 @@ impl CommandList {
 
     /// Whether the query was ready to be written.
     fn note_query(&mut self, set: ObjectId, query: u32) -> bool {
-        let place = self.unresolved.binary_search(&(set.0, query));
-        place.inspect_err(|&place| self.unresolved.insert(place, (set.0, query))).is_err()
+        let place = self.recording.unresolved.binary_search(&(set.0, query));
+        place.inspect_err(|&place| self.recording.unresolved.insert(place, (set.0, query))).is_err()
     }
 
     fn begin_counting(&mut self, counting: Counting, set: &QuerySet, query: u32) -> Result<BeginStatisticsQuery> {
-        self.open.push(Scope::Statistics);
+        self.recording.open.push(Scope::Statistics);
         let id = self.retain_query(set, QueryKind::Statistics, query)?;
         ensure!(matches!(counting, Counting::Never | Counting::Ended), Query, "one statistics query is inside another");
         ensure!(self.note_query(id, query), Query, "the pass has already used query {query} of {set:?}");
@@ -74,7 +70,8 @@ impl CommandList {
     /// Must come before anything that could read or write a set's results.
     pub(super) fn resolve_queries(&mut self) -> Result<()> {
         let recording = &mut *self.recording;
-        for run in self.unresolved.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
+        let mut unresolved = std::mem::take(&mut recording.unresolved);
+        for run in unresolved.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
             let (set, first, count) = (ObjectId(run[0].0), run[0].1, run.len() as u32);
             let Some(QuerySetObject { results, kind, .. }) = recording.object(set) else { continue };
             let (results, each) = (results.0.clone(), kind.result_bytes());
@@ -84,7 +81,8 @@ impl CommandList {
                 recording.in_copy_scope(clashes, |recording| recording.write_by_copy(&results, bytes.clone()))?;
             recording.stream.push(ResolveQueries { offset: bytes.start, buffer, set, first, count });
         }
-        self.unresolved.clear();
+        unresolved.clear();
+        recording.unresolved = unresolved;
         Ok(())
     }
 }
@@ -98,7 +96,7 @@ impl RenderPass<'_> {
         self.admit_query("occlusion_query");
         let result = self.begin_query(set, query);
         self.list.check("occlusion_query", result);
-        self.list.open.push(Scope::Query);
+        self.list.recording.open.push(Scope::Query);
         self.query = Some(query);
     }
 

@@ -2,12 +2,14 @@
 
 use super::{
     FrameStatistics, Journal,
+    binder::BoundValues,
     bundle::Bundled,
     drawn,
     ending::Ending,
     indirect::{Batch, Scratch, Scratches},
     mips,
     ring::{Place, Ring},
+    scope::Scope,
     tracker::Tracker,
 };
 use crate::{
@@ -19,8 +21,8 @@ use parking_lot::Mutex;
 use rhi_abi::{
     Array, CommandSet, Features, Handle,
     command::{
-        BundleRef, CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef, RunBundle,
-        Stream,
+        BundleRef, CopyBuffer, CopyBufferToTexture, CopyTexture, CopyTextureToBuffer, ListDesc, ObjectId, ObjectRef,
+        RunBundle, Stream,
     },
 };
 use std::{any::Any, hint::black_box, ptr, sync::Arc};
@@ -48,6 +50,13 @@ pub(crate) struct Recording {
     /// The indirect calls of the open pass.
     pub(super) batch: Batch,
     pub(super) ending: Ending,
+    pub(super) bound: BoundValues,
+    /// The latest copy between buffers, with its place in the stream.
+    pub(super) last_copy: Option<(usize, CopyBuffer)>,
+    /// The innermost is last.
+    pub(super) open: Vec<Scope>,
+    /// The queries that have been written and not yet resolved, as the id of the set and the index, in order.
+    pub(super) unresolved: Vec<(u32, u32)>,
     /// What its commands need of an adapter, beyond what their objects do.
     pub needs: Features,
     /// One for each [`BuildMark`](super::BuildMark) in the stream.
@@ -127,7 +136,7 @@ impl Recording {
 
     /// Whether the id is that of the buffer of transient data.
     pub(super) fn is_ring(&self, id: ObjectId) -> bool {
-        self.marks.get(self.store.transient.slot.index as usize).is_some_and(|mark| mark.id == id)
+        self.is_at(&*self.store.transient, id)
     }
 
     pub fn check_owner(&self, registry: &Arc<Registry>) -> Result<()> {
@@ -138,6 +147,12 @@ impl Recording {
             self.label
         );
         Ok(())
+    }
+
+    /// Whether the object has that id.
+    #[inline]
+    pub(super) fn is_at(&self, object: &impl Object, id: ObjectId) -> bool {
+        self.marks.get(object.slot().index as usize).is_some_and(|mark| mark.id == id)
     }
 
     pub fn slot_of(&self, id: ObjectId) -> Option<u32> {
@@ -225,6 +240,9 @@ impl Recording {
         self.bundles.clear();
         self.batch.clear();
         self.ending.clear();
+        self.last_copy = None;
+        self.open.clear();
+        self.unresolved.clear();
         self.needs = Features::empty();
         self.builds.clear();
         self.kept.clear();
@@ -281,6 +299,10 @@ impl Pool {
                 scratches: Vec::new(),
                 batch: Batch::default(),
                 ending: Ending::default(),
+                bound: BoundValues::default(),
+                last_copy: None,
+                open: Vec::new(),
+                unresolved: Vec::new(),
                 needs: Features::empty(),
                 builds: Vec::new(),
                 kept: Vec::new(),

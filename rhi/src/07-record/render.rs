@@ -1,7 +1,7 @@
 //! Render passes.
 
 use super::{
-    Color, CommandList, Target,
+    Color, CommandList, Recording, Target,
     binder::Binder,
     bundle::Draft,
     query::Counting,
@@ -67,7 +67,7 @@ impl CommandList {
         if let Some(view) = targets.iter().find_map(Target::partly_read_only) {
             list.prepare_twin(view);
         }
-        list.open.push(Scope::Pass);
+        list.recording.open.push(Scope::Pass);
         list.recording.statistics.passes += 1;
         list.recording.settle();
         let barriers = list.recording.reserve_barriers();
@@ -205,7 +205,9 @@ impl<'a> RenderPass<'a> {
     #[inline(always)]
     pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
         let recording = &mut *self.list.recording;
-        if recording.journal.is_some() || !self.binder.set_known_group(recording, index, &group.0, offsets) {
+        if recording.journal.is_some()
+            || !self.binder.set_known_group(recording, index, &group.0, offsets, Recording::group_in_use)
+        {
             self.set_any_bind_group(index, group, offsets);
         }
     }
@@ -283,12 +285,22 @@ impl<'a> RenderPass<'a> {
     }
 
     /// Draws only inside a rectangle of the targets, in pixels from the top left.
+    #[inline]
     pub fn set_scissor(&mut self, origin: [u32; 2], size: [u32; 2]) {
+        let (recording, targets) = (&mut *self.list.recording, self.start.begin.size);
+        let fits = (0..2).all(|axis| u64::from(origin[axis]) + u64::from(size[axis]) <= targets[axis].into());
+        let is_plain = fits && recording.journal.is_none() && self.draft.is_none();
+        if !(is_plain && recording.stream.try_push(abi::SetScissor { origin, size }, &[])) {
+            self.set_any_scissor(origin, size, fits);
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_scissor(&mut self, origin: [u32; 2], size: [u32; 2], fits: bool) {
         note!(self.list, set_scissor { origin, size });
         self.refuse_in_bundle("set_scissor");
         let targets = self.start.begin.size;
         self.list.attempt("set_scissor", |list| {
-            let fits = (0..2).all(|axis| origin[axis].checked_add(size[axis]).is_some_and(|end| end <= targets[axis]));
             ensure!(
                 fits,
                 Range,

@@ -4,7 +4,6 @@ use super::{CommandList, ComputePass, RenderPass, Target};
 use crate::{Result, object::QuerySet};
 use replace_with::replace_with_and_return;
 use rhi_abi::command::{Commands, DebugMarker, PopDebugGroup, PushDebugGroup};
-use smallvec::SmallVec;
 use std::{fmt, marker::PhantomData, mem::discriminant};
 
 /// Longer names are cut, since debuggers and drivers have limits of their own.
@@ -19,9 +18,6 @@ pub(super) enum Scope {
     Query,
     Statistics,
 }
-
-/// The innermost is last.
-pub(super) type Open = SmallVec<[Scope; 16]>;
 
 /// Keeps a pass that is lent to a closure from being exchanged for another.
 pub(super) type Lent<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
@@ -41,7 +37,7 @@ impl fmt::Display for Scope {
 impl CommandList {
     pub(super) fn end_scope(&mut self, scope: Scope) -> Result<()> {
         note!(self, end {});
-        match self.open.pop() {
+        match self.recording.open.pop() {
             Some(innermost) if discriminant(&innermost) == discriminant(&scope) => Ok(()),
             Some(Scope::Pass | Scope::Bundle) | None => {
                 Err(invalid!(MissingState, "{scope} is ended that was not begun here"))
@@ -54,7 +50,7 @@ impl CommandList {
     pub(super) fn open_groups(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
             let mut separator = ", in debug group ";
-            for scope in &self.open {
+            for scope in &self.recording.open {
                 if let &Scope::Group(position) = scope
                     && let Some(words) = self.recording.stream.words().get(position..)
                     && let Some((_, name)) = Commands::new(words).next_if::<PushDebugGroup>()
@@ -97,7 +93,7 @@ impl CommandList {
     /// Begins a named group for debuggers such as RenderDoc. It is ended in the same pass, or outside any.
     pub fn begin_debug_group(&mut self, name: &str) {
         note!(self, debug_group { name });
-        self.open.push(Scope::Group(self.recording.stream.words().len()));
+        self.recording.open.push(Scope::Group(self.recording.stream.words().len()));
         self.recording.stream.push_with(PushDebugGroup {}, debug_name(name));
     }
 

@@ -3,7 +3,7 @@
 //! Uses are grouped in scopes: a render pass, a dispatch, or a run of copies that do not depend on each other. All of
 //! a scope's barriers run together before it. Every resource starts and ends a list in its resting state.
 
-use super::Recording;
+use super::{Recording, recording::Mark};
 use crate::{
     Result,
     backend::{Object, Slot},
@@ -327,12 +327,22 @@ impl Recording {
         Ok(true)
     }
 
-    /// The id of a group that is this device's, is retained, and needs nothing more in this scope.
+    /// The mark of a group that is this device's, and is retained.
+    #[inline(always)]
+    fn mark_of(&self, group: &BindGroupObject) -> Option<&Mark> {
+        let mark = self.marks.get(group.slot.index as usize)?;
+        (mark.id != ObjectId::NONE && Arc::ptr_eq(&group.slot.registry, &self.registry)).then_some(mark)
+    }
+
+    #[inline(always)]
+    pub(super) fn retained_group(&self, group: &BindGroupObject) -> Option<ObjectId> {
+        self.mark_of(group).map(|mark| mark.id)
+    }
+
+    /// The id of a retained group that needs nothing more in this scope.
     #[inline(always)]
     pub(super) fn group_in_use(&self, group: &BindGroupObject) -> Option<ObjectId> {
-        let mark = self.marks.get(group.slot.index as usize)?;
-        let is_retained = mark.id != ObjectId::NONE && Arc::ptr_eq(&group.slot.registry, &self.registry);
-        (is_retained && (!group.is_tracked || mark.tracking == self.tracker.scope)).then_some(mark.id)
+        self.mark_of(group).filter(|mark| !group.is_tracked || mark.tracking == self.tracker.scope).map(|mark| mark.id)
     }
 
     /// Adds the uses of a retained group, once in each scope.
@@ -481,6 +491,14 @@ impl Recording {
             bytes
         };
         self.tracker.apply_to_buffer(index, &buffer.slot, Use::CopyDestination)
+    }
+
+    /// Says that the copies of this scope into a buffer end where `bytes` begin, and makes them end where those do.
+    #[inline]
+    pub(super) fn write_on(&mut self, buffer: &BufferObject, bytes: Range<u64>) -> bool {
+        let tracking = self.marks[buffer.slot.index as usize].tracking;
+        let track = self.tracker.tracks.get_mut((tracking as usize).wrapping_sub(1));
+        track.filter(|track| track.written.end == bytes.start).map(|track| track.written.end = bytes.end).is_some()
     }
 
     /// Returns to rest what a pass will read without tracking it.

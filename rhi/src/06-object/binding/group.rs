@@ -61,7 +61,7 @@ impl<'a> BindGroupDesc<'a> {
         Creation::create_bind_group { label: &self.label, layout: self.layout, resources: self.resources[..].into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn with(mut self, binding: u32, resource: Resource<'a>) -> Self {
         self.resources.push((binding, resource));
         self

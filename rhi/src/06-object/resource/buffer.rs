@@ -151,6 +151,7 @@ impl BufferObject {
         Ok(())
     }
 
+    #[inline]
     pub fn check_range(&self, offset: u64, size: u64) -> Result<()> {
         let Self { slot, size: length, .. } = self;
         let fits = offset.checked_add(size).is_some_and(|end| end <= *length);
@@ -159,6 +160,7 @@ impl BufferObject {
     }
 
     /// Checks a range that the GPU will write as whole words, the last of which may reach into the padding.
+    #[inline]
     pub fn check_words(&self, offset: u64, size: u64) -> Result<()> {
         self.check_range(offset, size)?;
         let aligned = offset.is_multiple_of(4) && (size.is_multiple_of(4) || offset + size == self.size);

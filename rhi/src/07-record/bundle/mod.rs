@@ -68,7 +68,7 @@ impl RenderPass<'_> {
     pub(crate) fn of_bundle(owner: Arc<dyn Owner>, label: &str) -> Self {
         let mut list = CommandList::unplaced(owner, label);
         list.noun = "bundle";
-        list.open.push(Scope::Bundle);
+        list.recording.open.push(Scope::Bundle);
         list.recording.begin_scope();
         list.recording.tracker.is_of_bundle = true;
         let mut pass = RenderPass::new(list, Default::default(), Signature::default());

@@ -33,7 +33,7 @@ impl RenderPass<'_> {
     /// Lets `record` draw as a bundle does, with nothing set before or after.
     pub(in crate::record) fn as_bundle<R>(&mut self, label: &str, record: impl FnOnce(&mut Self) -> R) -> R {
         note!(self.list, run_bundle { label });
-        self.list.open.push(Scope::Bundle);
+        self.list.recording.open.push(Scope::Bundle);
         self.unset_all();
         let result = record(self);
         self.unset_all();

@@ -78,6 +78,7 @@ pub(in crate::record) struct Batch {
 }
 
 impl Kind {
+    #[inline]
     pub fn argument_bytes(self) -> u32 {
         match self {
             Self::Draw => 16,
@@ -95,6 +96,7 @@ impl Job {
     }
 
     /// Takes on the next job's draw, if that goes on where its own end.
+    #[inline]
     fn absorb(&mut self, next: &Self) -> bool {
         let draws = self.shape & DRAWS;
         let stride = if draws == 1 { next.arguments - self.arguments } else { self.stride };

@@ -44,6 +44,7 @@ impl<'a> From<&'a Buffer> for Indirect<'a> {
 
 impl<'a> Indirect<'a> {
     /// One draw, at an offset that is a multiple of 4.
+    #[inline]
     pub fn new(buffer: &'a Buffer, offset: u64) -> Self {
         Self { buffer, offset, draws: 1, stride: None, count: None }
     }
@@ -90,6 +91,7 @@ impl Recording {
 
 impl RenderPass<'_> {
     /// Draws vertices, with arguments from a buffer.
+    #[inline]
     pub fn draw_indirect<'a>(&mut self, arguments: impl Into<Indirect<'a>>) {
         let arguments = arguments.into();
         note!(self.list, draw_indirect { arguments });
