@@ -131,9 +131,11 @@ pub(crate) struct BufferRange {
 
 pub(crate) struct BoundBuffer {
     pub range: BufferRange,
-    pub class: Class,
-    pub index: u32,
-    pub dynamic: bool,
+    pub is_storage: bool,
+    /// Its place among the group's buffers of its class.
+    pub index: u8,
+    /// The place of its dynamic offset, or one past all of them.
+    pub offset_place: u8,
 }
 
 pub(crate) struct BoundImage {
@@ -157,6 +159,8 @@ pub(crate) struct BindGroup {
     pub buffers: SmallVec<[BoundBuffer; 1]>,
     /// What few groups have.
     pub rare: Option<Box<Rare>>,
+    /// Whether it has a texture or a sampler.
+    pub fills_units: bool,
     pub textures: SmallVec<[BoundTexture; 1]>,
     pub samplers: SmallVec<[Sampler; 1]>,
 }
@@ -170,14 +174,17 @@ pub(crate) struct Rare {
 
 impl BindGroup {
     pub fn new(worker: &Worker, layout: &BindGroupLayout, bindings: &[Binding<Device>]) -> Result<Self> {
-        let mut group = Self::default();
+        let (mut group, mut offset_places) = (Self::default(), 0..u8::MAX);
         for (&(entry, class, index), binding) in layout.entries.iter().zip(bindings) {
             match binding.bound {
                 Bound::Buffer { buffer, offset, size } => {
                     // A uniform block is declared in whole rows, and must be bound whole.
                     let size = if class == Class::Uniform { size.next_multiple_of(16) } else { size };
                     let range = BufferRange { name: buffer.name, offset: offset as u32, size: size as u32 };
-                    group.buffers.push(BoundBuffer { range, class, index, dynamic: entry.dynamic });
+                    let offset_place = entry.dynamic.then(|| offset_places.next()).flatten().unwrap_or(u8::MAX);
+                    // No pipeline layout that is accepted has this many.
+                    let index = index.try_into().unwrap_or(u8::MAX);
+                    group.buffers.push(BoundBuffer { range, is_storage: class == Class::Storage, index, offset_place });
                 }
                 Bound::View(view) if class == Class::Image => {
                     let ((image, mirror), rare) =
@@ -196,6 +203,7 @@ impl BindGroup {
                 _ => return Err(Error::unknown(binding.kind)),
             }
         }
+        group.fills_units = !group.textures.is_empty() || !group.samplers.is_empty();
         Ok(group)
     }
 }

@@ -6,7 +6,6 @@ use crate::{
     gpu::{Garbage, Gpu},
     surface::Frame,
 };
-use parking_lot::{Condvar, Mutex, MutexGuard};
 use rhi_abi::{
     Status,
     sdk::{Error, List, Result, Startup},
@@ -16,7 +15,7 @@ use std::{
     iter,
     num::NonZeroU32,
     sync::{
-        Arc,
+        Arc, Condvar, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc,
     },
@@ -63,10 +62,13 @@ struct Mailbox {
     /// Once this is set, no list is being read and none will be.
     loss: Option<Error>,
     closing: bool,
+    /// The thread waits for mail, and nobody has woken it yet.
+    is_asleep: bool,
 }
 
 #[derive(Default)]
 struct Shared {
+    /// Not a fair lock, which would be handed to the thread while that has no core, and hold up a submission.
     mailbox: Mutex<Mailbox>,
     posted: Condvar,
     /// Something has been posted since the thread last looked in the mailbox.
@@ -92,6 +94,7 @@ impl Worker {
             match Error::catch(|| unsafe { Gpu::new(&display, &startup, sibling) }) {
                 Ok(mut gpu) => {
                     let _ = report.send(Ok(()));
+                    stop_preempting();
                     theirs.serve(&mut gpu);
                 }
                 Err(error) => _ = report.send(Err(error)),
@@ -109,8 +112,8 @@ impl Worker {
 
     /// As [`Self::call`], without waiting.
     pub fn post(&self, work: impl FnOnce(&mut Gpu) + Send + 'static) {
-        self.shared.mailbox.lock().errands.push_back(Errand::Call(Box::new(work)));
-        self.shared.ring();
+        let errand = Errand::Call(Box::new(work));
+        self.shared.post(|mailbox| mailbox.errands.push_back(errand));
     }
 
     /// As [`Self::call`], behind all that has been submitted.
@@ -131,44 +134,40 @@ impl Worker {
             _ = answer.send(Error::catch(|| work(gpu)));
         });
         // SAFETY: only a lifetime changes. This function does not return before `work` has been run or dropped.
-        post(&mut self.shared.mailbox.lock(), unsafe { std::mem::transmute::<Call<'_>, Call<'static>>(call) });
-        self.shared.ring();
-        let unanswered = |error| self.shared.mailbox.lock().loss.clone().unwrap_or(Error::new(Status::Panicked, error));
+        let call = unsafe { std::mem::transmute::<Call<'_>, Call<'static>>(call) };
+        self.shared.post(|mailbox| post(mailbox, call));
+        let unanswered = |error| self.shared.mailbox().loss.clone().unwrap_or(Error::new(Status::Panicked, error));
         spin(|| answered.try_recv().ok()).map_or_else(|| answered.recv().map_err(unanswered), Ok)?
     }
 
     /// Names an object before anything that is posted later, and does not wake the thread for that.
     pub fn label(&self, kind: u32, object: NonZeroU32, label: &str) {
         if !label.is_empty() {
-            self.shared.mailbox.lock().labels.push((kind, object, label.into()));
+            self.shared.mailbox().labels.push((kind, object, label.into()));
         }
     }
 
     pub fn delete(&self, garbage: Garbage) {
-        self.shared.mailbox.lock().errands.push_back(Errand::Delete(garbage));
-        self.shared.ring();
+        self.shared.post(|mailbox| mailbox.errands.push_back(Errand::Delete(garbage)));
     }
 
     pub fn submit(&self, work: impl IntoIterator<Item = Work>, serial: u64) -> Result<()> {
-        let mut mailbox = self.shared.mailbox.lock();
-        mailbox.loss.clone().map_or(Ok(()), Err)?;
-        mailbox.work.extend(work);
-        mailbox.work.push_back(Work::Signal(serial));
-        drop(mailbox);
-        self.shared.ring();
-        Ok(())
+        self.shared.post(|mailbox| {
+            mailbox.loss.clone().map_or(Ok(()), Err)?;
+            mailbox.work.extend(work.into_iter().chain([Work::Signal(serial)]));
+            Ok(())
+        })
     }
 
     pub fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<u64> {
-        let mut mailbox = self.shared.mailbox.lock();
+        let mut mailbox = self.shared.mailbox();
         let pending = |mailbox: &mut Mailbox| mailbox.completed < serial && mailbox.loss.is_none();
         if pending(&mut mailbox) && timeout != Some(Duration::ZERO) {
-            mailbox.waiters += 1;
-            self.shared.ring();
-            match timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
-                Some(deadline) => _ = self.shared.progressed.wait_while_until(&mut mailbox, pending, deadline),
-                None => self.shared.progressed.wait_while(&mut mailbox, pending),
-            }
+            drop(mailbox);
+            self.shared.post(|mailbox| mailbox.waiters += 1);
+            let timeout = timeout.unwrap_or(Duration::MAX);
+            let waited = self.shared.progressed.wait_timeout_while(self.shared.mailbox(), timeout, pending);
+            (mailbox, _) = waited.unwrap_or_else(PoisonError::into_inner);
             mailbox.waiters -= 1;
         }
         mailbox.loss.clone().map_or(Ok(mailbox.completed), Err)
@@ -177,9 +176,21 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.shared.mailbox.lock().closing = true;
-        self.shared.ring();
+        self.shared.post(|mailbox| mailbox.closing = true);
         self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// With every core busy, Linux would run this thread in place of the one that wakes it, in the middle of that one's call.
+/// As a batch thread it waits its turn, and has the same share of time.
+fn stop_preempting() {
+    // SAFETY: both calls concern only this thread, and the parameter is plain numbers.
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    unsafe {
+        // A program that has chosen another policy keeps it.
+        if libc::sched_getscheduler(0) == 0 {
+            libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
+        }
     }
 }
 
@@ -190,18 +201,31 @@ fn spin<T>(mut ask: impl FnMut() -> Option<T>) -> Option<T> {
 }
 
 impl Shared {
-    fn ring(&self) {
+    fn mailbox(&self) -> MutexGuard<'_, Mailbox> {
+        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Changes the mailbox, and has the thread look.
+    fn post<T>(&self, change: impl FnOnce(&mut Mailbox) -> T) -> T {
+        let mut mailbox = self.mailbox();
+        let (outcome, is_asleep) = (change(&mut mailbox), std::mem::take(&mut mailbox.is_asleep));
+        drop(mailbox);
         self.has_mail.store(true, Relaxed);
-        self.posted.notify_one();
+        if is_asleep {
+            self.posted.notify_one();
+        }
+        outcome
     }
 
     fn serve(&self, gpu: &mut Gpu) {
-        let mut mailbox = self.mailbox.lock();
         let mut has_answered = false;
         loop {
+            let mut mailbox = self.mailbox();
             if has_answered && mailbox.errands.is_empty() && mailbox.work.is_empty() {
                 self.has_mail.store(false, Relaxed);
-                MutexGuard::unlocked(&mut mailbox, || spin(|| self.has_mail.load(Relaxed).then_some(())));
+                drop(mailbox);
+                spin(|| self.has_mail.load(Relaxed).then_some(()));
+                mailbox = self.mailbox();
             }
             let (errand, work) = match mailbox.labels.is_empty() {
                 true => (mailbox.errands.pop_front(), mailbox.work.pop_front()),
@@ -216,23 +240,30 @@ impl Shared {
                 let in_flight = gpu.is_busy() && mailbox.loss.is_none();
                 if in_flight && mailbox.waiters > 0 {
                     patience = GLANCE;
-                } else if let Some(pause) = in_flight.then_some(GLANCE).or(gpu.context.native.attend_every()) {
-                    self.posted.wait_for(&mut mailbox, pause);
                 } else {
-                    self.posted.wait(&mut mailbox);
+                    let pause = in_flight.then_some(GLANCE).or(gpu.context.native.attend_every());
+                    mailbox.is_asleep = true;
+                    let waited = self.posted.wait_timeout(mailbox, pause.unwrap_or(Duration::MAX));
+                    (mailbox, _) = waited.unwrap_or_else(PoisonError::into_inner);
+                    mailbox.is_asleep = false;
                 }
             }
-            let outcome = MutexGuard::unlocked(&mut mailbox, || Error::catch(|| step(gpu, errand, work, patience)));
+            drop(mailbox);
+            let Some(outcome) = Error::catch(|| step(gpu, errand, work, patience)).transpose() else { continue };
+            let mut mailbox = self.mailbox();
             match outcome {
-                Ok(None) => continue,
-                Ok(Some(serial)) => mailbox.completed = serial,
+                Ok(serial) => mailbox.completed = serial,
                 Err(error) => {
                     let status = if error.status == Status::Panicked { error.status } else { Status::DeviceLost };
                     mailbox.loss.get_or_insert(Error { status, ..error });
                     mailbox.work.clear();
                 }
             }
-            self.progressed.notify_all();
+            let has_waiters = mailbox.waiters > 0;
+            drop(mailbox);
+            if has_waiters {
+                self.progressed.notify_all();
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What a pass has bound for its shaders. It starts from nothing, so no deleted object's name is ever remembered.
 
 use crate::{
-    binding::{BindGroup, BoundImage, BufferRange, Class, MAX_GROUPS, MAX_SLOTS, Rare},
+    binding::{BindGroup, BoundBuffer, BoundImage, BufferRange, Class, Counts, MAX_GROUPS, MAX_SLOTS, Rare},
     context::Context,
     pipeline::Program,
     resource::Mirror,
@@ -11,6 +11,8 @@ use glow::HasContext;
 
 pub(super) struct Bindings<'a> {
     program: Option<&'a Program>,
+    /// The program's.
+    bases: [Counts; MAX_GROUPS],
     groups: [Option<&'a BindGroup>; MAX_GROUPS],
     immediates: &'a [u32],
     /// Uniforms belong to a program, and texture units differ between programs, so both wait for the draw.
@@ -29,6 +31,7 @@ impl<'a> Bindings<'a> {
     pub fn new() -> Self {
         Self {
             program: None,
+            bases: Default::default(),
             groups: [None; MAX_GROUPS],
             immediates: &[],
             stale_immediates: false,
@@ -42,7 +45,7 @@ impl<'a> Bindings<'a> {
     }
 
     pub fn set_program(&mut self, context: &Context, program: &'a Program) {
-        self.program = Some(program);
+        (self.program, self.bases) = (Some(program), program.bases);
         self.stale_immediates = program.immediates.is_some();
         self.stale_units = !program.units.is_empty();
         // SAFETY: the context is current.
@@ -55,32 +58,38 @@ impl<'a> Bindings<'a> {
     }
 
     #[inline(always)]
-    pub fn set_group(
-        &mut self,
-        context @ Context { gl, .. }: &Context,
-        index: u32,
-        group: &'a BindGroup,
-        offsets: &[u32],
-    ) {
-        let Some(program) = self.program else { return };
-        let (bases, mut offsets) = (&program.bases[index as usize], offsets.iter());
-        self.groups[index as usize] = Some(group);
-        self.stale_units |= !group.textures.is_empty() || !group.samplers.is_empty();
-        for buffer in &group.buffers {
-            let mut range = buffer.range;
-            if buffer.dynamic {
-                range.offset += offsets.next().unwrap_or(&0);
-            }
-            let slot = bases[buffer.class as usize] + buffer.index;
-            let is_storage = buffer.class == Class::Storage;
-            if changes(&mut self.buffers[usize::from(is_storage)][slot as usize], Some(range)) {
-                let target = if is_storage { glow::SHADER_STORAGE_BUFFER } else { glow::UNIFORM_BUFFER };
-                // SAFETY: the context is current, and the host has checked the range.
-                unsafe { gl.bind_buffer_range(target, slot, Some(range.name), range.offset as i32, range.size as i32) }
-            }
-        }
+    pub fn set_group(&mut self, context: &Context, index: u32, group: &'a BindGroup, offsets: &[u32]) {
+        let index = index as usize;
+        self.groups[index] = Some(group);
+        self.stale_units |= group.fills_units;
         if let Some(rare) = &group.rare {
-            self.set_rare(context, rare, bases[Class::Image as usize]);
+            self.set_rare(context, rare, self.bases[index][Class::Image as usize]);
+        }
+        match &group.buffers[..] {
+            [] => {}
+            [only] if !only.is_storage => self.set_buffer(context, index, only, offsets),
+            all => self.set_buffers(context, index, all, offsets),
+        }
+    }
+
+    /// A loop around the driver's calls would take the registers of the loop over commands.
+    #[inline(never)]
+    fn set_buffers(&mut self, context: &Context, group: usize, buffers: &[BoundBuffer], offsets: &[u32]) {
+        buffers.iter().for_each(|buffer| self.set_buffer(context, group, buffer, offsets));
+    }
+
+    #[inline(always)]
+    fn set_buffer(&mut self, Context { gl, .. }: &Context, group: usize, buffer: &BoundBuffer, offsets: &[u32]) {
+        let offset = buffer.range.offset + offsets.get(usize::from(buffer.offset_place)).unwrap_or(&0);
+        let range @ BufferRange { name, size, .. } = BufferRange { offset, ..buffer.range };
+        let (class, target) = match buffer.is_storage {
+            true => (Class::Storage, glow::SHADER_STORAGE_BUFFER),
+            false => (Class::Uniform, glow::UNIFORM_BUFFER),
+        };
+        let slot = self.bases[group][class as usize] + u32::from(buffer.index);
+        if changes(&mut self.buffers[usize::from(buffer.is_storage)][slot as usize], Some(range)) {
+            // SAFETY: the context is current, and the host has checked the range.
+            unsafe { gl.bind_buffer_range(target, slot, Some(name), offset as i32, size as i32) }
         }
     }
 
@@ -125,6 +134,11 @@ impl<'a> Bindings<'a> {
         while let Some(mirror) = self.written.pop() {
             mirror.write_back(context);
         }
+    }
+
+    #[inline(always)]
+    pub fn is_stale(&self) -> bool {
+        self.stale_immediates | self.stale_units
     }
 
     /// Readies a draw or a dispatch.

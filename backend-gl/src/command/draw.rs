@@ -120,6 +120,7 @@ impl<'a> Pass<'a> {
         }
     }
 
+    #[inline(always)]
     fn set_indices(&mut self, context: &Context, list: List, set: &SetIndexBuffer) -> Result<()> {
         self.index_type = convert::index_type(set.format)?;
         (self.index_bytes, self.index_offset) = (set.format.bytes(), set.offset as u32);
@@ -132,7 +133,9 @@ impl<'a> Pass<'a> {
     /// `first_instance` is the value of [`crate::shader::FIRST_INSTANCE`].
     #[inline(always)]
     fn flush(&mut self, context: &Context, first_instance: [u32; 2]) {
-        self.bindings.flush(context);
+        if self.bindings.is_stale() {
+            self.bindings.flush(context);
+        }
         if self.stale_streams {
             self.stale_streams = false;
             for &(slot, stride) in self.strides {
@@ -182,13 +185,17 @@ impl<'a> Pass<'a> {
     #[inline(always)]
     fn draw_indexed(&mut self, context: &Context, draw: &DrawIndexed, index_type: u32, index_offset: u32) {
         self.flush(context, [draw.first_instance, 0]);
+        let (count, start) = (draw.indices as i32, (index_offset + draw.first_index * self.index_bytes) as i32);
         // SAFETY: the context is current, and the host has checked that an index buffer holds the range.
         unsafe {
+            if (draw.instances, draw.base_vertex, draw.first_instance) == (1, 0, 0) {
+                return context.gl.draw_elements(self.topology, count, index_type, start);
+            }
             context.gl.draw_elements_instanced_base_vertex_base_instance(
                 self.topology,
-                draw.indices as i32,
+                count,
                 index_type,
-                (index_offset + draw.first_index * self.index_bytes) as i32,
+                start,
                 draw.instances as i32,
                 draw.base_vertex,
                 draw.first_instance,

@@ -145,11 +145,11 @@ impl Queue<'_> {
         buffer: &Arc<BufferObject>,
         offset: u64,
     ) -> Result<()> {
+        self.zero_buffer_around(buffer, offset..offset + size)?;
         // Programs write one object's uniforms after the other's, and a GPU takes about as long for any small copy.
         if self.uploads().lengthen_copy(staging, start..start + size, buffer, offset) {
             return Ok(());
         }
-        self.zero_buffer_around(buffer, offset..offset + size)?;
         self.uploads().copy_buffer(staging, start..start + size, buffer, offset)
     }
 }

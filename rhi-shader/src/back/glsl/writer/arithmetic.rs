@@ -118,7 +118,7 @@ impl Writer<'_> {
             return Ok(operation!("{} ? {accept} : {reject}", self.get(condition)?));
         }
         // GLSL 4.30 mixes only floats.
-        if shape.scalar == Scalar::F32 || self.target.version != 430 {
+        if shape.scalar == Scalar::F32 || self.target.is_es() || self.take_450() {
             return Ok(Value::call("mix", &[&self.get(reject)?, &self.get(accept)?, &self.get(condition)?]));
         }
         let all = [self.share(condition)?, self.share(accept)?, self.share(reject)?];

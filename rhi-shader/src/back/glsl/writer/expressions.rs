@@ -81,8 +81,8 @@ impl Writer<'_> {
                     DerivativeAxis::Width => "fwidth",
                 };
                 let control = match ctrl {
-                    DerivativeControl::Coarse if self.target.version >= 450 => "Coarse",
-                    DerivativeControl::Fine if self.target.version >= 450 => "Fine",
+                    DerivativeControl::Coarse if self.take_450() => "Coarse",
+                    DerivativeControl::Fine if self.take_450() => "Fine",
                     _ => "",
                 };
                 Value::call(format_args!("{name}{control}"), &[&self.get(operand)?]).lasting(Life::Moment)

@@ -66,6 +66,8 @@ struct Writer<'a> {
     code: String,
     indent: usize,
     needs_first_vertex: bool,
+    /// Mesa takes longer to start on a later one.
+    version: u16,
     frame: Frame<'a>,
 }
 
@@ -108,16 +110,18 @@ pub(super) fn write(module: &Module, target: &Target, units: &mut Vec<Unit>, is_
         code: String::new(),
         indent: 1,
         needs_first_vertex: false,
+        version: target.version.min(430),
         frame: Frame::new(module, &module.entry_points[0].function)?,
     };
     let functions = writer.separate_functions()?;
     writer.entry_point()?;
 
-    let Writer { extensions, declarations, interface_structs, prologue, code, needs_first_vertex, .. } = writer;
+    let Writer { extensions, declarations, interface_structs, prologue, code, needs_first_vertex, version, .. } =
+        writer;
     let rest = format!("{declarations}{functions}\nvoid main() {{\n{prologue}{code}}}\n");
     let structs =
         String::from_iter(interface_structs.into_iter().filter_map(|(name, it)| rest.contains(&name).then_some(it)));
-    let (version, extensions) = (target.version, String::from_iter(extensions));
+    let extensions = String::from_iter(extensions);
     let (profile, precision) =
         if target.is_es() { ("es", "precision highp float;\nprecision highp int;\n") } else { ("core", "") };
     let note = if needs_first_vertex { names::FIRST_VERTEX } else { "" };
@@ -182,7 +186,15 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Whether the driver has GLSL 4.50, in which the shader then is.
+    fn take_450(&mut self) -> bool {
+        self.version = self.target.version;
+        self.version >= 450
+    }
+
+    /// An extension may build on any of the driver's version.
     fn require(&mut self, extension: &str) {
+        self.version = self.target.version;
         self.extensions.insert(format!("#extension GL_{extension} : require\n"));
     }
 
