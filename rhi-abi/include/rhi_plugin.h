@@ -1759,7 +1759,7 @@ typedef struct RhiRayQueryTable {
     RhiStatus (*create_structure)(
         RhiHandle device, const RhiStructureDesc *desc, RhiHandle *out, const RhiErrorSink *error);
     /**
-     * Makes the destination of a `CompactStructure` for a parent that `compacts`, and whose build has been submitted.
+     * Makes the destination of a `CompactStructure` for a parent that `compacts`, and whose build has run.
      * Until its size is known, it gives a null handle. The result does not depend on the parent.
      */
     RhiStatus (*create_compacted)(

@@ -95,7 +95,7 @@ abi_struct! {
         query: Option<QueryFn>,
         /// Makes an object of the kind `Structure`.
         create_structure: Option<CreateObjectFn<StructureDesc<'static>>>,
-        /// Makes the destination of a `CompactStructure` for a parent that `compacts`, and whose build has been submitted.
+        /// Makes the destination of a `CompactStructure` for a parent that `compacts`, and whose build has run.
         /// Until its size is known, it gives a null handle. The result does not depend on the parent.
         create_compacted: Option<CreateChildFn<StructureDesc<'static>>>,
         /// Fills in as much of `out` as its size allows.

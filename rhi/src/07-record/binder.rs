@@ -5,10 +5,9 @@ use crate::{
     Result,
     backend::Slot,
     base::{MAX_BIND_GROUPS, MAX_DYNAMIC_OFFSETS, MAX_IMMEDIATE_WORDS},
-    object::{BindGroupObject, Bindings, Dynamic, PipelineLayoutObject},
+    object::{BindGroup, BindGroupObject, Bindings, Dynamic, PipelineLayoutObject},
 };
 use rhi_abi::command::{Commands, ObjectId, SetBindGroup, SetImmediates};
-use std::sync::Arc;
 
 const GROUPS: u32 = (1 << MAX_BIND_GROUPS) - 1;
 const IMMEDIATES: u32 = 1 << MAX_BIND_GROUPS;
@@ -18,7 +17,7 @@ const PIPELINE: u32 = IMMEDIATES << 1;
 #[derive(Clone, Copy, Default)]
 struct Bound {
     id: ObjectId,
-    layout: u32,
+    layout: u64,
     offset_count: u32,
 }
 
@@ -42,8 +41,9 @@ pub(super) struct Binder {
     needed: u32,
     /// `PIPELINE` if the pipeline has sizes to check whenever a group changes.
     recheck: u32,
-    layout: u32,
-    expected: [u32; MAX_BIND_GROUPS],
+    /// The slot of the pipeline's layout.
+    layout: Option<u32>,
+    expected: [u64; MAX_BIND_GROUPS],
     immediate_words: usize,
     has_immediates: bool,
     /// Where the stream has newer ones than [`BoundValues`], or a place past its end.
@@ -60,7 +60,7 @@ impl Binder {
             eager,
             needed: 0,
             recheck: 0,
-            layout: PipelineLayoutObject::UNUSED,
+            layout: None,
             expected: [PipelineLayoutObject::UNUSED; MAX_BIND_GROUPS],
             immediate_words: 0,
             has_immediates: false,
@@ -78,8 +78,8 @@ impl Binder {
 
     #[inline]
     pub fn set_pipeline(&mut self, Bindings { layout, late_sizes, .. }: &Bindings) {
-        if self.layout != layout.slot.index {
-            (self.layout, self.expected) = (layout.slot.index, layout.expected);
+        if self.layout != Some(layout.slot.index) {
+            (self.layout, self.expected) = (Some(layout.slot.index), layout.expected);
             self.immediate_words = layout.immediate_size as usize / 4;
             let groups = (0..MAX_BIND_GROUPS).filter(|&index| layout.expected[index] != PipelineLayoutObject::UNUSED);
             self.needed =
@@ -102,23 +102,24 @@ impl Binder {
         &mut self,
         recording: &mut Recording,
         index: u32,
-        group: &BindGroupObject,
+        handle @ BindGroup(group, brief): &BindGroup,
         offsets: &[u32],
-        find: impl FnOnce(&Recording, &BindGroupObject) -> Option<ObjectId>,
+        find: impl FnOnce(&mut Recording, &BindGroup) -> Option<ObjectId>,
     ) -> bool {
         let place = index as usize;
-        // No pipeline expects a group past the device's limit.
-        let fits = self.expected.get(place) == Some(&group.layout_slot)
+        // No pipeline expects a group past the device's limit, or one of another device.
+        let fits = self.expected.get(place) == Some(&brief.layout)
             && self.pending | self.recheck == 0
-            && offsets.len() == group.dynamic.len();
-        let Some(id) = find(recording, group).filter(|_| fits) else { return false };
+            && offsets.len() == usize::from(brief.offset_count);
+        let Some(id) = fits.then(|| find(recording, handle)).flatten() else { return false };
         let bound = &mut self.groups[place];
         if offsets.is_empty() && bound.id == id {
             return true;
         }
         let Recording { bound: values, stream, transient, transient_origin, transient_place, .. } = recording;
         let Some(positions) = values.offsets[place].get_mut(..offsets.len()) else { return false };
-        for ((&offset, dynamic), position) in offsets.iter().zip(&group.dynamic).zip(&mut *positions) {
+        for (place, (&offset, position)) in offsets.iter().zip(&mut *positions).enumerate() {
+            let Some(dynamic) = group.dynamic.get(place) else { return false };
             let transient = || (*transient_origin, transient.len(), transient_place.start);
             let Some(native) = dynamic.native_offset(offset, transient) else { return false };
             *position = native;
@@ -135,7 +136,7 @@ impl Binder {
         &mut self,
         recording: &mut Recording,
         index: u32,
-        group: &Arc<BindGroupObject>,
+        BindGroup(group, brief): &BindGroup,
         offsets: &[u32],
     ) -> Result<()> {
         let (slot, place) = (&group.slot, index as usize);
@@ -154,8 +155,8 @@ impl Binder {
             *position =
                 native.ok_or_else(|| bad_offset(slot, dynamic.position(offset, origin), dynamic, bytes as u64))?;
         }
-        (bound.id, bound.layout, bound.offset_count) = (id, group.layout_slot, offsets.len() as u32);
-        if self.eager && self.expected[place] == group.layout_slot {
+        (bound.id, bound.layout, bound.offset_count) = (id, brief.layout, offsets.len() as u32);
+        if self.eager && self.expected[place] == brief.layout {
             recording.stream.push_with(SetBindGroup { index, group: id }, positions);
             self.pending = self.pending & !bit | self.recheck;
         } else {

@@ -89,7 +89,7 @@ impl ComputePass<'_> {
     pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
         let recording = &mut *self.list.recording;
         let is_plain = self.binder.eager && recording.journal.is_none();
-        if is_plain && self.binder.set_known_group(recording, index, &group.0, offsets, Recording::retained_group) {
+        if is_plain && self.binder.set_known_group(recording, index, group, offsets, Recording::retained_group) {
             self.groups[index as usize] = Some(NonNull::from(&*group.0));
         } else {
             self.set_any_bind_group(index, group, offsets);
@@ -100,7 +100,7 @@ impl ComputePass<'_> {
     fn set_any_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
         let origin = self.list.recording.transient_origin;
         note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
-        let result = self.binder.set_group(&mut self.list.recording, index, &group.0, offsets);
+        let result = self.binder.set_group(&mut self.list.recording, index, group, offsets);
         let result = result.map(|()| self.groups[index as usize] = Some(NonNull::from(&*group.0)));
         self.list.check("set_bind_group", result);
     }

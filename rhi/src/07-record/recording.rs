@@ -88,13 +88,19 @@ impl Recording {
     /// Keeps an object alive until the list has run. It must belong to this list's device.
     #[inline(always)]
     pub fn retain<T: Object>(&mut self, object: &Arc<T>) -> ObjectId {
-        let slot = object.slot().index;
+        self.retain_at(object.slot().index, object)
+    }
+
+    /// As [`Self::retain`], given the object's slot.
+    #[inline(always)]
+    pub(super) fn retain_at<T: Object>(&mut self, slot: u32, object: &Arc<T>) -> ObjectId {
         match self.marks.get(slot as usize) {
             Some(mark) if mark.id != ObjectId::NONE => mark.id,
             _ => self.retain_new(slot, object.clone()),
         }
     }
 
+    #[inline]
     fn retain_new(&mut self, slot: u32, object: Arc<dyn Object>) -> ObjectId {
         if self.marks.len() <= slot as usize {
             self.marks.resize(slot as usize + 1, Mark::default());

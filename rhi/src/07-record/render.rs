@@ -206,7 +206,18 @@ impl<'a> RenderPass<'a> {
     pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
         let recording = &mut *self.list.recording;
         if recording.journal.is_some()
-            || !self.binder.set_known_group(recording, index, &group.0, offsets, Recording::group_in_use)
+            || !self.binder.set_known_group(recording, index, group, offsets, Recording::group_in_use)
+        {
+            self.set_new_bind_group(index, group, offsets);
+        }
+    }
+
+    /// A group's first use misses the cache. With a path this short, the processor waits for several at once.
+    #[inline(never)]
+    fn set_new_bind_group(&mut self, index: u32, group: &BindGroup, offsets: &[u32]) {
+        let recording = &mut *self.list.recording;
+        if recording.journal.is_some()
+            || !self.binder.set_known_group(recording, index, group, offsets, Recording::retain_untracked)
         {
             self.set_any_bind_group(index, group, offsets);
         }
@@ -218,7 +229,7 @@ impl<'a> RenderPass<'a> {
         note!(self.list, set_bind_group { index, group, offsets: group.0.positions(offsets, origin).into() });
         let recording = &mut *self.list.recording;
         let result =
-            self.binder.set_group(recording, index, &group.0, offsets).and_then(|()| recording.use_group(&group.0));
+            self.binder.set_group(recording, index, group, offsets).and_then(|()| recording.use_group(&group.0));
         self.list.check("set_bind_group", result);
     }
 

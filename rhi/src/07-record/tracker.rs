@@ -7,7 +7,7 @@ use super::{Recording, recording::Mark};
 use crate::{
     Result,
     backend::{Object, Slot},
-    object::{BindGroupObject, BufferObject, Stored, TextureObject, Tracked, Use},
+    object::{BindGroup, BindGroupObject, Brief, BufferObject, Stored, TextureObject, Tracked, Use},
 };
 use rhi_abi::{
     ObjectKind, Subresources,
@@ -327,29 +327,36 @@ impl Recording {
         Ok(true)
     }
 
-    /// The mark of a group that is this device's, and is retained.
+    /// The mark of a group of this device, if it is retained.
     #[inline(always)]
-    fn mark_of(&self, group: &BindGroupObject) -> Option<&Mark> {
-        let mark = self.marks.get(group.slot.index as usize)?;
-        (mark.id != ObjectId::NONE && Arc::ptr_eq(&group.slot.registry, &self.registry)).then_some(mark)
+    fn mark_of(&self, group: &Brief) -> Option<&Mark> {
+        self.marks.get(group.slot as usize).filter(|mark| mark.id != ObjectId::NONE)
     }
 
     #[inline(always)]
-    pub(super) fn retained_group(&self, group: &BindGroupObject) -> Option<ObjectId> {
+    pub(super) fn retained_group(&mut self, BindGroup(_, group): &BindGroup) -> Option<ObjectId> {
         self.mark_of(group).map(|mark| mark.id)
     }
 
     /// The id of a retained group that needs nothing more in this scope.
     #[inline(always)]
-    pub(super) fn group_in_use(&self, group: &BindGroupObject) -> Option<ObjectId> {
+    pub(super) fn group_in_use(&mut self, BindGroup(_, group): &BindGroup) -> Option<ObjectId> {
         self.mark_of(group).filter(|mark| !group.is_tracked || mark.tracking == self.tracker.scope).map(|mark| mark.id)
+    }
+
+    /// Retains a group of this device, if that is all that it needs.
+    #[inline(always)]
+    pub(super) fn retain_untracked(&mut self, BindGroup(object, group): &BindGroup) -> Option<ObjectId> {
+        (!group.is_tracked).then(|| self.retain_at(group.slot, object))
     }
 
     /// Adds the uses of a retained group, once in each scope.
     #[inline(always)]
     pub(super) fn use_group(&mut self, group: &BindGroupObject) -> Result<()> {
         let scope = self.tracker.scope;
-        if !group.is_tracked || std::mem::replace(&mut self.marks[group.slot.index as usize].tracking, scope) == scope {
+        if group.tracked.is_empty()
+            || std::mem::replace(&mut self.marks[group.slot.index as usize].tracking, scope) == scope
+        {
             return Ok(());
         }
         self.use_members(group)

@@ -110,17 +110,32 @@ impl<'a> BindGroupDesc<'a> {
 
 /// Resources that are bound together. It keeps them alive.
 #[derive(Clone)]
-pub struct BindGroup(pub(crate) Arc<BindGroupObject>);
+pub struct BindGroup(pub(crate) Arc<BindGroupObject>, pub(crate) Brief);
 
-/// What setting a group reads comes first, to share a cache line.
-#[repr(C)]
-pub(crate) struct BindGroupObject {
-    /// The layout's slot, here so that setting the group follows no pointer.
-    pub layout_slot: u32,
-    /// Whether `tracked` has any.
+/// What setting a group again reads. It is in the handle, since thousands of groups do not fit a core's cache.
+#[derive(Clone, Copy)]
+pub(crate) struct Brief {
+    /// The serial of its layout, which also tells its device.
+    pub layout: u64,
+    pub slot: u32,
+    pub offset_count: u8,
+    /// Whether some pass could write a member.
     pub is_tracked: bool,
-    pub dynamic: Box<[Dynamic]>,
+}
+
+impl BindGroup {
+    #[inline]
+    pub(crate) fn new(object: Arc<BindGroupObject>) -> Self {
+        let BindGroupObject { slot, dynamic, layout, tracked, .. } = &*object;
+        let (offset_count, is_tracked) = (dynamic.len().try_into().unwrap_or(u8::MAX), !tracked.is_empty());
+        let brief = Brief { layout: layout.serial, slot: slot.index, offset_count, is_tracked };
+        Self(object, brief)
+    }
+}
+
+pub(crate) struct BindGroupObject {
     pub slot: Slot,
+    pub dynamic: Box<[Dynamic]>,
     pub layout: Arc<BindGroupLayoutObject>,
     /// The members that some pass could write. The others never leave their resting state in a pass.
     pub tracked: Vec<Tracked>,
@@ -189,10 +204,8 @@ impl Maker<'_> {
             tracked.extend(member.tracked(entry));
             members.push(member);
         }
-        let (layout, layout_slot) = (layout.clone(), layout.slot.index);
-        let (is_tracked, dynamic) = (!tracked.is_empty(), dynamic.into());
-        let make = |slot| BindGroupObject { slot, layout, layout_slot, is_tracked, dynamic, tracked, members };
-        self.create(&desc.label, make).map(BindGroup)
+        let (layout, dynamic) = (layout.clone(), dynamic.into());
+        self.create(&desc.label, |slot| BindGroupObject { slot, layout, dynamic, tracked, members }).map(BindGroup::new)
     }
 
     /// A group of the host's own, which is held only to the adapter's limits. It is never set through a pass's checks.
@@ -202,10 +215,8 @@ impl Maker<'_> {
         members: Vec<Member>,
     ) -> Result<BindGroup> {
         let tracked: Vec<_> = members.iter().zip(&layout.entries).filter_map(|(it, entry)| it.tracked(entry)).collect();
-        let (layout, layout_slot, members) = (layout.clone(), layout.slot.index, members.into());
-        let (is_tracked, dynamic) = (!tracked.is_empty(), Box::default());
-        self.create("", |slot| BindGroupObject { slot, layout, layout_slot, is_tracked, dynamic, tracked, members })
-            .map(BindGroup)
+        let (layout, dynamic, members) = (layout.clone(), Box::default(), members.into());
+        self.create("", |slot| BindGroupObject { slot, layout, dynamic, tracked, members }).map(BindGroup::new)
     }
 }
 

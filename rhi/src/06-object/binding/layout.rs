@@ -10,7 +10,14 @@ use rhi_abi::{
     self as abi, Access, Array, BindingKind, Features, Format, FormatSupport, Handle, LayoutEntry, Limits, SampleType,
     SamplerKind, Stages, TextureKind,
 };
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{
+    borrow::Cow,
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 
 const MAX_BINDING: u32 = 999;
 
@@ -148,12 +155,19 @@ pub struct BindGroupLayout(pub(crate) Arc<BindGroupLayoutObject>);
 
 pub(crate) struct BindGroupLayoutObject {
     pub slot: Slot,
+    /// No other layout has it, on any device.
+    pub serial: u64,
     /// In ascending order of binding.
     pub entries: Vec<LayoutEntry>,
     /// What its entries need, of the features that the host lowers.
     pub features: Features,
     /// It is that of the group of residents, whose entries depend on the driver.
     is_of_residents: bool,
+}
+
+fn next_serial() -> u64 {
+    static MADE: AtomicU64 = AtomicU64::new(0);
+    MADE.fetch_add(1, Relaxed) + 1
 }
 
 fn features_of(entry: &LayoutEntry) -> Features {
@@ -179,7 +193,8 @@ pub(crate) fn lowered_entry(entry: &LayoutEntry, emulated: Features) -> LayoutEn
 impl Store {
     pub(crate) fn residents_layout(&self) -> &Arc<BindGroupLayoutObject> {
         let (entries, features) = (Vec::new(), Features::BINDLESS);
-        let make = |slot| BindGroupLayoutObject { slot, entries, features, is_of_residents: true };
+        let make =
+            |slot| BindGroupLayoutObject { slot, serial: next_serial(), entries, features, is_of_residents: true };
         self.residents_layout.get_or_init(|| self.registry.add("", make))
     }
 }
@@ -199,7 +214,8 @@ impl Maker<'_> {
         }
         check_binding_counts(self.limits(), entries.iter().copied())?;
         let (key, features) = (entries.clone(), entries.iter().map(features_of).collect());
-        let make = |slot| BindGroupLayoutObject { slot, entries, features, is_of_residents: false };
+        let make =
+            |slot| BindGroupLayoutObject { slot, serial: next_serial(), entries, features, is_of_residents: false };
         self.store.bind_group_layouts.get_or_create(key, || self.create("", make))
     }
 

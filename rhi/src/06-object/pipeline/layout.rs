@@ -84,8 +84,8 @@ pub(super) use shader_setters;
 pub(crate) struct PipelineLayoutObject {
     pub slot: Slot,
     pub groups: Vec<Arc<BindGroupLayoutObject>>,
-    /// The slot of each group's layout, or [`Self::UNUSED`] where no group need be set.
-    pub expected: [u32; MAX_BIND_GROUPS],
+    /// The serial of each group's layout, or [`Self::UNUSED`] where no group need be set.
+    pub expected: [u64; MAX_BIND_GROUPS],
     pub immediate_size: u32,
     /// The layout of the group that follows the program's, if any of those has a table.
     pub residents: Option<Arc<BindGroupLayoutObject>>,
@@ -93,7 +93,7 @@ pub(crate) struct PipelineLayoutObject {
 }
 
 impl PipelineLayoutObject {
-    pub const UNUSED: u32 = u32::MAX;
+    pub const UNUSED: u64 = 0;
 
     pub(super) fn lowering(&self, adapter: &Adapter) -> Lowering {
         let residents_group = self.groups.len() as u32;
@@ -236,7 +236,7 @@ fn intern(
 ) -> Result<Arc<PipelineLayoutObject>> {
     let expected = std::array::from_fn(|index| {
         let group = groups.get(index).filter(|group| !group.entries.is_empty());
-        group.map_or(PipelineLayoutObject::UNUSED, |group| group.slot.index)
+        group.map_or(PipelineLayoutObject::UNUSED, |group| group.serial)
     });
     let key = (groups.iter().map(|group| group.slot.index).collect(), immediate_size, stages);
     let has_tables = groups.iter().any(|group| group.features.contains(Features::BINDLESS));

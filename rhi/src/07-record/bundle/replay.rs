@@ -22,7 +22,8 @@ impl Bundled {
                     pass.set_pipeline(&self.draft.pipelines[place].1);
                 }
                 Command::SetBindGroup(set, offsets) => {
-                    let (group, mut offsets) = (BindGroup(self.object(set.group)?), SmallVec::<[_; 8]>::from(offsets));
+                    let (group, mut offsets) =
+                        (BindGroup::new(self.object(set.group)?), SmallVec::<[_; 8]>::from(offsets));
                     for (offset, _) in offsets.iter_mut().zip(&group.0.dynamic).filter(|(_, it)| it.available.is_none())
                     {
                         let start = transient_start.get_or_insert_with(|| pass.push_uniform_bytes(&self.transient));

@@ -15,7 +15,10 @@ use rhi_abi::{
     Array, Features, GeometryDesc, InstanceFlags, StructureDesc, StructureKind,
     command::{BuildFromInstances, BuildStructure, CompactStructure, PlacedStructure},
 };
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::{
+    cmp::Reverse,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 impl Lowering<'_> {
     pub(super) fn build_native(
@@ -61,7 +64,8 @@ impl Lowering<'_> {
             Ok(())
         })?;
         if structure.desc.compacts {
-            gpu.structures.compacting.lock().push(Arc::downgrade(structure));
+            let serial = gpu.queue().next_serial();
+            gpu.structures.compacting.lock().push((Arc::downgrade(structure), serial));
         }
         Ok(native)
     }
@@ -131,19 +135,22 @@ impl Lowering<'_> {
         })
     }
 
-    /// Replaces the forms whose compacted size has become known.
+    /// Replaces the forms whose compacted size has become known. None is asked for it before its build has run: lavapipe
+    /// would wait for the GPU, or answer zero.
     pub(super) fn compact_structures(&mut self) -> Result<()> {
         if !self.list.needs.contains(Features::RAY_QUERY) {
             return Ok(());
         }
         let (gpu, mut waiting) = (self.gpu, std::mem::take(&mut *self.gpu.structures.compacting.lock()));
-        waiting.sort_by_key(|structure| structure.as_ptr());
-        waiting.dedup_by_key(|structure| structure.as_ptr());
-        for structure in waiting.iter().filter_map(|structure| structure.upgrade()) {
+        waiting.sort_unstable_by_key(|(structure, serial)| (structure.as_ptr(), Reverse(*serial)));
+        waiting.dedup_by_key(|(structure, _)| structure.as_ptr());
+        let completed = gpu.queue().state.completed;
+        gpu.structures.compacting.lock().extend(waiting.extract_if(.., |(_, serial)| *serial > completed));
+        for structure in waiting.iter().filter_map(|(structure, _)| structure.upgrade()) {
             let form = gpu.driver.lowered::<Form>(&structure.slot);
             let Some(Form { of: Some(built), shape: Shape::Native(full), .. }) = form.as_deref() else { continue };
             let Some(compact) = self.create_native(&structure, built, Some(&full.object))? else {
-                gpu.structures.compacting.lock().push(Arc::downgrade(&structure));
+                gpu.structures.compacting.lock().push((Arc::downgrade(&structure), completed));
                 continue;
             };
             self.runs.insert(|own| {

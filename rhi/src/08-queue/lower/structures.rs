@@ -27,8 +27,8 @@ pub(in crate::queue) struct Structures {
     /// What builds work in, one after the other.
     work: Mutex<Option<Arc<BufferObject>>>,
     pub(super) nothing: OnceLock<NativeStructure>,
-    /// Those that wait for their compacted size.
-    pub(super) compacting: Mutex<Vec<Weak<StructureObject>>>,
+    /// Those that wait for their compacted size, each with the serial of its build.
+    pub(super) compacting: Mutex<Vec<(Weak<StructureObject>, u64)>>,
 }
 
 pub(super) struct Form {

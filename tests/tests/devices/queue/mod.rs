@@ -5,3 +5,4 @@ mod awaiting;
 mod locks;
 mod memory;
 mod mock;
+mod writes;

@@ -111,3 +111,15 @@ fn the_reference_compiler_takes_subgroups() {
         assert_has(&again, &["subgroupShuffleUp(", "subgroupInclusiveMul(", "quadSwapY(", "subgroupBarrier("]);
     }
 }
+
+#[test]
+fn the_version_is_the_least_that_the_shader_needs() {
+    let version = |derivative, driver| {
+        let wgsl = format!("@fragment fn main(@location(0) x: f32) -> @location(0) f32 {{ return {derivative}(x); }}");
+        glsl(&wgsl, Stages::FRAGMENT, driver).lines().next().unwrap().to_owned()
+    };
+    assert_eq!(version("dpdx", 450), "#version 430 core");
+    assert_eq!(version("dpdxFine", 450), "#version 450 core");
+    assert_eq!(version("dpdxFine", 430), "#version 430 core");
+    assert_eq!(version("dpdx", 320), "#version 320 es");
+}
