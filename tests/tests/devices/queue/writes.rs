@@ -40,7 +40,8 @@ fn writes_that_go_on_from_each_other_are_one_copy() -> Result<()> {
 fn the_last_write_to_each_row_wins() -> Result<()> {
     for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
         for (buffer, rows) in write_all(&device)? {
-            assert_eq!(device.read_buffer(&buffer)?.wait()?, bytemuck::bytes_of(&rows), "{buffer:?} of {device:?}");
+            let bytes = Vec::from_iter(rows.as_flattened().iter().flat_map(|word| word.to_le_bytes()));
+            assert_eq!(device.read_buffer(&buffer)?.wait()?, bytes, "{buffer:?} of {device:?}");
         }
         assert_silent(&device);
     }
