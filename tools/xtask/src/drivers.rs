@@ -69,7 +69,9 @@ impl Driver {
             Self::Mesa26 => {
                 let prefix = mesa_26()?;
                 let gl = ("__EGL_VENDOR_LIBRARY_DIRS", prefix.join("share/glvnd/egl_vendor.d").into());
-                lavapipe(prefix.clone()).chain([gl, ("LD_LIBRARY_PATH", prefix.join("lib").into())]).collect()
+                // An older Mesa shortens the index of a cache that they share, and this one then dies of SIGBUS.
+                let cache = ("MESA_SHADER_CACHE_DIR", prefix.with_file_name("shader-cache").into());
+                lavapipe(prefix.clone()).chain([gl, cache, ("LD_LIBRARY_PATH", prefix.join("lib").into())]).collect()
             }
             Self::Zink => {
                 let zink = ["MESA_LOADER_DRIVER_OVERRIDE", "GALLIUM_DRIVER"].map(|name| (name, "zink".into()));
