@@ -104,15 +104,16 @@ pub(crate) fn create_group(context: &Context, desc: &wgpu::BindGroupDescriptor) 
             _ => Member::Table(table(device, resource, &mut uses)?),
         });
     }
-    let mut ours = rhi::BindGroupDesc::new(layout).label(desc.label.unwrap_or_default());
+    let mut ours = rhi::BindGroupDesc::new(layout);
+    ours.label.push_str(desc.label.unwrap_or_default());
     for (&wgpu::BindGroupEntry { binding, .. }, member) in desc.entries.iter().zip(&members) {
-        ours = match member {
-            Member::Buffer(buffer, bytes) => ours.buffer(binding, buffer.slice(bytes.clone())),
-            Member::View(view) => ours.texture(binding, &**view),
-            Member::Sampler(sampler) => ours.sampler(binding, sampler),
-            Member::Structure(scene) => ours.acceleration_structure(binding, scene),
-            Member::Table(table) => ours.table(binding, table),
-        };
+        match member {
+            Member::Buffer(buffer, bytes) => ours.add(binding, buffer.slice(bytes.clone())),
+            Member::View(view) => ours.add(binding, &**view),
+            Member::Sampler(sampler) => ours.add(binding, *sampler),
+            Member::Structure(scene) => ours = ours.acceleration_structure(binding, scene),
+            Member::Table(table) => ours = ours.table(binding, table),
+        }
     }
     Ok(context.offspring.derive(device.create_bind_group(&ours)?, uses))
 }

@@ -65,7 +65,7 @@ impl DeviceInterface for Device {
     }
 
     fn create_query_set(&self, desc: &wgpu::QuerySetDescriptor) -> DispatchQuerySet {
-        let create = || QuerySet::new(&self.context.rhi, desc).map(Arc::new);
+        let create = || QuerySet::new(&self.context, desc).map(Arc::new);
         DispatchQuerySet::custom(self.context.make("create_query_set", desc.label, create))
     }
 

@@ -56,7 +56,7 @@ impl Bridge {
     /// The same buffer, for wgpu. It can be copied, and bound in all the ways that it was made for, but not mapped.
     /// Destroying the result leaves `buffer` alone.
     pub fn buffer(&self, buffer: &rhi::Buffer) -> wgpu::Buffer {
-        let (label, adopted) = (Some(buffer.label()), Buffer::adopt(buffer));
+        let (label, adopted) = (Some(buffer.label()), Buffer::adopt(&self.context, buffer));
         let desc =
             wgpu::BufferDescriptor { label, size: buffer.size(), usage: adopted.usage, mapped_at_creation: false };
         let made = Made::new(&self.context, Arc::new(adopted));

@@ -166,10 +166,9 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let drivers: SmallVec<[_; 4]> = self.registry.slots.lock().drivers.iter().filter_map(Weak::upgrade).collect();
-        for driver in drivers {
-            driver.release(self.index);
-        }
+        let mut drivers = SmallVec::<[_; 4]>::new();
+        self.registry.slots.lock().drivers.iter().filter_map(Weak::upgrade).for_each(|driver| drivers.push(driver));
+        drivers.iter().for_each(|driver| driver.release(self.index));
         let mut slots = self.registry.slots.lock();
         slots.objects[self.index as usize] = None;
         slots.free.push(self.index);

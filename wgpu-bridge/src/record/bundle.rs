@@ -28,7 +28,8 @@ struct Bundle {
 
 impl BundleEncoder {
     pub fn new(context: &Arc<Context>, desc: &wgpu::RenderBundleEncoderDescriptor) -> Self {
-        let mut pass = Pass::new(Some(context.rhi.begin_bundle(desc.label.unwrap_or_default())), Uses::default());
+        let mut pass =
+            Pass::new(context, Some(context.rhi.begin_bundle(desc.label.unwrap_or_default())), Uses::default());
         pass.attempt("create_render_bundle_encoder", |_, _| check(desc));
         // wgpu documents a count, and takes a mask.
         let views = convert::views(desc.multiview).unwrap_or(desc.multiview.map_or(1, u32::from));
@@ -79,7 +80,7 @@ impl Pass<rhi::RenderPass<'static>> {
                 let Bundle { draws, signature } = valid(bundle.as_custom())?;
                 targets.admit(signature)?;
                 state.uses.add(draws);
-                raw.run_bundle(&*draws.raw.get()?);
+                raw.run_bundle(draws.raw.read(&state.reader)?);
             }
             Ok(())
         });

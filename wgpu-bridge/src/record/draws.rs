@@ -86,9 +86,11 @@ impl Pass<rhi::RenderPass<'static>> {
         size: Option<BufferSize>,
     ) {
         self.attempt("set_index_buffer", |raw, state| {
-            let (buffer, bytes) = state.use_buffer(buffer)?.bytes(BufferUsages::INDEX, offset, size.map(u64::from))?;
             state.set.set(Slots::INDEX_BUFFER, true);
-            raw.set_index_buffer(buffer.slice(bytes), convert::index_format(format));
+            raw.set_index_buffer(
+                state.use_slice(buffer, BufferUsages::INDEX, offset, size)?,
+                convert::index_format(format),
+            );
             Ok(())
         });
     }
@@ -104,8 +106,7 @@ impl Pass<rhi::RenderPass<'static>> {
         self.attempt("set_vertex_buffer", |raw, state| {
             state.set.set(Slots::vertex_buffer(slot), buffer.is_some());
             let Some(buffer) = buffer else { return Ok(()) };
-            let (buffer, bytes) = state.use_buffer(buffer)?.bytes(BufferUsages::VERTEX, offset, size.map(u64::from))?;
-            raw.set_vertex_buffer(slot, buffer.slice(bytes));
+            raw.set_vertex_buffer(slot, state.use_slice(buffer, BufferUsages::VERTEX, offset, size)?);
             Ok(())
         });
     }

@@ -74,7 +74,7 @@ impl Encoder {
         });
         let (raw, uses) = begun.unzip();
         let open = OpenPass { recording: self.recording.clone(), is_labelled: label.is_some(), last_timestamp };
-        (open, Pass::new(raw, uses.unwrap_or_default()))
+        (open, Pass::new(&self.context, raw, uses.unwrap_or_default()))
     }
 }
 

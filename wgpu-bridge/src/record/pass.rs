@@ -3,9 +3,10 @@
 use super::nesting::Nesting;
 use crate::{
     binding::Group,
+    context::Context,
     failure::{FirstFailure, Result},
     object::valid,
-    resource::{Buffer, QuerySet, Uses},
+    resource::{Buffer, QuerySet, Reader, Uses},
 };
 use rhi::QueryKind;
 use std::sync::Arc;
@@ -75,6 +76,7 @@ pub(super) struct State {
     /// What the pipeline needs, if there is one.
     pub needs: Option<Slots>,
     pub uses: Uses,
+    pub reader: Reader,
     pub nesting: Nesting,
     /// `rhi` takes them only from their start.
     immediates: [u32; MAX_IMMEDIATE_BYTES / 4],
@@ -88,9 +90,9 @@ pub(super) struct Ended<P> {
 }
 
 impl<P: RawPass> Pass<P> {
-    pub fn new(raw: Option<P>, uses: Uses) -> Self {
-        let (set, nesting, failure) = Default::default();
-        Self { raw, state: State { set, needs: None, uses, nesting, immediates: [0; _] }, failure }
+    pub fn new(context: &Context, raw: Option<P>, uses: Uses) -> Self {
+        let ((set, nesting, failure), reader) = (Default::default(), context.offspring.begin_reading());
+        Self { raw, state: State { set, needs: None, uses, reader, nesting, immediates: [0; _] }, failure }
     }
 
     pub fn end(&mut self) -> Option<Ended<P>> {
@@ -122,7 +124,7 @@ impl<P: RawPass> Pass<P> {
             };
             let group = valid::<Group>(group.as_custom())?;
             state.uses.add_group(group);
-            raw.set_bind_group(index, &*group.raw.get()?, offsets);
+            raw.set_bind_group(index, group.raw.read(&state.reader)?, offsets);
             Ok(())
         });
     }
@@ -225,6 +227,20 @@ impl State {
         let buffer = valid::<Arc<Buffer>>(buffer.as_custom())?;
         self.uses.add(buffer);
         Ok(buffer)
+    }
+
+    /// Some bytes of a buffer that must have been made with `usage`.
+    #[inline(always)]
+    pub fn use_slice<'a>(
+        &'a mut self,
+        buffer: &'a DispatchBuffer,
+        usage: wgpu::BufferUsages,
+        offset: u64,
+        size: Option<wgpu::BufferSize>,
+    ) -> Result<rhi::BufferSlice<'a>> {
+        let buffer = self.use_buffer(buffer)?;
+        let bytes = buffer.range(usage, offset, size.map(u64::from))?;
+        Ok(buffer.raw.read(&self.reader)?.slice(bytes))
     }
 }
 

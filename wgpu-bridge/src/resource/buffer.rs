@@ -1,7 +1,7 @@
 //! Buffers.
 
 use super::{
-    life::{Destroyable, Held, Resource, Ties},
+    life::{Destroyable, Held, Raw, Resource},
     mapping::Mapping,
 };
 use crate::{context::Context, convert, failure::Result};
@@ -51,13 +51,18 @@ impl Buffer {
         }
         let raw = context.rhi.create_buffer(&ours)?;
         let mapping = if mapped_at_creation { Mapping::at_creation(size)? } else { Mapping::default() };
-        Ok(Self { usage, mapping: Mutex::new(mapping), is_mapped: mapped_at_creation.into(), ..Self::adopt(&raw) })
+        Ok(Self {
+            usage,
+            mapping: Mutex::new(mapping),
+            is_mapped: mapped_at_creation.into(),
+            ..Self::adopt(context, &raw)
+        })
     }
 
-    pub fn adopt(raw: &rhi::Buffer) -> Self {
+    pub fn adopt(context: &Context, raw: &rhi::Buffer) -> Self {
         let bindings = convert::flags(BINDINGS.map(|(theirs, ours)| (raw.usage().contains(ours), theirs)));
         Self {
-            raw: Destroyable::new(raw.clone()),
+            raw: Destroyable::new(&context.offspring, raw.clone()),
             usage: Usages::COPY_SRC | Usages::COPY_DST | Usages::QUERY_RESOLVE | bindings,
             size: raw.size(),
             mapping: Mutex::default(),
@@ -68,12 +73,19 @@ impl Buffer {
 
     /// Some bytes, or all from `offset` on, for a use that the buffer must have been made for.
     #[inline(always)]
-    pub fn bytes(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<(Held<'_, rhi::Buffer>, Range<u64>)> {
+    pub fn range(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<Range<u64>> {
         let Self { raw, size: whole, .. } = self;
         ensure!(self.usage.contains(usage), "{raw} was not made with {usage:?}");
         let end = size.map_or(*whole, |size| offset.saturating_add(size));
         ensure!(offset <= end && end <= *whole, "bytes {offset}..{end} are not inside {raw}, which has {whole}");
-        Ok((raw.get()?, offset..end))
+        Ok(offset..end)
+    }
+
+    /// As [`Self::range`], with the buffer.
+    #[inline(always)]
+    pub fn bytes(&self, usage: Usages, offset: u64, size: Option<u64>) -> Result<(Held<'_, rhi::Buffer>, Range<u64>)> {
+        let bytes = self.range(usage, offset, size)?;
+        Ok((self.raw.get()?, bytes))
     }
 
     /// As [`Self::bytes`], in whole words.
@@ -93,8 +105,9 @@ impl Buffer {
 }
 
 impl Resource for Buffer {
-    fn ties(&self) -> &Ties {
-        &self.raw.ties
+    #[inline(always)]
+    fn raw(&self) -> &dyn Raw {
+        &self.raw
     }
 
     fn enter_submission(&self, index: u64) -> Result<()> {

@@ -154,7 +154,7 @@ impl BufferInterface for Made<Arc<Buffer>> {
 
     fn destroy(&self) {
         if let Ok(buffer) = &self.value {
-            self.context.offspring.destroy(&buffer.raw);
+            self.context.offspring.destroy(buffer);
             buffer.mapping.lock().kept = None;
             buffer.release();
         }

@@ -5,13 +5,14 @@ mod life;
 mod mapping;
 mod memory;
 mod query;
+mod readers;
 mod region;
 mod sampler;
 mod structure;
 mod texture;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use life::{Derived, Held, Offspring, Uses};
+pub(crate) use life::{Derived, Held, Offspring, Reader, Uses};
 pub(crate) use memory::zeroed;
 pub(crate) use query::QuerySet;
 pub(crate) use region::Region;

@@ -1,7 +1,7 @@
 //! Query sets.
 
-use super::life::{Destroyable, Resource, Ties};
-use crate::{failure::Result, object::Made};
+use super::life::{Destroyable, Raw, Resource};
+use crate::{context::Context, failure::Result, object::Made};
 use std::{ops::Range, sync::Arc};
 use wgpu::custom::QuerySetInterface;
 
@@ -15,14 +15,14 @@ pub(crate) struct QuerySet {
 }
 
 impl QuerySet {
-    pub fn new(device: &rhi::Device, desc: &wgpu::QuerySetDescriptor) -> Result<Self> {
+    pub fn new(context: &Context, desc: &wgpu::QuerySetDescriptor) -> Result<Self> {
         let (kind, counters) = match desc.ty {
             wgpu::QueryType::Occlusion => (rhi::QueryKind::Occlusion, 1),
             wgpu::QueryType::Timestamp => (rhi::QueryKind::Timestamp, 1),
             wgpu::QueryType::PipelineStatistics(counters) => (rhi::QueryKind::Statistics, counters.bits()),
         };
-        let raw = device.create_query_set(desc.label.unwrap_or_default(), kind, desc.count.max(1))?;
-        Ok(Self { raw: Destroyable::new(raw), kind, count: desc.count, counters })
+        let raw = context.rhi.create_query_set(desc.label.unwrap_or_default(), kind, desc.count.max(1))?;
+        Ok(Self { raw: Destroyable::new(&context.offspring, raw), kind, count: desc.count, counters })
     }
 
     /// The set, if it has these queries.
@@ -48,13 +48,14 @@ impl QuerySet {
 }
 
 impl Resource for QuerySet {
-    fn ties(&self) -> &Ties {
-        &self.raw.ties
+    #[inline(always)]
+    fn raw(&self) -> &dyn Raw {
+        &self.raw
     }
 }
 
 impl QuerySetInterface for Made<Arc<QuerySet>> {
     fn destroy(&self) {
-        self.value.iter().for_each(|set| self.context.offspring.destroy(&set.raw));
+        self.value.iter().for_each(|set| self.context.offspring.destroy(set));
     }
 }

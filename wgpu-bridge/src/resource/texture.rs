@@ -1,6 +1,6 @@
 //! Textures and their views.
 
-use super::life::{Derived, Destroyable, Held, Resource, Ties, Uses};
+use super::life::{Derived, Destroyable, Held, Raw, Resource, Uses};
 use crate::{capability, context::Context, convert, failure::Result, object::Made};
 use rhi::{TextureKind, TextureUsage};
 use std::sync::{
@@ -61,11 +61,12 @@ impl Texture {
                 .usage(bindings)
                 .contents(if is_transient { rhi::Contents::Transient } else { lasting }),
         )?;
-        Ok(Self::wrap(&raw, usage, desc.format))
+        Ok(Self::wrap(context, &raw, usage, desc.format))
     }
 
-    pub fn wrap(raw: &rhi::Texture, usage: Usages, format: wgpu::TextureFormat) -> Self {
-        Self { raw: Destroyable::new(raw.clone()), usage, format, has_had_stencil_view: AtomicBool::new(false) }
+    pub fn wrap(context: &Context, raw: &rhi::Texture, usage: Usages, format: wgpu::TextureFormat) -> Self {
+        let raw = Destroyable::new(&context.offspring, raw.clone());
+        Self { raw, usage, format, has_had_stencil_view: AtomicBool::new(false) }
     }
 
     pub fn adopt(context: &Arc<Context>, raw: &rhi::Texture) -> wgpu::Texture {
@@ -87,7 +88,7 @@ impl Texture {
         };
         let made = context.make("Bridge::texture", desc.label, || {
             let format = format.ok_or_else(|| invalid!("wgpu has no format {:?}", raw.format()))?;
-            Ok(Arc::new(Self::wrap(raw, desc.usage, format)))
+            Ok(Arc::new(Self::wrap(context, raw, desc.usage, format)))
         });
         wgpu::Texture::from_custom(made, &desc)
     }
@@ -138,8 +139,9 @@ impl View {
 }
 
 impl Resource for Texture {
-    fn ties(&self) -> &Ties {
-        &self.raw.ties
+    #[inline(always)]
+    fn raw(&self) -> &dyn Raw {
+        &self.raw
     }
 }
 
@@ -150,7 +152,7 @@ impl TextureInterface for Made<Arc<Texture>> {
     }
 
     fn destroy(&self) {
-        self.value.iter().for_each(|texture| self.context.offspring.destroy(&texture.raw));
+        self.value.iter().for_each(|texture| self.context.offspring.destroy(texture));
     }
 }
 

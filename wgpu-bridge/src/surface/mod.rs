@@ -112,7 +112,7 @@ impl Configured {
         let mut list = device.record("get_current_texture");
         list.render(&[rhi::Target::clear(&texture, rhi::Color::TRANSPARENT)], |_| {});
         device.submit([list.finish()?])?;
-        Ok(self.acquired.insert(Arc::new(Texture::wrap(&texture, usage, format))).clone())
+        Ok(self.acquired.insert(Arc::new(Texture::wrap(&self.context, &texture, usage, format))).clone())
     }
 
     fn present(&mut self) -> Result<()> {
@@ -181,7 +181,7 @@ impl Acquired {
     /// Ends the frame, if it is still the surface's current one.
     fn release<T>(&self, then: impl FnOnce(&mut Configured) -> T) -> Option<T> {
         let ((context, texture), mut surface) = (self.texture.as_ref()?, self.surface.lock());
-        context.offspring.destroy(&texture.raw);
+        context.offspring.destroy(texture);
         let configured = surface.as_mut()?;
         configured.acquired.take_if(|current| Arc::ptr_eq(current, texture)).map(|_| then(configured))
     }

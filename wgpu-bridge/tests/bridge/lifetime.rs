@@ -66,6 +66,24 @@ fn destroying_frees_memory_while_views_groups_and_bundles_are_held() {
 }
 
 #[test]
+fn what_is_destroyed_while_a_pass_is_open_is_refused_at_once_and_freed_with_the_pass() {
+    for gpu in Gpu::all_bridged() {
+        let (chain, buffer_bytes) = (Chain::new(&gpu, false), || gpu.rhi().memory_statistics().buffer_bytes);
+        let mut encoder = gpu.create_command_encoder(&Default::default());
+        let mut pass = begin(&mut encoder, &chain.target, clear(Color::BLACK));
+        gpu.wait();
+        let before = buffer_bytes();
+        chain.buffer.destroy();
+        assert!(rhi_wgpu_bridge::rhi_buffer(&chain.buffer).is_none());
+        pass.set_bind_group(0, &chain.group, &[]);
+        drop(pass);
+        assert_eq!(before - buffer_bytes(), 1 << 16, "on {}", gpu.name);
+        let refusal = gpu.refusal(|| _ = encoder.finish());
+        assert!(format!("{refusal:?}").contains("has been destroyed"), "{refusal:?}");
+    }
+}
+
+#[test]
 fn a_submission_is_refused_for_what_its_bundles_groups_hold() {
     everywhere([true, true, true, false], |gpu| {
         let is_refused = |is_mapped, change: fn(&Chain)| {

@@ -4,7 +4,7 @@ use super::{BindGroupLayout, BindGroupLayoutObject, Member, Tracked};
 use crate::{
     Result,
     backend::{Adapter, Declared, Driver, Object, Slot},
-    object::{AccelerationStructure, BufferSlice, Creation, Maker, ResourceTable, Sampler, View},
+    object::{AccelerationStructure, BufferSlice, Creation, Maker, ResourceTable, Sampler, SlotResource, View},
 };
 use rhi_abi::{self as abi, Array, Features, Handle, LayoutEntry};
 use smallvec::SmallVec;
@@ -65,6 +65,12 @@ impl<'a> BindGroupDesc<'a> {
     fn with(mut self, binding: u32, resource: Resource<'a>) -> Self {
         self.resources.push((binding, resource));
         self
+    }
+
+    /// Binds a texture, a view, a sampler, a buffer or a slice of one, in place, as suits a loop over a material's parts.
+    #[inline]
+    pub fn add(&mut self, binding: u32, resource: impl Into<SlotResource<'a>>) {
+        self.resources.push((binding, resource.into().0));
     }
 
     /// Binds a buffer, or a slice of one. A dynamic offset moves the slice.

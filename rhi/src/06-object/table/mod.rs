@@ -64,6 +64,7 @@ pub struct SlotResource<'a>(pub(crate) Resource<'a>);
 macro_rules! slot_resources {
     ($($type:ty => $convert:expr,)*) => {$(
         impl<'a> From<$type> for SlotResource<'a> {
+            #[inline]
             fn from(resource: $type) -> Self {
                 Self($convert(resource))
             }
