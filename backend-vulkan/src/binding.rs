@@ -17,7 +17,7 @@ use rhi_abi::{
     sdk::{self, Binding, Bound, Error, Result},
 };
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::{ptr::NonNull, sync::Arc};
 
 const SETS_IN_FIRST_POOL: usize = 8;
 const DOUBLINGS: usize = 7;
@@ -28,7 +28,7 @@ const OF_ARRAYS: vk::DescriptorBindingFlags = vk::DescriptorBindingFlags::from_r
 );
 
 pub(crate) struct BindGroupLayout {
-    sets: Arc<Mutex<Sets>>,
+    sets: Mutex<Sets>,
     handle: Owned<vk::DescriptorSetLayout>,
     /// In the order of the entries.
     types: Vec<vk::DescriptorType>,
@@ -73,7 +73,7 @@ impl BindGroupLayout {
         let handle = unsafe {
             context.own(context.raw.create_descriptor_set_layout(&info, None).during("vkCreateDescriptorSetLayout")?)
         };
-        Ok(Self { sets: Arc::default(), handle, types, sizes, has_arrays })
+        Ok(Self { sets: Mutex::default(), handle, types, sizes, has_arrays })
     }
 
     fn take_set(&self) -> Result<(vk::DescriptorSet, bool)> {
@@ -93,7 +93,7 @@ impl BindGroupLayout {
             self.sizes.iter().map(|size| size.descriptor_count(size.descriptor_count * count as u32)).collect();
         let flags = convert::flags([(self.has_arrays, vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND)]);
         let info = vk::DescriptorPoolCreateInfo::default().flags(flags).max_sets(count as u32).pool_sizes(&sizes);
-        // SAFETY: every group keeps its layout's pools, so the pool is dropped only when no set of it is in use.
+        // SAFETY: a layout outlives its groups, so the pool is dropped only when no set of it is in use.
         let pool =
             unsafe { context.own(context.raw.create_descriptor_pool(&info, None).during("vkCreateDescriptorPool")?) };
         let layouts = vec![self.handle.raw(); count];
@@ -123,10 +123,15 @@ fn descriptor_type(entry: LayoutEntry) -> Result<vk::DescriptorType> {
 
 pub(crate) struct BindGroup {
     pub raw: vk::DescriptorSet,
-    /// Where the set goes back to. An empty group is never bound, so it has no set.
-    home: Option<Arc<Mutex<Sets>>>,
     is_named: bool,
+    /// Where the set goes back to. An empty group is never bound, so it has no set.
+    home: Option<NonNull<Mutex<Sets>>>,
 }
+
+// SAFETY: `home` stands for a shared reference to what is `Sync`.
+unsafe impl Send for BindGroup {}
+// SAFETY: as above.
+unsafe impl Sync for BindGroup {}
 
 enum Descriptor {
     Buffer([vk::DescriptorBufferInfo; 1]),
@@ -176,7 +181,7 @@ impl BindGroup {
             descriptors.push(descriptor(binding)?);
         }
         let (raw, was_named) = layout.take_set()?;
-        let group = Self { raw, home: Some(layout.sets.clone()), is_named: !label.get().is_empty() };
+        let group = Self { raw, home: Some(NonNull::from(&layout.sets)), is_named: !label.get().is_empty() };
         let context = layout.handle.context();
         let mut writes = SmallVec::<[_; 16]>::new();
         for ((binding, &kind), descriptor) in bindings.iter().zip(&layout.types).zip(&descriptors) {
@@ -222,8 +227,9 @@ fn descriptor(binding: &Binding<Device>) -> Result<Descriptor> {
 
 impl Drop for BindGroup {
     fn drop(&mut self) {
-        if let Some(home) = &self.home {
-            home.lock().free.push((self.raw, self.is_named));
+        if let Some(home) = self.home {
+            // SAFETY: the SDK keeps a layout at one address until its groups are destroyed.
+            unsafe { home.as_ref() }.lock().free.push((self.raw, self.is_named));
         }
     }
 }

@@ -91,7 +91,7 @@ enum Member<'a> {
 pub(crate) fn create_group(context: &Context, desc: &wgpu::BindGroupDescriptor) -> Result<Group> {
     let device = &context.rhi;
     let GroupLayout { raw: layout, tables } = valid(desc.layout.as_custom())?;
-    let (mut uses, mut members) = (Uses::default(), SmallVec::<[_; 4]>::new());
+    let (mut uses, mut members) = (Uses::of_derived(), SmallVec::<[_; 4]>::new());
     for wgpu::BindGroupEntry { binding, resource } in desc.entries {
         let is_single = !tables.contains(binding);
         members.push(match resource {
@@ -124,6 +124,7 @@ fn bound_buffer<'a>(binding: &wgpu::BufferBinding<'a>, uses: &mut Uses) -> Resul
     buffer.bytes(wgpu::BufferUsages::empty(), binding.offset, binding.size.map(u64::from))
 }
 
+#[inline]
 fn bound_view<'a>(view: &'a wgpu::TextureView, uses: &mut Uses) -> Result<Held<'a, rhi::View>> {
     valid::<View>(view.as_custom())?.use_as(TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING, uses)
 }
@@ -184,5 +185,5 @@ impl PipelineLayout {
 }
 
 impl BindGroupLayoutInterface for Made<GroupLayout> {}
-impl BindGroupInterface for Made<Group> {}
+impl BindGroupInterface for Made<Group, ()> {}
 impl PipelineLayoutInterface for Made<PipelineLayout> {}

@@ -62,6 +62,12 @@ impl Context {
 
     /// Makes an object, which is invalid if that fails.
     pub fn make<T>(self: &Arc<Self>, call: &str, label: wgpu::Label, run: impl FnOnce() -> Result<T>) -> Made<T> {
+        Made { value: self.make_alone(call, label, run).value, context: self.clone() }
+    }
+
+    /// As [`Self::make`], for an object that needs no context.
+    #[inline]
+    pub fn make_alone<T>(&self, call: &str, label: wgpu::Label, run: impl FnOnce() -> Result<T>) -> Made<T, ()> {
         let value = if self.is_destroyed() { Err(Failure::AfterLoss) } else { run() }.map_err(|failure| {
             let (is_loss, label) = (failure.kind() == Some(rhi::ErrorKind::DeviceLost), label.unwrap_or_default());
             self.report(call, failure);
@@ -70,7 +76,7 @@ impl Context {
                 false => invalid!("the result of {call} with the label {label:?} is invalid, because that call failed"),
             })
         });
-        Made { context: self.clone(), value }
+        Made { context: (), value }
     }
 
     pub fn report(&self, call: &str, failure: Failure) {

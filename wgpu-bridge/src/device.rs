@@ -91,7 +91,7 @@ impl DeviceInterface for Device {
 
     fn create_bind_group(&self, desc: &wgpu::BindGroupDescriptor) -> DispatchBindGroup {
         let create = || binding::create_group(&self.context, desc);
-        DispatchBindGroup::custom(self.context.make("create_bind_group", desc.label, create))
+        DispatchBindGroup::custom(self.context.make_alone("create_bind_group", desc.label, create))
     }
 
     fn create_pipeline_layout(&self, desc: &wgpu::PipelineLayoutDescriptor) -> DispatchPipelineLayout {

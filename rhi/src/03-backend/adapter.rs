@@ -108,7 +108,11 @@ impl Adapter {
 
     pub(crate) fn require_format(&self, format: Format, needed: FormatSupport) -> Result<()> {
         self.require(format.required_features())?;
-        let Some((name, _)) = (needed - self.format_support(format)).iter_names().next() else { return Ok(()) };
+        let missing = needed - self.format_support(format);
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let name = missing.iter_names().next().map_or("", |(name, _)| name);
         Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name} for {format:?}")))
     }
 

@@ -4,7 +4,7 @@ use super::{
     Adapter, Blank, DeviceDesc, Injector, Object, Registry, Shelf, Slot, System,
     call::{call, insist},
     features::Enabled,
-    natives::Natives,
+    natives::{Natives, Removed},
 };
 use crate::{Error, ErrorKind, Result};
 use parking_lot::{Mutex, MutexGuard};
@@ -226,13 +226,17 @@ impl Driver {
 
     /// Destroys the native object of a slot. Nothing in flight or built from it may be left.
     pub fn release(&self, slot: u32) {
-        let mut natives = self.natives.lock();
-        let (native, lowered) = (natives.remove(slot), natives.remove_lowered(slot));
-        drop(natives);
-        drop(lowered);
-        if let Some((kind, handle, _owner)) = native {
+        let mut removed = self.natives.lock().remove(slot);
+        self.dispose(&mut removed);
+    }
+
+    #[inline]
+    pub(super) fn dispose(&self, removed: &mut Removed) {
+        removed.lowered = None;
+        if let Some((kind, handle)) = removed.native.take() {
             self.destroy(kind, handle);
         }
+        removed.owner = None;
     }
 
     fn destroy(&self, kind: ObjectKind, handle: Handle) {

@@ -46,6 +46,13 @@ pub(super) struct Native {
     listed: bool,
 }
 
+/// What a slot had, to be destroyed in this order once nothing is locked.
+pub(super) struct Removed {
+    pub lowered: Option<Arc<dyn Any + Send + Sync>>,
+    pub native: Option<(ObjectKind, Handle)>,
+    pub owner: Option<Owner>,
+}
+
 #[derive(Default)]
 pub(super) struct Natives {
     pub by_slot: Vec<Native>,
@@ -105,18 +112,17 @@ impl Natives {
         live
     }
 
-    pub fn remove(&mut self, slot: u32) -> Option<(ObjectKind, Handle, Option<Owner>)> {
-        self.get(slot)?;
+    #[inline]
+    pub fn remove(&mut self, slot: u32) -> Removed {
+        let lowered = if self.lowered.is_empty() { None } else { self.lowered.remove(&slot) };
+        if self.reference(slot).is_none() {
+            return Removed { lowered, native: None, owner: None };
+        }
         self.references[slot as usize] = ObjectRef::default();
         let native = &mut self.by_slot[slot as usize];
         self.bytes -= native.bytes;
         (native.blank, native.version, native.blocks) = (Blank::default(), 0, Vec::new());
-        Some((std::mem::take(&mut native.kind), native.handle, native.owner.take()))
-    }
-
-    #[inline]
-    pub fn remove_lowered(&mut self, slot: u32) -> Option<Arc<dyn Any + Send + Sync>> {
-        if self.lowered.is_empty() { None } else { self.lowered.remove(&slot) }
+        Removed { lowered, native: Some((std::mem::take(&mut native.kind), native.handle)), owner: native.owner.take() }
     }
 
     pub fn pop_fresh(&mut self) -> Option<u32> {

@@ -70,6 +70,7 @@ pub(crate) trait Object: Declared {
 /// A device's live objects, and the drivers that may hold native forms of them.
 #[derive(Default)]
 pub(crate) struct Registry {
+    /// It is locked before a driver's natives, never after.
     slots: Mutex<Slots>,
     numbered: AtomicU32,
     pub injector: Arc<Injector>,
@@ -166,12 +167,16 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let mut drivers = SmallVec::<[_; 4]>::new();
-        self.registry.slots.lock().drivers.iter().filter_map(Weak::upgrade).for_each(|driver| drivers.push(driver));
-        drivers.iter().for_each(|driver| driver.release(self.index));
-        let mut slots = self.registry.slots.lock();
+        let (mut slots, mut removed) = (self.registry.slots.lock(), SmallVec::<[_; 2]>::new());
+        for driver in slots.drivers.iter().filter_map(Weak::upgrade) {
+            let native = driver.natives.lock().remove(self.index);
+            removed.push((driver, native));
+        }
         slots.objects[self.index as usize] = None;
         slots.free.push(self.index);
+        // Destroying may be slow, and may drop other objects.
+        drop(slots);
+        removed.iter_mut().for_each(|(driver, native)| driver.dispose(native));
     }
 }
 

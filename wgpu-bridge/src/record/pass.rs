@@ -5,7 +5,7 @@ use crate::{
     binding::Group,
     context::Context,
     failure::{FirstFailure, Result},
-    object::valid,
+    object::{Made, ours, valid},
     resource::{Buffer, QuerySet, Reader, Uses},
 };
 use rhi::QueryKind;
@@ -122,7 +122,7 @@ impl<P: RawPass> Pass<P> {
                 ensure!(offsets.is_empty(), "there are dynamic offsets, and no group");
                 return Ok(());
             };
-            let group = valid::<Group>(group.as_custom())?;
+            let group = ours::<Made<Group, ()>>(group.as_custom())?.get()?;
             state.uses.add_group(group);
             raw.set_bind_group(index, group.raw.read(&state.reader)?, offsets);
             Ok(())

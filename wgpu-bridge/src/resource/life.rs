@@ -273,9 +273,15 @@ impl Default for Uses {
 }
 
 impl Uses {
+    /// For what a view or a group is made from. It leaves no mark on them, which would undo that of an open encoder.
+    #[inline]
+    pub fn of_derived() -> Self {
+        Self { id: NO_SET, all: SmallVec::new() }
+    }
+
     #[inline]
     pub fn add(&mut self, resource: &Arc<impl Resource>) {
-        if self.note(resource.ties()).is_some() {
+        if self.id == NO_SET || self.note(resource.ties()).is_some() {
             self.all.push(resource.clone());
         }
     }
@@ -285,7 +291,13 @@ impl Uses {
     #[inline]
     pub fn add_group(&mut self, group: &Arc<Derived<rhi::BindGroup>>) {
         match self.note(group.ties()) {
-            Some(NO_SET) => self.all.extend(group.sources.all.iter().cloned()),
+            Some(NO_SET) => {
+                for source in &group.sources.all {
+                    if self.note(source.ties()).is_some() {
+                        self.all.push(source.clone());
+                    }
+                }
+            }
             Some(_) => self.all.push(group.clone()),
             None => {}
         }

@@ -118,7 +118,7 @@ impl Texture {
         let own_format = self.format.aspect_specific_format(desc.aspect);
         ours.format = desc.format.filter(|&format| Some(format) != own_format).map(convert::format).transpose()?;
         self.has_had_stencil_view.fetch_or(desc.aspect == wgpu::TextureAspect::StencilOnly, Relaxed);
-        let mut source = Uses::default();
+        let mut source = Uses::of_derived();
         source.add(self);
         let derived = context.offspring.derive(context.rhi.create_view(&raw, &ours)?, source);
         Ok(View { derived, texture: self.clone(), kind, layers: layers.len() as u32, usage })
@@ -131,6 +131,7 @@ impl View {
     }
 
     /// Adds it to `uses`, for one of these usages.
+    #[inline]
     pub fn use_as(&self, any_of: Usages, uses: &mut Uses) -> Result<Held<'_, rhi::View>> {
         ensure!(self.usage.intersects(any_of), "{} was not made with {any_of:?}", self.derived.raw);
         uses.add(&self.derived);

@@ -61,6 +61,27 @@ impl<'a> BindGroupDesc<'a> {
         Creation::create_bind_group { label: &self.label, layout: self.layout, resources: self.resources[..].into() }
     }
 
+    /// One resource for each of the layout's entries.
+    fn in_layout_order(&self) -> Result<SmallVec<[(u32, Resource<'a>); 16]>> {
+        let (name, layout) = (BindGroupObject::named(&self.label), &self.layout.0);
+        for (binding, _) in &self.resources {
+            let remedy = "a layout that comes from shaders has only the bindings that they use";
+            ensure!(
+                layout.position(*binding).is_some(),
+                Layout,
+                "the layout of {name} has no binding {binding}; {remedy}"
+            );
+        }
+        let only = |entry: &LayoutEntry| {
+            let mut given = self.resources.iter().filter(|(binding, _)| *binding == entry.binding);
+            match (given.next(), given.next()) {
+                (Some(&resource), None) => Ok(resource),
+                _ => Err(invalid!(Layout, "{name} needs exactly one {:?} at binding {}", entry.kind, entry.binding)),
+            }
+        };
+        layout.entries.iter().map(only).collect()
+    }
+
     #[inline(always)]
     fn with(mut self, binding: u32, resource: Resource<'a>) -> Self {
         self.resources.push((binding, resource));
@@ -184,21 +205,17 @@ impl Maker<'_> {
     pub fn create_bind_group(&self, desc: &BindGroupDesc) -> Result<BindGroup> {
         let (name, layout) = (BindGroupObject::named(&desc.label), &desc.layout.0);
         layout.slot.check_owner(self.registry())?;
-        for (binding, _) in &desc.resources {
-            let remedy = "a layout that comes from shaders has only the bindings that they use";
-            ensure!(
-                layout.position(*binding).is_some(),
-                Layout,
-                "the layout of {name} has no binding {binding}; {remedy}"
-            );
+        let (given, sorted);
+        // Most programs give them in the layout's order.
+        if desc.resources.iter().map(|(binding, _)| *binding).eq(layout.entries.iter().map(|entry| entry.binding)) {
+            given = &desc.resources[..];
+        } else {
+            sorted = desc.in_layout_order()?;
+            given = &sorted;
         }
         let (mut members, mut dynamic, mut tracked) =
             (SmallVec::with_capacity(layout.entries.len()), Vec::new(), Vec::new());
-        for entry in &layout.entries {
-            let mut given = desc.resources.iter().filter(|(binding, _)| *binding == entry.binding);
-            let (Some(&(binding, resource)), None) = (given.next(), given.next()) else {
-                return Err(invalid!(Layout, "{name} needs exactly one {:?} at binding {}", entry.kind, entry.binding));
-            };
+        for (entry, &(binding, resource)) in layout.entries.iter().zip(given) {
             let member = self
                 .member(entry, resource)
                 .map_err(|error| error.during(format_args!("binding {binding} of {name}")))?;

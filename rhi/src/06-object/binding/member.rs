@@ -10,8 +10,8 @@ use crate::{
     },
 };
 use rhi_abi::{
-    Access, BindGroupEntry, BindingKind, BufferUsage, Encoding, Features, FormatSupport, Handle, LayoutEntry,
-    SampleType, TextureUsage,
+    Access, BindGroupEntry, BindingKind, BufferUsage, Features, FormatSupport, Handle, LayoutEntry, SampleType,
+    TextureUsage,
 };
 use std::sync::Arc;
 
@@ -47,6 +47,7 @@ impl Maker<'_> {
         }
     }
 
+    #[inline(always)]
     pub(in crate::object) fn member(&self, entry: &LayoutEntry, resource: Resource) -> Result<Member> {
         let registry = self.registry();
         match (entry.kind, resource) {
@@ -113,23 +114,21 @@ impl Maker<'_> {
         let is_storage = entry.kind == BindingKind::StorageTexture;
         view.check_usage(if is_storage { TextureUsage::STORAGE } else { TextureUsage::SAMPLED })?;
         ensure!(*kind == entry.view_kind, Layout, "{slot} is {kind:?}, and the binding takes {:?}", entry.view_kind);
-        let samples = view.texture.samples;
         ensure!(
-            (samples > 1) == entry.multisampled,
+            view.is_multisampled == entry.multisampled,
             Layout,
-            "{slot} has {samples} samples, which the binding does not take"
+            "{slot} has {} samples, which the binding does not take",
+            view.texture.samples
         );
         if is_storage {
             ensure!(*format == entry.format, Layout, "{slot} is {format:?}, and the binding takes {:?}", entry.format);
             return Ok(());
         }
-        let gives = match format.encoding() {
-            _ if view.reads_stencil() => SampleType::Uint,
-            _ if format.has_depth() => SampleType::Depth,
-            Encoding::Uint => SampleType::Uint,
-            Encoding::Sint => SampleType::Sint,
-            _ if self.format_support(*format).contains(FormatSupport::FILTER) => SampleType::Float,
-            _ => SampleType::UnfilterableFloat,
+        let gives = match view.sample_type {
+            SampleType::UnfilterableFloat if self.format_support(*format).contains(FormatSupport::FILTER) => {
+                SampleType::Float
+            }
+            gives => gives,
         };
         let takes = entry.sample_type;
         let fits = gives == takes
@@ -185,6 +184,7 @@ impl Member {
         BindGroupEntry { binding, kind, object, offset, size }
     }
 
+    #[inline]
     pub fn check_on(&self, entry: &LayoutEntry, adapter: &Adapter) -> Result<()> {
         match (self, entry.kind, entry.sample_type) {
             (Self::View(view), BindingKind::Texture, SampleType::Float) => {
@@ -213,13 +213,14 @@ impl Member {
         })
     }
 
+    #[inline]
     pub(super) fn tracked(&self, entry: &LayoutEntry) -> Option<Tracked> {
         let writes = entry.access != Access::Read;
         match self {
             Self::Buffer { buffer, .. } if buffer.is_writable_in_passes() => {
                 Some(Tracked::Buffer(buffer.clone(), if writes { Use::StorageWrite } else { Use::Read }))
             }
-            Self::View(view) if view.texture.is_writable_in_passes() => Some(Tracked::View(
+            Self::View(view) if view.is_writable_in_passes => Some(Tracked::View(
                 view.clone(),
                 match entry.kind {
                     BindingKind::Texture => Use::Sampled,

@@ -7,7 +7,9 @@ use crate::{
     object::{BindGroup, Creation, Maker},
     wire::{Mention, Shared},
 };
-use rhi_abi::{self as abi, Aspect, Format, Handle, Subresources, TextureKind, TextureUsage};
+use rhi_abi::{
+    self as abi, Aspect, Encoding, Format, FormatSupport, Handle, SampleType, Subresources, TextureKind, TextureUsage,
+};
 use std::{
     ops::Range,
     sync::{Arc, OnceLock},
@@ -79,15 +81,21 @@ impl Shared for View {
     }
 }
 
+/// What making a bind group reads comes first, to share a cache line, and spares it a look at the texture.
+#[repr(C)]
 pub(crate) struct ViewObject {
-    pub slot: Slot,
-    pub texture: Arc<TextureObject>,
     pub kind: TextureKind,
     pub format: Format,
-    pub aspect: Aspect,
-    pub range: Subresources,
     /// Those of the texture's uses that this view can serve.
     usage: TextureUsage,
+    /// What sampling it gives on every device. Some can also filter what is unfilterable here.
+    pub sample_type: SampleType,
+    pub is_multisampled: bool,
+    pub is_writable_in_passes: bool,
+    pub slot: Slot,
+    pub texture: Arc<TextureObject>,
+    pub aspect: Aspect,
+    pub range: Subresources,
     pub helpers: Helpers,
 }
 
@@ -177,10 +185,22 @@ impl ViewObject {
         }
         let range = Subresources { first_mip, mips, first_layer, layers };
         let label = if desc.label.is_empty() { texture.slot.label() } else { &desc.label };
-        let texture = texture.clone();
+        let sample_type = match format.encoding() {
+            _ if aspect == Aspect::Stencil || format == Format::Stencil8 => SampleType::Uint,
+            _ if format.has_depth() => SampleType::Depth,
+            Encoding::Uint => SampleType::Uint,
+            Encoding::Sint => SampleType::Sint,
+            _ if FormatSupport::portable(format, format.required_features()).contains(FormatSupport::FILTER) => {
+                SampleType::Float
+            }
+            _ => SampleType::UnfilterableFloat,
+        };
         Ok(registry.add(label, |slot| Self {
             slot,
-            texture,
+            texture: texture.clone(),
+            sample_type,
+            is_multisampled: texture.samples > 1,
+            is_writable_in_passes: texture.is_writable_in_passes(),
             kind,
             format,
             aspect,
@@ -203,10 +223,13 @@ impl ViewObject {
         Ok(self.helpers.layers.get_or_init(|| made))
     }
 
+    #[inline]
     pub fn check_usage(&self, usage: TextureUsage) -> Result<()> {
-        if self.usage.contains(usage) {
-            return Ok(());
-        }
+        if self.usage.contains(usage) { Ok(()) } else { self.refuse_usage(usage) }
+    }
+
+    #[cold]
+    fn refuse_usage(&self, usage: TextureUsage) -> Result<()> {
         let texture = &self.texture.slot;
         ensure!(
             self.texture.usage.contains(usage),
