@@ -3,10 +3,12 @@
 //! In `rhi` a view, a group or a bundle keeps its resources alive. So destroying one takes with it all that was derived
 //! from it, and its memory is free once the open passes have ended and the GPU has finished.
 
-use super::readers::{Period, Readers};
+use super::{
+    Uses,
+    readers::{Period, Readers},
+};
 use crate::failure::Result;
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
-use smallvec::SmallVec;
 use std::{
     fmt,
     sync::{
@@ -143,7 +145,7 @@ impl Offspring {
 #[repr(C)]
 pub(crate) struct Ties {
     /// The set that it was last added to.
-    noted_by: AtomicU64,
+    pub(super) noted_by: AtomicU64,
     family: Arc<Family>,
     /// The name of what was destroyed: itself, or what it was derived from.
     destroyed: OnceLock<Arc<str>>,
@@ -223,7 +225,7 @@ pub(crate) struct Derived<T> {
     /// A buffer that can be bound is mapped only from its creation, so one that was not mapped never will be.
     had_mapped_source: bool,
     pub raw: Destroyable<T>,
-    sources: Uses,
+    pub(super) sources: Uses,
     /// The number of its generation, and its index there.
     place: (AtomicU64, AtomicUsize),
 }
@@ -254,77 +256,5 @@ impl<T: fmt::Debug + Send + Sync + 'static> Resource for Derived<T> {
     fn enter_submission(&self, index: u64) -> Result<()> {
         self.raw.ties.check()?;
         if self.had_mapped_source { self.sources.enter_submission(index) } else { Ok(()) }
-    }
-}
-
-/// Some resources. One that other sets take in turns with this one is here more than once.
-pub(crate) struct Uses {
-    id: u64,
-    all: SmallVec<[Arc<dyn Resource>; 2]>,
-}
-
-const NO_SET: u64 = 0;
-
-impl Default for Uses {
-    fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(NO_SET + 1);
-        Self { id: NEXT.fetch_add(1, Relaxed), all: SmallVec::new() }
-    }
-}
-
-impl Uses {
-    /// For what a view or a group is made from. It leaves no mark on them, which would undo that of an open encoder.
-    #[inline]
-    pub fn of_derived() -> Self {
-        Self { id: NO_SET, all: SmallVec::new() }
-    }
-
-    #[inline]
-    pub fn add(&mut self, resource: &Arc<impl Resource>) {
-        if self.id == NO_SET || self.note(resource.ties()).is_some() {
-            self.all.push(resource.clone());
-        }
-    }
-
-    /// Many groups are dropped straight after their first use. For that use their sources stand in, so that the next
-    /// group gets memory that is still in the cache.
-    #[inline]
-    pub fn add_group(&mut self, group: &Arc<Derived<rhi::BindGroup>>) {
-        match self.note(group.ties()) {
-            Some(NO_SET) => {
-                for source in &group.sources.all {
-                    if self.note(source.ties()).is_some() {
-                        self.all.push(source.clone());
-                    }
-                }
-            }
-            Some(_) => self.all.push(group.clone()),
-            None => {}
-        }
-    }
-
-    /// Gives the set that last took the resource, unless that is this one.
-    #[inline]
-    fn note(&self, ties: &Ties) -> Option<u64> {
-        let last = ties.noted_by.load(Relaxed);
-        if last == self.id {
-            return None;
-        }
-        ties.noted_by.store(self.id, Relaxed);
-        Some(last)
-    }
-
-    pub fn enter_submission(&self, index: u64) -> Result<()> {
-        self.all.iter().try_for_each(|resource| resource.enter_submission(index))
-    }
-
-    /// Takes a few at a time: checking them overlaps their cache misses, which the atomic step of letting go cannot.
-    pub fn submit(mut self, index: u64) -> Result<()> {
-        while !self.all.is_empty() {
-            let rest = self.all.len().saturating_sub(64);
-            self.all[rest..].iter().try_for_each(|resource| resource.enter_submission(index))?;
-            self.all.truncate(rest);
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! Textures and their views.
 
-use super::life::{Derived, Destroyable, Held, Raw, Resource, Uses};
+use super::{
+    Uses,
+    life::{Derived, Destroyable, Held, Raw, Resource},
+};
 use crate::{capability, context::Context, convert, failure::Result, object::Made};
 use rhi::{TextureKind, TextureUsage};
 use std::sync::{
