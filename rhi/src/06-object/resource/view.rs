@@ -251,11 +251,6 @@ impl ViewObject {
             == (texture.kind, texture.format, Aspect::All, texture.whole(), texture.slot.label())
     }
 
-    /// Whether shaders read the stencil through it.
-    pub fn reads_stencil(&self) -> bool {
-        self.aspect == Aspect::Stencil || self.format == Format::Stencil8
-    }
-
     pub fn creation(&self, visit: &mut dyn FnMut(&Creation)) -> Result<()> {
         let Subresources { first_mip, mips, first_layer, layers } = self.range;
         let desc = ViewDesc::new().label(self.slot.label()).kind(self.kind).format(self.format).aspect(self.aspect);

@@ -10,7 +10,7 @@ use crate::{
     },
     shader::{Scalar, Shader, ShaderDesc},
 };
-use rhi_abi::{Aspect, Compare, Format, StencilFace, StencilOp, TextureUsage};
+use rhi_abi::{Aspect, Compare, Format, SampleType, StencilFace, StencilOp, TextureUsage};
 use smallvec::SmallVec;
 use std::{
     collections::HashMap,
@@ -61,7 +61,7 @@ impl<'a> Drawing<'a> {
     fn route(&self, stencil_bit: u8) -> Route {
         let (from, to) = (self.from.format(), self.to.format());
         let scalar = match Scalar::from(from.encoding()) {
-            _ if from.is_depth_stencil() && !self.from.0.reads_stencil() => "f32",
+            _ if self.from.0.sample_type == SampleType::Depth => "f32",
             Scalar::Sint => "i32",
             Scalar::Float if !from.is_depth_stencil() => "f32",
             _ => "u32",
