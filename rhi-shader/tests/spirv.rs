@@ -149,3 +149,40 @@ fn a_switch_leaves_its_loop_and_a_value_outlives_it() {
         assert!(wgsl.contains(part), "there is no `{part}` in {wgsl}");
     }
 }
+
+#[test]
+fn both_sides_of_a_branch_may_share_a_block_before_they_merge() {
+    if !have_tools() {
+        return;
+    }
+    let (_, wgsl) = translated(&assembled(&format!(
+        r#"OpEntryPoint Vertex %main "main" %index %number OpDecorate %index BuiltIn VertexIndex OpDecorate %number Location 0
+        {TYPES} %index = OpVariable %in_int Input %number = OpVariable %out_int Output
+        %main = OpFunction %void None %fn %start = OpLabel %i = OpLoad %int %index %is_first = OpIEqual %bool %i %0
+        OpSelectionMerge %after None OpBranchConditional %is_first %first %both
+        %first = OpLabel OpBranch %both
+        %both = OpLabel %square = OpIMul %int %i %i OpBranch %after
+        %after = OpLabel OpStore %number %square OpReturn OpFunctionEnd"#
+    )));
+    assert_eq!(wgsl.matches("kept = (").count(), 2, "{wgsl}");
+}
+
+#[test]
+fn an_unsigned_offset_is_signed() {
+    if !have_tools() {
+        return;
+    }
+    let (_, wgsl) = translated(&assembled(&format!(
+        r#"OpEntryPoint Fragment %main "main" %color OpExecutionMode %main OriginUpperLeft
+        OpDecorate %color Location 0 OpDecorate %t DescriptorSet 0 OpDecorate %t Binding 0
+        {TYPES} %uint = OpTypeInt 32 0 %uvec2 = OpTypeVector %uint 2
+        %three = OpConstant %uint 3 %back = OpConstant %uint 4294967295 %offset = OpConstantComposite %uvec2 %three %back
+        %image = OpTypeImage %float 2D 0 0 0 1 Unknown %pair = OpTypeSampledImage %image
+        %to_pair = OpTypePointer UniformConstant %pair %t = OpVariable %to_pair UniformConstant
+        %color = OpVariable %out_vec4 Output
+        %main = OpFunction %void None %fn %start = OpLabel %both = OpLoad %pair %t
+        %texel = OpImageSampleImplicitLod %vec4 %both %nothing ConstOffset %offset
+        OpStore %color %texel OpReturn OpFunctionEnd"#
+    )));
+    assert!(wgsl.contains("vec2<i32>(3i, -1i))"), "{wgsl}");
+}

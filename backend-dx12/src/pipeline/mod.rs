@@ -91,20 +91,18 @@ fn translate_and_compile(
         program.map(|program| unsafe { program.trusted_in(trusted) }).map_err(rhi_shader::Error::for_host)
     };
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
-    let mut write = |has_races| {
-        let target = hlsl::Target { groups: &groups, fragment: fragment.as_ref(), has_races };
+    let mut target = hlsl::Target { groups: &groups, fragment: fragment.as_ref(), ..Default::default() };
+    loop {
         let mut hlsl = hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)?;
         if device.gpu.workarounds.spell_out_reflect && hlsl.source.contains("reflect") {
             hlsl.source.insert_str(0, include_str!("reflect.hlsl"));
         }
-        Ok::<_, Error>(hlsl)
-    };
-    let hlsl = write(false)?;
-    let bytecode = match device.compiler.translated(&hlsl) {
-        Err(error) if compiler::saw_a_race(&error) => device.compiler.translated(&write(true)?),
-        outcome => outcome,
-    };
-    Ok(Compiled { bytecode: bytecode?, reads_base: hlsl.reads_base })
+        match device.compiler.translated(&hlsl) {
+            Err(error) if !target.has_races && compiler::saw_a_race(&error) => target.has_races = true,
+            Err(error) if !target.has_broken_down && compiler::broke_down(&error) => target.has_broken_down = true,
+            outcome => return Ok(Compiled { bytecode: outcome?, reads_base: hlsl.reads_base }),
+        }
+    }
 }
 
 fn bytecode(code: &[u8]) -> D3D12_SHADER_BYTECODE {

@@ -108,6 +108,11 @@ pub(crate) fn saw_a_race(error: &Error) -> bool {
     ["error X3694", "error X3695"].iter().any(|code| error.message.contains(code))
 }
 
+/// Whether the compiler failed by a fault of its own.
+pub(crate) fn broke_down(error: &Error) -> bool {
+    ["error X8000", "internal error"].iter().any(|sign| error.message.contains(sign))
+}
+
 pub(crate) fn bytes(blob: &Option<ID3DBlob>) -> &[u8] {
     // SAFETY: a blob owns that many bytes for as long as it lives.
     blob.as_ref()

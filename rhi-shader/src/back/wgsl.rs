@@ -5,7 +5,7 @@ use crate::{
     ir::{self, stand_in},
     pass::{self, ray_calls::Callee},
 };
-use naga::{AddressSpace, Module, TypeInner, back::wgsl, proc::Layouter};
+use naga::{AddressSpace, Expression, Literal, Module, Scalar, TypeInner, back::wgsl, proc::Layouter};
 use std::borrow::Cow;
 
 /// The writer renames whatever might clash with a keyword, and leaves this alone.
@@ -71,12 +71,21 @@ pub(super) fn write_plainly(mut module: Module) -> Result<String> {
         // Away from Metal, wgpu has robust image access, and its SPIR-V for a storage texture's layers is not valid.
         pass::texel_atomics::guard(&mut module, cfg!(target_vendor = "apple"))?;
     }
+    pass::named_results::replace(&mut module)?;
     pass::held_constants::for_wgsl(&mut module)?;
+    // The writer enables `f16` only for a declared type.
+    if ir::any_expression(&module, names_half) {
+        ir::add_type(&mut module, TypeInner::Scalar(Scalar::F16));
+    }
     pass::long_expressions::split(&mut module);
     module.entry_points.iter_mut().for_each(|entry| entry.name = ENTRY_POINT.into());
     mark_sizes(&mut module)?;
     let text = wgsl::write_string(&module, &ir::analyse(&module)?, wgsl::WriterFlags::empty());
     Ok(with_sizes(&text.map_err(|error| Error::untranslatable(&error))?))
+}
+
+fn names_half(expression: &Expression) -> bool {
+    matches!(expression, Expression::As { target: Scalar::F16, .. } | Expression::Literal(Literal::F16(_)))
 }
 
 fn mark_sizes(module: &mut Module) -> Result<()> {

@@ -1,8 +1,8 @@
 //! What lies beyond core WGSL, and the feature that a device needs for each part of it.
 
-use crate::ir;
+use crate::{Error, Result, ir};
 use naga::{
-    Module,
+    Module, PredeclaredType, Scalar,
     valid::{Capabilities as C, ValidationFlags, Validator},
 };
 use rhi_abi::Features;
@@ -40,6 +40,18 @@ pub(super) fn accepted() -> C {
     OPTIONAL.iter().fold(PORTABLE | C::MULTIVIEW, |all, (_, more)| all | *more)
 }
 
+/// Names what naga parses and no device here has, where its own error would name a capability.
+pub(super) fn refuse_absent(module: &Module) -> Result<()> {
+    let splits_half = |kind: &PredeclaredType| matches!(kind, PredeclaredType::FrexpResult { scalar: Scalar::F16, .. });
+    if module.special_types.predeclared_types.keys().any(splits_half) {
+        return Err(error!(Unsupported, "`frexp` does not take an `f16`; convert it to `f32` first"));
+    }
+    match module.types.iter().any(|(_, ty)| ty.inner.is_external_image()) {
+        true => Err(Error::not_portable("`texture_external`")),
+        false => Ok(()),
+    }
+}
+
 /// What the entry points of a valid module use: each feature without which they would not be valid.
 pub(super) fn needed(module: &Module) -> Features {
     let mut used = module.clone();
@@ -67,6 +79,16 @@ mod tests {
         );
         let stage = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::COMPUTE, "main").unwrap();
         assert_eq!(stage.wgsl().unwrap().text.matches("subgroupBallot(").count(), 300);
+    }
+
+    #[test]
+    fn what_no_device_has_is_named() {
+        for (text, name) in [
+            ("enable f16; fn f(h: f16) -> f16 { return frexp(h).fract; }", "`frexp`"),
+            ("@group(0) @binding(0) var video: texture_external;", "`texture_external`"),
+        ] {
+            crate::testing::assert_has(&Module::new(&Source::wgsl(text)).unwrap_err().message, &[name]);
+        }
     }
 
     #[test]

@@ -22,7 +22,7 @@ const MAX_CALL_DEPTH: usize = 64;
 /// Drivers inline every call, so forty functions that each call the next twice would never compile.
 const MAX_OPERATIONS: usize = 1 << 21;
 /// Software drivers keep values on a thread's stack.
-const MAX_VALUE_BYTES: u64 = 64 << 10;
+pub(crate) const MAX_VALUE_BYTES: u64 = 64 << 10;
 
 pub(crate) fn check_functions_and_types(count: usize) -> Result<()> {
     ensure!(count <= MAX_FUNCTIONS_AND_TYPES, Limit, "a shader may have {MAX_FUNCTIONS_AND_TYPES} functions and types");

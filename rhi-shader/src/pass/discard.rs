@@ -12,6 +12,7 @@ use naga::{AddressSpace, Block, Function, Literal, Module, Scalar, Statement, Ty
 #[derive(Clone, Copy, Default)]
 struct Effects {
     discards: bool,
+    discards_in_loop: bool,
     takes_derivatives: bool,
     /// It may take one after it has discarded.
     needs_helper: bool,
@@ -26,6 +27,7 @@ impl Effects {
     fn or(self, other: Self) -> Self {
         Self {
             discards: self.discards || other.discards,
+            discards_in_loop: self.discards_in_loop || other.discards_in_loop,
             takes_derivatives: self.takes_derivatives || other.takes_derivatives,
             needs_helper: self.needs_helper || other.needs_helper,
         }
@@ -43,7 +45,7 @@ impl Effects {
                 Statement::Call { function, .. } => callees[function.index()],
                 Statement::Loop { body, continuing, .. } => {
                     let turn = of(body).then(of(continuing));
-                    turn.then(turn)
+                    Self { discards_in_loop: turn.discards, ..turn.then(turn) }
                 }
                 other => walk::blocks(other).into_iter().map(of).fold(Self::default(), Self::or),
             })
@@ -63,15 +65,18 @@ pub(crate) fn needs_helper(module: &Module, entry_point: usize) -> bool {
         && Effects::of_all(module)[module.functions.len() + entry_point].needs_helper
 }
 
-/// For a module with one entry point. Where the source's `discard` `ends` the invocation, a loop may rely on that, so a
-/// helper leaves each loop that can discard and takes no derivative.
+/// For a module with one entry point. Where the source's `discard` `ends` the invocation, a loop may rely on that, and
+/// Direct3D, Metal and WebGPU would keep it going. So a helper leaves each loop that can discard and takes no derivative.
 pub(crate) fn demote(module: &mut Module, ends: bool) -> Result<()> {
-    if !needs_helper(module, 0) {
+    if module.entry_points[0].stage != naga::ShaderStage::Fragment {
+        return Ok(());
+    }
+    let (effects, functions_left) = (Effects::of_all(module), module.functions.len() + 1);
+    if !effects.last().is_some_and(|whole| whole.needs_helper || ends && whole.discards_in_loop) {
         return Ok(());
     }
     let ty = ir::add_type(module, TypeInner::Scalar(Scalar::BOOL));
     let flag = ir::add_global(module, "discarded", AddressSpace::Private, ty, None);
-    let (effects, functions_left) = (Effects::of_all(module), module.functions.len() + 1);
     let mut loops = Vec::new();
     for function in ir::functions(module) {
         note_loops(&function.body, &mut |body| {
@@ -189,5 +194,7 @@ mod tests {
         let body = "loop { cut(x); if x > 1 { break; } } return dpdx(x);";
         assert_has(&demoted(body, true), &["loop { let _e = discarded; if _e { break; }"]);
         assert_has(&demoted(body, false), &["loop { cut(x);"]);
+        let body = body.replace("dpdx", "");
+        assert_eq!([true, false].map(|ends| demoted(&body, ends).contains("discarded")), [true, false]);
     }
 }

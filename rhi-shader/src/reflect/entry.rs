@@ -153,11 +153,16 @@ fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<Layo
         }
         (_, TypeInner::AccelerationStructure { .. }) => entry.kind = BindingKind::AccelerationStructure,
         (_, &TypeInner::Sampler { comparison }) => {
-            let is_depth = |image| matches!(inner(image), TypeInner::Image { class: ImageClass::Depth { .. }, .. });
+            let filters = |image| {
+                matches!(
+                    inner(image),
+                    TypeInner::Image { class: ImageClass::Sampled { kind: ScalarKind::Float, .. }, .. }
+                )
+            };
             entry.kind = BindingKind::Sampler;
             entry.sampler_kind = match comparison {
                 true => SamplerKind::Comparison,
-                false if pairs().any(|pair| pair.sampler == handle && is_depth(pair.image)) => {
+                false if pairs().any(|pair| pair.sampler == handle && !filters(pair.image)) => {
                     SamplerKind::NonFiltering
                 }
                 false => SamplerKind::Filtering,

@@ -3,6 +3,7 @@
 mod base;
 mod buffer_array;
 mod clip;
+mod huge_structs;
 mod layers;
 mod lengths;
 mod lone;
@@ -43,6 +44,8 @@ pub struct Target<'a> {
     pub fragment: Option<&'a Program>,
     /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.
     pub has_races: bool,
+    /// Whether the compiler has broken down on this stage (X8000, or an internal error). It then gets other attributes.
+    pub has_broken_down: bool,
 }
 
 /// The HLSL of a stage, for a layout of just the bindings that it uses.
@@ -90,6 +93,8 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         layers::add(module)?;
         pass::continuing::carry_values(module)?;
         ir::compact(module);
+        let has_huge_structs = huge_structs::mark(module);
+        quirks::name_unbracketed(module);
         pass::long_expressions::split(module);
 
         let paired =
@@ -100,9 +105,10 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
                 .write(module, &ir::analyse(module)?, paired.as_ref())
                 .map_err(|error| Error::untranslatable(&error))?;
         let entry_point = written.entry_point_names[0].clone().map_err(|error| Error::untranslatable(&error))?;
-        // The compiler's simulation of nested loops takes a float that starts whole to stay whole, and drops its rounding.
-        // It would also unroll a loop that takes derivatives, or fail (X3511). The IR has no attributes for loops.
-        source = source.replace(" while(true) {\n", " [loop] [fastopt] while(true) {\n");
+        source = quirks::mend_text(&source, target.has_broken_down);
+        if has_huge_structs {
+            source = huge_structs::leave_out(&source);
+        }
         if let Some(register) = buffer_array {
             source = buffer_array::define(&source, register);
         }

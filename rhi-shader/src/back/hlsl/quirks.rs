@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    ir::{self, Builder, Expr, walk},
+    ir::{self, Builder, Expr, Rewrite, walk},
 };
 use naga::{
     BinaryOperator as Op, Block, Expression, Function, Literal, MathFunction as F, Module, Scalar, Statement,
@@ -10,23 +10,35 @@ use naga::{
 };
 
 pub(super) fn avoid(module: &mut Module) -> Result<()> {
-    break_after_discards(module)?;
+    go_on_after_discards(module)?;
     hide_masks(module)?;
-    order_as_signed(module)?;
+    hide_orders(module)?;
     clamp_unpacked(module)
 }
 
-/// naga writes no `break` after a case that ends in `discard`, unless that is in a block. HLSL needs one (X3533).
-fn break_after_discards(module: &mut Module) -> Result<()> {
-    if !ir::functions(module)
-        .any(|function| walk::any_statement(&function.body, &mut |it| matches!(it, Statement::Kill)))
-    {
-        return Ok(());
+/// `discard` is written as `clip`, which does not end its block. So a case needs a `break` after it, which naga writes only
+/// after a block, and a function needs a value.
+fn go_on_after_discards(module: &mut Module) -> Result<()> {
+    struct GoOn;
+    impl Rewrite for GoOn {
+        fn concerns(&self, _: &Module, function: &Function) -> bool {
+            walk::any_statement(&function.body, &mut |it| matches!(it, Statement::Kill))
+        }
+
+        fn statement(&mut self, b: &mut Builder, statement: Statement) -> Result<Option<Expr>> {
+            Ok(b.perform(match statement {
+                Statement::Kill => Statement::Block(Block::from_vec(vec![statement])),
+                other => other,
+            }))
+        }
+
+        fn end(&mut self, b: &mut Builder) {
+            if !b.has_returned() {
+                b.return_zero();
+            }
+        }
     }
-    ir::rewrite_statements(module, |b, statement| match statement {
-        Statement::Kill => Ok(b.perform(Statement::Block(Block::from_vec(vec![statement])))),
-        other => Ok(b.perform(other)),
-    })
+    ir::rewrite(module, &mut GoOn)
 }
 
 /// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes
@@ -54,9 +66,13 @@ fn hide_masks(module: &mut Module) -> Result<()> {
     })
 }
 
-/// The compiler orders `a + c` and `a` as if no unsigned sum wrapped, where it knows a bound of `a`. So two unsigned
-/// values that are not constants are ordered as signed ones, with their highest bits flipped.
-fn order_as_signed(module: &mut Module) -> Result<()> {
+/// The compiler reasons about the order of integers that are not constants, with two faults.
+///
+/// - It orders `a + c` and `a` as if no unsigned sum wrapped, where it knows a bound of `a`. So unsigned values are ordered as
+///   signed ones, with their highest bits flipped.
+/// - Inside `if a < b` and `if b < a`, as in a loop's first round, it recurses until the process dies. It learns nothing from
+///   a choice between two truth values, and still makes one instruction of that.
+fn hide_orders(module: &mut Module) -> Result<()> {
     let ordered = |module: &Module, function: &Function, it: &Expression| {
         let operands = match *it {
             Expression::Binary { op: Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual, left, right } => {
@@ -81,11 +97,20 @@ fn order_as_signed(module: &mut Module) -> Result<()> {
         b.bitcast(value, Scalar::I32)
     };
     ir::rewrite_expressions(module, |b, expression| {
-        let is_unsigned = ordered(b.module, &b.function, &expression).is_some_and(|it| b.shape(it).1 == Scalar::U32);
+        let scalar = ordered(b.module, &b.function, &expression).map(|operand| b.shape(operand).1);
+        let is_unsigned = scalar == Some(Scalar::U32);
         Ok(match expression {
-            Expression::Binary { op, left, right } if is_unsigned => {
-                let [left, right] = [left, right].map(|side| signed(b, side));
-                b.binary(left, op, right)
+            Expression::Binary { op, left, right } if is_unsigned || scalar == Some(Scalar::I32) => {
+                let [left, right] = [left, right].map(|side| if is_unsigned { signed(b, side) } else { side });
+                let opposite = match op {
+                    Op::Less => Op::GreaterEqual,
+                    Op::LessEqual => Op::Greater,
+                    Op::Greater => Op::LessEqual,
+                    _ => Op::Less,
+                };
+                let fails = b.binary(left, opposite, right);
+                let [no, yes] = [false, true].map(|truth| b.literal(b.shape(fails).0, Literal::Bool(truth)));
+                b.select(fails, no, yes)
             }
             Expression::Math { fun, arg, arg1, arg2, .. } if is_unsigned => {
                 let first = signed(b, arg);
@@ -112,6 +137,31 @@ fn clamp_unpacked(module: &mut Module) -> Result<()> {
     })
 }
 
+/// naga writes these with operators and no brackets around them, so an operator beside one would take only a part of it.
+pub(super) fn name_unbracketed(module: &mut Module) {
+    for Function { expressions, named_expressions, .. } in ir::functions_mut(module) {
+        for (handle, expression) in expressions.iter() {
+            if matches!(expression, Expression::Math { fun: F::Atanh | F::Pack4xU8 | F::Pack4xU8Clamp, .. }) {
+                named_expressions.entry(handle).or_insert_with(|| format!("whole{}", handle.index()));
+            }
+        }
+    }
+}
+
+/// What the IR cannot say.
+pub(super) fn mend_text(source: &str, has_broken_down: bool) -> String {
+    // A function that has `discard` and is called in a loop is said not to return a value (X3507).
+    let source = source.replace(" discard;\n", " clip(-1);\n");
+    // The compiler's simulation of nested loops takes a float that starts whole to stay whole, and drops its rounding.
+    let source = source.replace(" while(true) {\n", " [fastopt] while(true) {\n");
+    match has_broken_down {
+        // It would unroll a loop that takes derivatives, or fail (X3511).
+        false => source.replace(" [fastopt] ", " [loop] [fastopt] "),
+        // It trips over a `[loop]` that has no second round, and over a case that it has emptied.
+        true => source.replace(" switch(", " [branch] switch("),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::{after, assert_has};
@@ -125,7 +175,16 @@ mod tests {
     #[test]
     fn only_a_constant_is_ordered_as_unsigned() {
         let wgsl = "@fragment fn main(@location(0) @interpolate(flat) v: vec2u) -> @location(0) u32 { return u32(v.x < 7) + u32(v.x < v.y); }";
-        assert_has(&after(wgsl, super::avoid), &["(v.x < 7u)", "< bitcast<i32>((v.y ^ 2147483648u))"]);
+        assert_has(
+            &after(wgsl, super::avoid),
+            &["(v.x < 7u)", "select(true, false, (", ">= bitcast<i32>((v.y ^ 2147483648u))"],
+        );
+    }
+
+    #[test]
+    fn what_has_no_brackets_is_no_operand() {
+        let wgsl = "@fragment fn main(@location(0) x: f32) -> @location(0) f32 { return 1 / atanh(x); }";
+        assert_has(&after(wgsl, super::name_unbracketed), &["= atanh(x); return (1f / whole"]);
     }
 
     #[test]

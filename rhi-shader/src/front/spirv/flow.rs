@@ -6,12 +6,15 @@ use super::{
     malformed,
 };
 use crate::{Result, ir::Expr, limits};
-use naga::{Block, FastHashMap, FastHashSet, Literal, Scalar, Statement, SwitchCase, SwitchValue, TypeInner};
+use naga::{
+    Block, FastHashMap, FastHashSet, FastIndexSet, Literal, Scalar, Statement, SwitchCase, SwitchValue, TypeInner,
+};
 use spirv::Op;
 
 #[derive(Default)]
 pub(super) struct Flow {
-    visited: FastHashSet<Id>,
+    /// The blocks on the way here. One that both sides of a branch reach before they merge is read for each.
+    visited: FastIndexSet<Id>,
     /// The variable of each `OpPhi`, which the branches to its block write.
     phis: FastHashMap<Id, Expr>,
     /// For each branch, the `OpPhi`s that it feeds, with their types and values.
@@ -121,8 +124,10 @@ impl Body<'_, '_> {
 
     /// The code of one side of a branch.
     fn arm(&mut self, from: Id, target: Id, exits: Exits) -> Result<Block> {
+        let before = self.flow.visited.len();
         let (block, end) =
             self.nested(|this| this.branch(from, target, exits)?.map_or_else(|| this.run(target, exits, false), Ok))?;
+        self.flow.visited.truncate(before);
         ensure!(matches!(end, End::Plain), Unsupported, "a branch inside a `case` falls through to the next");
         Ok(block)
     }

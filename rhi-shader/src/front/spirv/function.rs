@@ -199,6 +199,9 @@ impl Body<'_, '_> {
     }
 
     pub fn define(&mut self, id: Id, value: Expr) {
+        if let Some(&Value::Held(variable)) = self.values.get(&id) {
+            return self.b.store(variable, value);
+        }
         let value = match self.escaping.contains(&id) {
             true => Value::Held(self.b.hold("kept", value)),
             false => Value::Data(value, self.scope),

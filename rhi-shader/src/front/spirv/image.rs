@@ -191,10 +191,14 @@ impl Body<'_, '_> {
             let layer = self.b.math(MathFunction::Round, layer, &[]);
             array_index = Some(self.b.convert(layer, Scalar::U32));
         }
-        let mut offset = extras.offset.map(|id| self.value(id)).transpose()?;
-        if let Some(texels) =
-            offset.take_if(|_| extras.offset.is_some_and(|id| self.reader.spirv.constant(id).is_err()))
-        {
+        // A constant one is signed, whatever its type says.
+        let offset = extras.offset.and_then(|id| self.reader.spirv.constant(id).ok()).map(|constant| {
+            let part = |index| self.b.literal(None, Literal::I32(constant.part(index).bits().cast_signed()));
+            let parts = (0..texture.dimensions).map(part).collect();
+            self.b.vector(parts)
+        });
+        if let Some(texels) = extras.offset.filter(|_| offset.is_none()) {
+            let texels = self.value(texels)?;
             ensure!(is_gather, Invalid, "the offset of a sample must be constant");
             let size =
                 self.b.add(Expression::ImageQuery { image: texture.value, query: ImageQuery::Size { level: None } });

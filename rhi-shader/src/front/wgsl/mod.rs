@@ -8,12 +8,13 @@ mod long_functions;
 mod nested_alignment;
 pub(crate) mod overrides;
 pub(crate) mod plain_overrides;
+mod spelling;
 
 use super::{Ir, features, message};
 use crate::{
     Error, Result, Source, limits, pass,
     source::{
-        Edit, Files, Text,
+        Files, Text,
         scan::{self, Dialect, Token},
     },
 };
@@ -30,9 +31,11 @@ pub(crate) fn expand(code: &str, source: &Source, files: &mut Files) -> Result<T
 
 pub(crate) fn read(text: &Text) -> Result<Ir> {
     let tokens = checked_tokens(text)?;
-    let mut edits = without_enabling_subgroups(&tokens);
-    edits.extend(enabling_binding_arrays(&tokens));
-    edits.extend(constant::fold(&tokens).map_err(|error| text.explain(error))?);
+    let edits = spelling::edits(&tokens);
+    let respelled = (!edits.is_empty()).then(|| text.edited(edits));
+    let text = respelled.as_ref().unwrap_or(text);
+    let tokens = if respelled.is_some() { checked_tokens(text)? } else { tokens };
+    let edits = constant::fold(&tokens).map_err(|error| text.explain(error))?;
     let folded = (!edits.is_empty()).then(|| text.edited(edits));
     let text = folded.as_ref().unwrap_or(text);
     let (mut module, mut in_pieces) = parse(text)?;
@@ -43,6 +46,7 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
         (module, in_pieces) = parse(text)?;
     }
     limits::check_structure(&module)?;
+    features::refuse_absent(&module)?;
     finish(module, Some(text.string.clone()), Some(in_pieces.as_ref().unwrap_or(text)))
 }
 
@@ -55,27 +59,13 @@ fn finish(mut module: naga::Module, wgsl: Option<String>, text: Option<&Text>) -
         pass::held_constants::for_validation(&mut module)?;
         is_changed = true;
     }
+    if pass::lanes::may_be_signed(&module) {
+        pass::lanes::make_unsigned(&mut module)?;
+        is_changed = true;
+    }
     // A backend that gives the text to naga would meet that fault.
     is_changed |= pass::flat_vectors::is_needed(&module);
     Ok(Ir { wgsl: wgsl.filter(|_| !is_changed), ..Ir::validate(module, text)? })
-}
-
-/// naga has subgroups without the directive, and refuses it.
-fn without_enabling_subgroups(tokens: &[Token]) -> Vec<Edit> {
-    let is_directive = |it: &&[Token]| matches!(it[0].text, "enable" | "requires" | "diagnostic");
-    let directives = tokens.split_inclusive(|token| token.text == ";").take_while(is_directive);
-    let edit = |directive: &[Token]| {
-        let names = directive[1..].iter().map(|token| token.text).filter(|text| !matches!(*text, "," | ";"));
-        let (subgroups, others): (Vec<_>, Vec<_>) = names.partition(|name| *name == "subgroups");
-        let rest = if others.is_empty() { String::new() } else { format!("enable {};", others.join(", ")) };
-        (!subgroups.is_empty()).then(|| (declarations::bytes(directive, 0..directive.len()), rest))
-    };
-    directives.filter(|directive| directive[0].text == "enable").filter_map(edit).collect()
-}
-
-/// naga has them only with a directive of wgpu's, which may be repeated.
-fn enabling_binding_arrays(tokens: &[Token]) -> Option<Edit> {
-    tokens.iter().any(|token| token.text == "binding_array").then(|| (0..0, "enable wgpu_binding_array; ".into()))
 }
 
 /// What naga makes of plain WGSL, and the text that its spans point into if that is another.

@@ -20,8 +20,6 @@ fn same_in_glsl(fun: F) -> Option<&'static str> {
         F::Sinh => "sinh",
         F::Tan => "tan",
         F::Tanh => "tanh",
-        F::Acos => "acos",
-        F::Asin => "asin",
         F::Atan | F::Atan2 => "atan",
         F::Asinh => "asinh",
         F::Acosh => "acosh",
@@ -88,6 +86,13 @@ impl Writer<'_> {
                 let t = self.step(self.shape(result), &call!("clamp(({x} - {low}) / ({high} - {low}), 0.0, 1.0)"));
                 return Ok(operation!("{t} * {t} * (3.0 - 2.0 * {t})"));
             }
+            // GLSL promises no precision for its own, and Mesa's are further off than WGSL allows.
+            F::Asin | F::Acos => {
+                let x = self.share(arguments[0])?;
+                let other = call!("sqrt((1.0 - {x}) * (1.0 + {x}))");
+                return Ok(Value::call("atan", &if fun == F::Asin { [&x, &other] } else { [&other, &x] }));
+            }
+            F::Modf | F::Frexp => return self.split(result, fun, arguments[0]),
             F::QuantizeToF16 => {
                 let value = self.share(arguments[0])?;
                 let rounded = |part: Value| call!("unpackHalf2x16(packHalf2x16(vec2({part}))).x");
@@ -114,14 +119,6 @@ impl Writer<'_> {
                     &operation!("{} * {}", bytes_of(a, scalar), bytes_of(b, scalar)),
                     " + ",
                 )
-            }
-            (F::Modf | F::Frexp, [value]) => {
-                let (function, other) = if fun == F::Modf { ("modf", shape) } else { ("frexp", signed) };
-                let rest = Value::variable(self.new_name(None));
-                self.line(format_args!("{other} {rest};"));
-                let fraction = self.step(shape, &Value::call(function, &[value, &rest]));
-                let TypeResolution::Handle(ty) = self.frame.types[result.index()] else { return Err(lacking(fun)) };
-                self.compose(ty, vec![fraction, rest])?
             }
 
             (F::CountOneBits | F::FirstTrailingBit | F::FirstLeadingBit, [value]) => {
@@ -168,6 +165,20 @@ impl Writer<'_> {
             }
             _ => Value::call(same_in_glsl(fun).ok_or_else(|| lacking(fun))?, &Vec::from_iter(&values)),
         })
+    }
+
+    fn split(&mut self, result: Expr, fun: F, argument: Expr) -> Result<Value> {
+        let (shape, value) = (self.shape(argument), self.share(argument)?);
+        let (function, other) = if fun == F::Modf { ("modf", shape) } else { ("frexp", shape.of(Scalar::I32)) };
+        let mut rest = Value::variable(self.new_name(None));
+        self.line(format_args!("{other} {rest};"));
+        let fraction = self.step(shape, &Value::call(function, &[&value, &rest]));
+        if fun == F::Frexp {
+            // Mesa can take the sign of a negative zero for a part of its exponent.
+            rest = operation!("{rest} * {other}({}({value}))", shape.of(Scalar::BOOL));
+        }
+        let TypeResolution::Handle(ty) = self.frame.types[result.index()] else { return Err(lacking(fun)) };
+        self.compose(ty, vec![fraction, rest])
     }
 
     /// In GLSL ES, a lower precision of this value would pass to what is computed from it.

@@ -93,6 +93,7 @@ pub fn add(cases: &mut Cases) {
         });
     }
     cases.add("divide-by-zero-from-position", divide_by_zero_from_position);
+    cases.add("inverse-sine-and-cosine", inverse_sine_and_cosine);
 }
 
 /// Evaluates an expression for every pair of operands, which come from a buffer so that no compiler can fold them.
@@ -120,4 +121,16 @@ fn divide_by_zero_from_position(gpu: &Gpu) -> Outcome {
         return vec4u(41 / nothing, 41 % nothing, nothing, 1);
     }";
     gpu.expect(&gpu.shade([4, 4], Format::Rgba8Uint, wgsl, &[])?, EXACT, |_, _| red(41))
+}
+
+/// WGSL allows an error of 4,096 units in the last place, which is this much for results below a half.
+fn inverse_sine_and_cosine(gpu: &Gpu) -> Outcome {
+    let wgsl = "@fragment fn main(in: Cover) -> @location(0) vec4f {
+        let x = floor(in.position.x) / 128;
+        return vec4f(asin(x * 0.95), asin(x * -0.95), acos(1 - x / 5), 1);
+    }";
+    gpu.expect(&gpu.shade([64, 1], Format::Rgba32Float, wgsl, &[])?, 4096.0 / f64::from(1 << 25), |x, _| {
+        let x = f64::from(x) / 128.0;
+        [(x * 0.95).asin(), (x * -0.95).asin(), (1.0 - x / 5.0).acos(), 1.0]
+    })
 }

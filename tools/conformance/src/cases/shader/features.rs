@@ -132,7 +132,9 @@ fn subgroups(gpu: &Gpu, is_glsl: bool) -> Outcome {
             out[i] = array(
                 size, lane + unused, subgroupAdd(lane), subgroupExclusiveAdd(2u), odd.x + odd.y + odd.z + odd.w,
                 subgroupShuffleXor(lane, 1u) + subgroupBroadcastFirst(lane + 1000), quadSwapDiagonal(lane),
-                u32(subgroupMax(-i32(lane)) == 0 && subgroupAny(lane == 1) && !subgroupAll(lane == 1)));
+                u32(subgroupMax(-i32(lane)) == 0 && subgroupAny(lane == 1) && !subgroupAll(lane == 1))
+                    & u32(subgroupElect() == (lane == 0))
+                    & u32(subgroupBroadcast(lane, 2) + quadBroadcast(lane, 1) % 4 + subgroupShuffle(lane, i32(size / size)) == 4));
         }";
     let glsl = "#extension GL_KHR_shader_subgroup_vote : require
         #extension GL_KHR_shader_subgroup_arithmetic : require

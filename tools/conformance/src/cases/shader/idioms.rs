@@ -28,6 +28,45 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[111, 4, 5, 4],
     ),
     (
+        "orders-that-contradict",
+        "fn run(id: u32) {
+             let low = i32(n[1]); let high = i32(n[4]); let other = i32(n[9]);
+             var count = low;
+             for (var i = low; i < high; i++) { if count > high && other > low { break; } count++; }
+             if low < high { if high < low { out[1] = u32(other > low); } }
+             out[0] = u32(count);
+         }",
+        &[4, 0],
+    ),
+    (
+        "built-ins-as-operands",
+        "fn run(id: u32) {
+             let bytes = vec4(n[1], n[2], n[3], n[4]);
+             out[0] = pack4xU8(bytes) & 0xff00; out[1] = pack4xU8Clamp(bytes * 100) >> 16;
+             out[2] = u32(100 / atanh(f32(n[1]) / 2));
+         }",
+        &[0x200, 0xffff, 182],
+    ),
+    (
+        "exponent-of-negative-zero",
+        "var<private> zeros = mat2x2f(-1, -2, -3, -4) * mat2x2f();
+         fn run(id: u32) {
+             out[0] = u32(frexp(zeros[1]).exp.y + 1); out[1] = u32(frexp(bitcast<f32>(n[1] << 31)).exp + 1);
+             out[2] = u32(frexp(-f32(n[0])).exp + 1); out[3] = u32(frexp(-f32(n[5])).exp);
+         }",
+        &[1, 1, 1, 3],
+    ),
+    (
+        "loop-with-no-second-round",
+        "var<workgroup> four: vec4u;
+         fn run(id: u32) {
+             var i = 1u;
+             loop { break; continuing { out[i % 4] = 9; i++; break if i > 2; } }
+             out[0] = four.x + n[3];
+         }",
+        &[3, 0],
+    ),
+    (
         "rounding-in-nested-loops",
         "fn add_row(sum: ptr<function, f32>) { for (var i = 0u; i < n[3]; i++) { *sum += f32(n[i]) / 8; } }
          fn run(id: u32) {
@@ -331,6 +370,14 @@ const FRAGMENT: &[(&str, &str, f64)] = &[
     ),
     ("discard-in-switch", "switch n[1] { case 0: { discard; } default: {} } return 3;", 3.0),
     ("discard-in-function", "if n[1] == 0 { discard; } else { return 2; } return 0;", 2.0),
+    (
+        "discard-in-function-in-loop",
+        "var sum = 0.0;
+         for (var i = 0u; i < n[4]; i++) { sum += below_ten(i); }
+         return sum;",
+        6.0,
+    ),
+    ("width-as-operand", "return (fwidthFine(uv.x + uv.y) * 8 + fwidthCoarse(uv * vec2(1, 2) + uv.yx).x * 2);", 5.0),
 ];
 
 pub fn add(cases: &mut Cases) {
@@ -340,6 +387,7 @@ pub fn add(cases: &mut Cases) {
     for &(name, body, expected) in FRAGMENT {
         cases.add(name, move |gpu| fragment(gpu, body, expected)).needs(Features::DRAW);
     }
+    cases.add("case-that-only-returns", case_that_only_returns).needs(Features::COMPUTE);
 }
 
 fn numbers(gpu: &Gpu) -> Outcome<Buffer> {
@@ -357,6 +405,17 @@ fn compute(gpu: &Gpu, module: &str, expected: &[u32]) -> Outcome {
     same("out", &gpu.read::<u32>(&out)?, expected)
 }
 
+/// It must be in the entry point itself.
+fn case_that_only_returns(gpu: &Gpu) -> Outcome {
+    let wgsl = format!(
+        "{NUMBERS} @group(0) @binding(1) var<storage, read_write> out: u32;
+         @compute @workgroup_size(4) fn main() {{ switch n[1] {{ case 0: {{ loop {{ return; }} }} default: {{ out = 7; }} }} }}"
+    );
+    let out = gpu.output(1)?;
+    gpu.dispatch(&wgsl, &[&numbers(gpu)?, &out], [1; 3])?;
+    same("out", &gpu.read::<u32>(&out)?, &[7])
+}
+
 fn fragment(gpu: &Gpu, body: &str, expected: f64) -> Outcome {
     let wgsl = format!(
         "{NUMBERS}
@@ -364,6 +423,7 @@ fn fragment(gpu: &Gpu, body: &str, expected: f64) -> Outcome {
          @group(0) @binding(2) var nearest: sampler;
          @group(0) @binding(3) var depth: texture_depth_2d;
          @group(0) @binding(4) var less: sampler_comparison;
+         fn below_ten(number: u32) -> f32 {{ if number >= 10 {{ discard; }} return f32(number); }}
          fn run(uv: vec2f) -> f32 {{ {body} }}
          @fragment fn main(in: Cover) -> @location(0) vec4f {{
              let others = vec2f(textureSample(image, nearest, in.uv).r, textureSampleCompare(depth, less, in.uv, 0.25));

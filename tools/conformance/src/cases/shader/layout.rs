@@ -106,6 +106,7 @@ impl Type {
 
 pub fn add(cases: &mut Cases) {
     cases.add("aligned-struct-in-a-struct", aligned_struct_in_a_struct);
+    cases.add("long-array-in-a-struct", long_array_in_a_struct);
     for (name, value) in TYPES {
         if !matches!(value, Type::Array(element, _) if element.stride() % 4 != 0) {
             cases.add(format!("uniform/{name}"), move |gpu| read(gpu, value, "uniform"));
@@ -172,4 +173,18 @@ fn aligned_struct_in_a_struct(gpu: &Gpu) -> Outcome {
     let (data, out) = (gpu.buffer(BufferUsage::STORAGE, &Vec::from_iter(0..40u32))?, gpu.output(3)?);
     gpu.dispatch(wgsl, &[&data, &out], [1; 3])?;
     same("the words", &gpu.read::<u32>(&out)?, &[8, 16, 32])
+}
+
+fn long_array_in_a_struct(gpu: &Gpu) -> Outcome {
+    let wgsl = "struct Range { first: u32, count: u32 }
+        struct Lights { range: Range, indices: array<u32, 100000>, last: u32 }
+        @group(0) @binding(0) var<storage> data: array<Lights, 2>;
+        @group(0) @binding(1) var<storage, read_write> out: vec3u;
+        @compute @workgroup_size(1) fn main() {
+            let range = data[1].range;
+            out = vec3(range.count, data[0].indices[range.first - 4], data[1].last);
+        }";
+    let (data, out) = (gpu.buffer(BufferUsage::STORAGE, &Vec::from_iter(0..200_006u32))?, gpu.output(3)?);
+    gpu.dispatch(wgsl, &[&data, &out], [1; 3])?;
+    same("the words", &gpu.read::<u32>(&out)?, &[100_004, 100_001, 200_005])
 }

@@ -135,6 +135,22 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
          fn run() { _ = count(&cells[n[1]]); put(&out[n[1]], last(&n)); put(&out[0], count(&cells[1])); }",
         &[2, 15],
     ),
+    // The pointer to a member has the whole shader written anew.
+    (
+        "results-of-built-ins-in-variables",
+        "struct Pair { a: u32, b: u32 }
+         var<workgroup> lock: atomic<u32>;
+         fn put(to: ptr<function, u32>, value: f32) { *to = u32(value); }
+         fn run() {
+             var parts = modf(f32(n[7]) / 2);
+             var last = atomicCompareExchangeWeak(&lock, 0, n[5]);
+             while !last.exchanged { last = atomicCompareExchangeWeak(&lock, 0, n[5]); }
+             var pair: Pair;
+             put(&pair.b, parts.whole * 10 + parts.fract * 2);
+             out[0] = pair.b; out[1] = atomicLoad(&lock) + last.old_value;
+         }",
+        &[31, 5],
+    ),
 ];
 
 pub fn add(cases: &mut Cases) {

@@ -42,6 +42,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("two-samplers-one-texture", two_samplers);
     cases.add("offset", offset);
     cases.add("gather", gather);
+    cases.add("gather-integers", gather_integers);
     cases.add("across-cube-edges", across_cube_edges);
     cases.add("in-vertex-stage", in_vertex_stage);
 }
@@ -155,6 +156,17 @@ fn gather(gpu: &Gpu) -> Outcome {
     gpu.expect(&sample(gpu, [3, 3], &image.texture, &SamplerDesc::linear(), call)?, STEP / 2.0, |x, y| {
         [[x, y + 1], [x + 1, y + 1], [x + 1, y], [x, y]].map(|[x, y]| image.texel(0, [x, y, 0])[2])
     })
+}
+
+/// The pipeline's own layout must ask for a sampler that does not filter.
+fn gather_integers(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var image: texture_2d<u32>; @group(0) @binding(1) var how: sampler;
+        @fragment fn main() -> @location(0) vec4u { return textureGather(0, image, how, vec2(0.5)); }";
+    let image = gpu.texture(&TextureDesc::d2([2, 2], Format::R8Uint))?;
+    gpu.write_texture(&image, &[10u8, 20, 30, 40])?;
+    let target =
+        gpu.shade([1, 1], Format::Rgba8Uint, wgsl, &[&image, &gpu.create_sampler(&SamplerDesc::nearest())?])?;
+    gpu.expect(&target, EXACT, |_, _| [30.0, 40.0, 20.0, 10.0])
 }
 
 fn across_cube_edges(gpu: &Gpu) -> Outcome {
