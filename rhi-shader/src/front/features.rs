@@ -92,6 +92,13 @@ mod tests {
     }
 
     #[test]
+    fn immediates_hold_no_halves() {
+        let text = "enable f16; var<immediate> h: vec2h; @fragment fn main() -> @location(0) f32 { return f32(h.x); }";
+        let error = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::FRAGMENT, "main").err().unwrap();
+        crate::testing::assert_has(&error.message, &["immediates", "`f16`"]);
+    }
+
+    #[test]
     fn an_entry_point_needs_only_what_it_uses() {
         let text = "enable f16, subgroups;
             @group(0) @binding(0) var<storage, read_write> half: f16;

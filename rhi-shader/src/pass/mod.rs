@@ -1,5 +1,6 @@
 //! Changes to a module that keep its meaning. Each front end and each writer lists those that it needs.
 
+pub(crate) mod array_aliases;
 pub(crate) mod bounds;
 pub(crate) mod continuing;
 pub(crate) mod dead_branches;

@@ -57,7 +57,12 @@ pub(crate) fn reflect(
         let mut layout = || declared.layouts.get(&handle).cloned().unwrap_or_else(|| layouts.of(module, global.ty));
         match (global.space, global.binding) {
             (AddressSpace::WorkGroup, _) => this.workgroup_bytes += u64::from(size).next_multiple_of(16),
-            (AddressSpace::Immediate, _) => (this.immediates, this.immediate_bytes) = (Some(layout()), size),
+            (AddressSpace::Immediate, _) => {
+                // Vulkan has a feature of its own for them, which many drivers lack.
+                let is_plain = all_numbers(module, global.ty, |scalar| scalar.width != 2);
+                ensure!(is_plain, Interface, "immediates cannot hold an `f16`; pass a `u32` to `unpack2x16float`");
+                (this.immediates, this.immediate_bytes) = (Some(layout()), size);
+            }
             (AddressSpace::TaskPayload, _) => {
                 ensure!(is_of_words(module, global.ty), Interface, "the numbers of a payload have 32 bits");
                 this.payload_bytes = size;
@@ -201,14 +206,18 @@ fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<Layo
     Some(entry)
 }
 
+fn all_numbers(module: &Module, ty: Ty, test: fn(naga::Scalar) -> bool) -> bool {
+    match module.types[ty].inner {
+        TypeInner::Struct { ref members, .. } => members.iter().all(|member| all_numbers(module, member.ty, test)),
+        TypeInner::Array { base, .. } => all_numbers(module, base, test),
+        TypeInner::Atomic(scalar) => test(scalar),
+        ref other => other.scalar().is_some_and(test),
+    }
+}
+
 /// Whether every number in it has 32 bits.
 fn is_of_words(module: &Module, ty: Ty) -> bool {
-    match module.types[ty].inner {
-        TypeInner::Struct { ref members, .. } => members.iter().all(|member| is_of_words(module, member.ty)),
-        TypeInner::Array { base, .. } => is_of_words(module, base),
-        TypeInner::Atomic(scalar) => scalar.width == 4,
-        ref other => other.scalar().is_some_and(|scalar| scalar.width == 4 || scalar.kind == ScalarKind::Bool),
-    }
+    all_numbers(module, ty, |scalar| scalar.width == 4 || scalar.kind == ScalarKind::Bool)
 }
 
 fn describe_table(module: &Module, info: &FunctionInfo, table: Global, element: Ty) -> Result<LayoutEntry> {

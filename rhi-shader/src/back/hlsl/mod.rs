@@ -4,6 +4,7 @@ mod base;
 mod buffer_array;
 mod clip;
 mod huge_structs;
+mod jumps;
 mod layers;
 mod lengths;
 mod lone;
@@ -44,7 +45,7 @@ pub struct Target<'a> {
     pub fragment: Option<&'a Program>,
     /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.
     pub has_races: bool,
-    /// Whether the compiler has broken down on this stage (X8000, or an internal error). It then gets other attributes.
+    /// Whether the compiler has broken down on this stage (X8000, or an internal error). Its loops may then be unrolled.
     pub has_broken_down: bool,
 }
 
@@ -92,6 +93,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         stores::simplify(module)?;
         layers::add(module)?;
         pass::continuing::carry_values(module)?;
+        jumps::simplify(module)?;
         ir::compact(module);
         let has_huge_structs = huge_structs::mark(module);
         quirks::name_unbracketed(module);

@@ -2,43 +2,14 @@
 
 use crate::{
     Result,
-    ir::{self, Builder, Expr, Rewrite, walk},
+    ir::{self, Builder, Expr, walk},
 };
-use naga::{
-    BinaryOperator as Op, Block, Expression, Function, Literal, MathFunction as F, Module, Scalar, Statement,
-    UnaryOperator,
-};
+use naga::{BinaryOperator as Op, Expression, Function, Literal, MathFunction as F, Module, Scalar, UnaryOperator};
 
 pub(super) fn avoid(module: &mut Module) -> Result<()> {
-    go_on_after_discards(module)?;
     hide_masks(module)?;
     hide_orders(module)?;
     clamp_unpacked(module)
-}
-
-/// `discard` is written as `clip`, which does not end its block. So a case needs a `break` after it, which naga writes only
-/// after a block, and a function needs a value.
-fn go_on_after_discards(module: &mut Module) -> Result<()> {
-    struct GoOn;
-    impl Rewrite for GoOn {
-        fn concerns(&self, _: &Module, function: &Function) -> bool {
-            walk::any_statement(&function.body, &mut |it| matches!(it, Statement::Kill))
-        }
-
-        fn statement(&mut self, b: &mut Builder, statement: Statement) -> Result<Option<Expr>> {
-            Ok(b.perform(match statement {
-                Statement::Kill => Statement::Block(Block::from_vec(vec![statement])),
-                other => other,
-            }))
-        }
-
-        fn end(&mut self, b: &mut Builder) {
-            if !b.has_returned() {
-                b.return_zero();
-            }
-        }
-    }
-    ir::rewrite(module, &mut GoOn)
 }
 
 /// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes
@@ -152,14 +123,10 @@ pub(super) fn name_unbracketed(module: &mut Module) {
 pub(super) fn mend_text(source: &str, has_broken_down: bool) -> String {
     // A function that has `discard` and is called in a loop is said not to return a value (X3507).
     let source = source.replace(" discard;\n", " clip(-1);\n");
-    // The compiler's simulation of nested loops takes a float that starts whole to stay whole, and drops its rounding.
-    let source = source.replace(" while(true) {\n", " [fastopt] while(true) {\n");
-    match has_broken_down {
-        // It would unroll a loop that takes derivatives, or fail (X3511).
-        false => source.replace(" [fastopt] ", " [loop] [fastopt] "),
-        // It trips over a `[loop]` that has no second round, and over a case that it has emptied.
-        true => source.replace(" switch(", " [branch] switch("),
-    }
+    // It would unroll a loop that takes derivatives, or fail (X3511). But it can break down on a `[loop]` with one round.
+    let keep = if has_broken_down { "" } else { " [loop]" };
+    // Its simulation of nested loops takes a float that starts whole to stay whole, and drops its rounding.
+    source.replace(" while(true) {\n", &format!("{keep} [fastopt] while(true) {{\n"))
 }
 
 #[cfg(test)]

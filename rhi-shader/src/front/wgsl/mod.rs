@@ -54,6 +54,10 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
 fn finish(mut module: naga::Module, wgsl: Option<String>, text: Option<&Text>) -> Result<Ir> {
     let mut is_changed = pass::endless_loops::finish(&mut module);
     is_changed |= pass::long_expressions::split(&mut module);
+    if pass::array_aliases::exist(&module) {
+        pass::array_aliases::merge(&mut module);
+        is_changed = true;
+    }
     if pass::pointer_arguments::are_awkward(&module) || pass::held_constants::are_mistaken(&module) {
         pass::pointer_arguments::simplify(&mut module)?;
         pass::held_constants::for_validation(&mut module)?;

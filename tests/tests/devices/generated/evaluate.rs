@@ -176,6 +176,7 @@ impl<'a> Machine<'a> {
                 *scalar = kind.of_bits(kind.bits(*scalar + 1.0));
             }
             Form::Discard => drop(self.value(&operands[0])?),
+            Form::Run(function) => drop(self.call(&self.functions[*function], &[])?),
             Form::Note => {
                 let is_exact = operands[0].is_exact();
                 let scalars = operands[0].ty.leaves().into_iter().zip(self.value(&operands[0])?);
@@ -205,7 +206,7 @@ impl<'a> Machine<'a> {
             }
             Form::Break => return Some(Flow::Break),
             Form::Continue => return Some(Flow::Continue),
-            Form::Return => return self.value(&operands[0]).map(Flow::Return),
+            Form::Return => return Some(Flow::Return(self.values(operands)?.concat())),
         }
         Some(Flow::Next)
     }

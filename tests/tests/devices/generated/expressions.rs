@@ -211,10 +211,11 @@ impl Maker {
     }
 
     pub fn call(&mut self, ty: &Type, depth: u32) -> Option<Expression> {
-        let fitting = (0..self.callable).filter(|&index| self.program.functions[index].result.contains(ty));
+        let fits = |function: &Function| function.result.as_ref().is_some_and(|result| result.contains(ty));
+        let fitting = (0..self.callable).filter(|&index| fits(&self.program.functions[index]));
         let index = self.rng.choice(fitting.collect::<Vec<_>>())?;
         let Function { parameters, result, .. } = &self.program.functions[index];
-        let (parameters, result) = (parameters.clone(), result.clone());
+        let (parameters, result) = (parameters.clone(), result.clone()?);
         let arguments = parameters.iter().map(|parameter| match parameter.role {
             Role::Pointer(space) => self.address(&parameter.ty, depth, space),
             _ => Some(self.expression(&parameter.ty, depth)),

@@ -4,6 +4,7 @@
 
 mod evaluate;
 mod expressions;
+mod jumps;
 mod operations;
 mod phases;
 mod shrink;
@@ -149,4 +150,9 @@ fn an_expression_is_the_same_as_a_constant_as_an_override_and_at_run_time() {
 #[test]
 fn control_flow_pointers_and_layouts_give_the_right_values() {
     check_seeds(statements::program);
+}
+
+#[test]
+fn deep_control_flow_takes_the_right_way() {
+    check_seeds(jumps::program);
 }

@@ -1,9 +1,6 @@
 //! Making a program that fails smaller, so that the cause can be seen.
 
-use super::{
-    syntax::*,
-    types::{Kind, Type},
-};
+use super::syntax::*;
 
 /// Each try costs a pipeline.
 const MOST_TRIES: usize = 1000;
@@ -54,12 +51,10 @@ impl Cut {
     fn program(&mut self, Program { structs, globals, functions, main }: &mut Program) {
         self.block(main, 0);
         for (number, Function { parameters, result, body }) in functions.iter_mut().enumerate().rev() {
-            let is_bare = parameters.is_empty()
-                && matches!(&body[..], [only] if matches!(only.operands[0].node, Node::Literal { .. }));
+            let is_bare = parameters.is_empty() && result.is_none() && body.len() == 1;
             if self.is_unused(format!("f{number}")) && !is_bare && self.is_due() {
                 // Its place is kept, since calls count by it.
-                *body = vec![Statement::new(Form::Return, [Expression::literal(Kind::U32, 0.0)])];
-                (*parameters, *result) = (Vec::new(), Type::scalar(Kind::U32));
+                (*parameters, *result, *body) = (Vec::new(), None, vec![Statement::new(Form::Return, [])]);
             }
             self.block(body, 1);
         }

@@ -14,10 +14,11 @@ const MOST_IMMEDIATE_BYTES: usize = 128;
 
 /// What may end a block here.
 #[derive(Clone, Copy, Default)]
-struct Exits<'a> {
-    breaks: bool,
-    continues: bool,
-    returns: Option<&'a Type>,
+pub struct Exits<'a> {
+    pub breaks: bool,
+    pub continues: bool,
+    /// Inside a function, its result.
+    pub returns: Option<Option<&'a Type>>,
 }
 
 pub fn program(seed: u64) -> Program {
@@ -104,10 +105,10 @@ impl Maker {
             }
         }
         self.visible.extend(parameters.iter().cloned());
-        let exits = Exits { returns: Some(&result), ..Exits::default() };
+        let exits = Exits { returns: Some(Some(&result)), ..Exits::default() };
         let mut body: Vec<_> = (0..self.rng.u8(1..4)).map(|_| self.statement(1, exits)).collect();
         body.push(Statement::new(Form::Return, [self.expression(&result, 1)]));
-        self.program.functions.push(Function { parameters, result, body });
+        self.program.functions.push(Function { parameters, result: Some(result), body });
         self.visible = globals;
     }
 
@@ -117,7 +118,7 @@ impl Maker {
         block.extend(match (self.rng.u8(..6), exits.returns) {
             (0, _) if exits.breaks => Some(Statement::new(Form::Break, [])),
             (1, _) if exits.continues => Some(Statement::new(Form::Continue, [])),
-            (2, Some(ty)) => Some(Statement::new(Form::Return, [self.expression(ty, 1)])),
+            (2, Some(result)) => Some(Statement::new(Form::Return, result.map(|ty| self.expression(ty, 1)))),
             _ => None,
         });
         self.visible.truncate(in_sight);
@@ -186,17 +187,24 @@ impl Maker {
         is_allowed(operation, ty, &operands).then(|| Statement::new(Form::Assign(Some(operation)), operands))
     }
 
-    fn switch(&mut self, depth: u32, exits: Exits) -> Statement {
+    pub fn selectors(&mut self) -> Vec<Vec<Option<u32>>> {
         let mut all: Vec<_> = (0..self.rng.u32(..4)).map(Some).chain([None]).collect();
         self.rng.shuffle(&mut all);
-        let selectors: Vec<_> = all.chunks(self.rng.usize(1..=2)).map(Vec::from).collect();
-        let operands = vec![self.below(4, 1)];
+        all.chunks(self.rng.usize(1..=2)).map(Vec::from).collect()
+    }
+
+    pub fn loop_style(&mut self) -> Loop {
+        [Loop::For, Loop::While, Loop::BreakIf][self.rng.usize(..3)]
+    }
+
+    fn switch(&mut self, depth: u32, exits: Exits) -> Statement {
+        let (selectors, operands) = (self.selectors(), vec![self.below(4, 1)]);
         let blocks = selectors.iter().map(|_| self.block(depth, Exits { breaks: true, ..exits })).collect();
         Statement { form: Form::Switch(selectors), operands, blocks }
     }
 
     fn repetition(&mut self, depth: u32, exits: Exits) -> Statement {
-        let style = [Loop::For, Loop::While, Loop::BreakIf][self.rng.usize(..3)];
+        let style = self.loop_style();
         let counter: Rc<_> = self.variable(&Type::scalar(Kind::U32), Role::Fixed, true);
         self.visible.push(counter.clone());
         let body = self.block(depth, Exits { breaks: true, continues: true, ..exits });

@@ -86,6 +86,8 @@ pub enum Form {
     Assign(Option<&'static Operation>),
     Increment,
     Discard,
+    /// Calls a function that has no parameters and no result.
+    Run(usize),
     /// Appends the operand's scalars to the results.
     Note,
     If,
@@ -101,7 +103,7 @@ pub enum Form {
 #[derive(Clone)]
 pub struct Function {
     pub parameters: Vec<Rc<Variable>>,
-    pub result: Type,
+    pub result: Option<Type>,
     pub body: Vec<Statement>,
 }
 
@@ -247,6 +249,7 @@ impl Display for Statement {
             }
             Form::Increment => write!(f, "{}++;", operands[0]),
             Form::Discard => write!(f, "_ = {};", operands[0]),
+            Form::Run(function) => write!(f, "f{function}();"),
             Form::Note => {
                 write!(f, "{{ let it = {};", operands[0])?;
                 for leaf in operands[0].ty.leaves() {
@@ -277,7 +280,7 @@ impl Display for Statement {
             }
             Form::Break => f.write_str("break;"),
             Form::Continue => f.write_str("continue;"),
-            Form::Return => write!(f, "return {};", operands[0]),
+            Form::Return => write!(f, "return {};", listed(operands)),
         }
     }
 }
@@ -298,7 +301,8 @@ impl Display for Program {
                 Role::Pointer(space) => format!("{parameter}: ptr<{space}, {}>", parameter.ty),
                 _ => format!("{parameter}: {}", parameter.ty),
             });
-            writeln!(f, "fn f{number}({}) -> {result} {}", listed(parameters), block(body))?;
+            let result = result.as_ref().map_or(String::new(), |ty| format!(" -> {ty}"));
+            writeln!(f, "fn f{number}({}){result} {}", listed(parameters), block(body))?;
         }
         write!(f, "@compute @workgroup_size(1) fn main() {}", block(&self.main))
     }

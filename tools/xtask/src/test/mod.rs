@@ -129,7 +129,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     packages::install(packages::RUN);
     let mut cargo = if windows { windows::test_command()? } else { cargo() };
-    if !windows {
+    if windows {
+        // The LLVM 19 of Wine's lavapipe crashes in its register allocator on one in a hundred, unless it is told this.
+        cargo.env("GALLIVM_PERF", "nopt");
+    } else {
         cargo.args(["test", "--workspace", "--test=devices", "--"]);
     }
     cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()

@@ -67,6 +67,43 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[3, 0],
     ),
     (
+        "return-from-inner-loop",
+        "fn rounds() -> u32 { var count = 0u; walk(&count); return count; }
+         fn walk(count: ptr<function, u32>) {
+             for (var i = 0u; i < n[5]; i++) {
+                 *count += 1;
+                 if i < n[3] { for (var j = 0u; j < n[2]; j++) { if n[j] == 1 { return; } } } else { return; }
+             }
+         }
+         fn run(id: u32) { out[0] = rounds(); }",
+        &[1],
+    ),
+    (
+        "return-from-nested-switch",
+        "var<private> state: u32;
+         fn advance() {
+             switch state >> 9 {
+                 default: {} case 2: {} case 1: {}
+                 case 0: {
+                     switch state >> 10 { case 2: {} case 0: { state = 5000; if 0 != state { return; } } case 1: {} default: {} }
+                 }
+             }
+         }
+         fn run(id: u32) { for (var i = 0u; i < 3; i++) { advance(); out[i] = state; } }",
+        &[5000; 3],
+    ),
+    (
+        "known-selector-and-shared-default",
+        "var<private> state: u32;
+         fn advance() {
+             if n[3] != state {
+                 switch 0u { default: { state = 2702955405; switch state { case 1, default: { state = 7; } case 0: {} } } }
+             }
+         }
+         fn run(id: u32) { for (var i = 0u; i < 3; i++) { advance(); out[i] = state; } }",
+        &[7; 3],
+    ),
+    (
         "rounding-in-nested-loops",
         "fn add_row(sum: ptr<function, f32>) { for (var i = 0u; i < n[3]; i++) { *sum += f32(n[i]) / 8; } }
          fn run(id: u32) {

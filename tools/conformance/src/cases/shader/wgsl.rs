@@ -135,6 +135,17 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
          fn run() { _ = count(&cells[n[1]]); put(&out[n[1]], last(&n)); put(&out[0], count(&cells[1])); }",
         &[2, 15],
     ),
+    (
+        "aliases-of-arrays",
+        "alias Number = u32; alias Pair = array<u32, 2>;
+         fn run() {
+             var pair: Pair = array(n[1], n[2]);
+             var pairs: array<array<Number, 2>, 2>;
+             pairs[n[1]] = pair;
+             out[0] = pairs[1][0]; out[1] = pairs[1][1];
+         }",
+        &[1, 2],
+    ),
     // The pointer to a member has the whole shader written anew.
     (
         "results-of-built-ins-in-variables",
