@@ -1,6 +1,6 @@
 //! Adding expressions and statements to a function.
 
-use super::{Expr, Global, Ty, add_type};
+use super::{Expr, Global, Ty, add_type, walk};
 use crate::Result;
 use naga::{
     AddressSpace, AtomicFunction, BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable,
@@ -255,6 +255,12 @@ impl Builder<'_> {
         pointer
     }
 
+    /// A pointer to a new local variable that is false.
+    pub fn flag(&mut self, name: &str) -> Expr {
+        let no = self.literal(None, Literal::Bool(false));
+        self.hold(name, no)
+    }
+
     pub fn load(&mut self, pointer: Expr) -> Expr {
         self.add(Expression::Load { pointer })
     }
@@ -341,6 +347,21 @@ impl Builder<'_> {
 
     pub fn store(&mut self, pointer: Expr, value: Expr) {
         self.push(Statement::Store { pointer, value });
+    }
+
+    pub fn raise(&mut self, flag: Expr) {
+        let yes = self.literal(None, Literal::Bool(true));
+        self.store(flag, yes);
+    }
+
+    /// Adds a statement, with what `fill` adds for each of its blocks in place of that.
+    pub fn push_with_blocks(&mut self, mut statement: Statement, mut fill: impl FnMut(&mut Self, Block)) {
+        for block in walk::blocks_mut(&mut statement) {
+            let outer = self.enter();
+            fill(self, std::mem::take(block));
+            *block = self.leave(outer);
+        }
+        self.push(statement);
     }
 
     /// Ends the function with a value that nobody reads.

@@ -4,7 +4,6 @@ mod base;
 mod buffer_array;
 mod clip;
 mod huge_structs;
-mod jumps;
 mod layers;
 mod lengths;
 mod lone;
@@ -12,7 +11,9 @@ mod native;
 mod quirks;
 mod races;
 mod registers;
+mod returns;
 mod stores;
+mod switches;
 
 pub use native::wrap;
 pub use registers::{MAX_GROUPS, Register, is_dynamic_storage};
@@ -45,7 +46,7 @@ pub struct Target<'a> {
     pub fragment: Option<&'a Program>,
     /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.
     pub has_races: bool,
-    /// Whether the compiler has broken down on this stage (X8000, or an internal error). Its loops may then be unrolled.
+    /// Whether the compiler has broken down on this stage (X8000, or an internal error). It is then written in another way.
     pub has_broken_down: bool,
 }
 
@@ -88,12 +89,16 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         if target.has_races {
             races::disguise(module)?;
         }
+        if target.has_broken_down {
+            quirks::copy_inputs(module)?;
+        }
         pass::shifts::mask(module)?;
         quirks::avoid(module)?;
         stores::simplify(module)?;
         layers::add(module)?;
         pass::continuing::carry_values(module)?;
-        jumps::simplify(module)?;
+        switches::replace(module)?;
+        returns::move_out(module)?;
         ir::compact(module);
         let has_huge_structs = huge_structs::mark(module);
         quirks::name_unbracketed(module);

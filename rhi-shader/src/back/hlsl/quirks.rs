@@ -4,12 +4,14 @@ use crate::{
     Result,
     ir::{self, Builder, Expr, walk},
 };
-use naga::{BinaryOperator as Op, Expression, Function, Literal, MathFunction as F, Module, Scalar, UnaryOperator};
+use naga::{
+    BinaryOperator as Op, Expression, Function, Literal, MathFunction as F, Module, Scalar, TypeInner, UnaryOperator,
+};
 
 pub(super) fn avoid(module: &mut Module) -> Result<()> {
     hide_masks(module)?;
     hide_orders(module)?;
-    clamp_unpacked(module)
+    mend_built_ins(module)
 }
 
 /// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes
@@ -28,7 +30,6 @@ fn hide_masks(module: &mut Module) -> Result<()> {
         Expression::Binary { left, right, .. }
             if is_open(b.module, &b.function, &expression) && b.shape(left).1 != Scalar::BOOL =>
         {
-            let invert = |b: &mut Builder, expr| b.add(Expression::Unary { op: UnaryOperator::BitwiseNot, expr });
             let [left, right] = [left, right].map(|side| invert(b, side));
             let either = b.binary(left, Op::InclusiveOr, right);
             Ok(invert(b, either))
@@ -95,17 +96,70 @@ fn hide_orders(module: &mut Module) -> Result<()> {
     })
 }
 
-/// naga lets the least integer of a signed normalised format become less than -1.
-fn clamp_unpacked(module: &mut Module) -> Result<()> {
-    let unpacks = |it: &Expression| matches!(it, Expression::Math { fun: F::Unpack4x8snorm | F::Unpack2x16snorm, .. });
-    if !ir::any_expression(module, unpacks) {
+fn mend_built_ins(module: &mut Module) -> Result<()> {
+    let is_amiss = |fun| matches!(fun, F::Unpack4x8snorm | F::Unpack2x16snorm | F::Asinh | F::Ldexp | F::Fma);
+    if !ir::any_expression(module, |it| matches!(*it, Expression::Math { fun, .. } if is_amiss(fun))) {
         return Ok(());
     }
     ir::rewrite_expressions(module, |b, expression| {
-        let (is_unpacked, value) = (unpacks(&expression), b.add(expression));
-        let least = is_unpacked.then(|| b.literal(b.shape(value).0, Literal::F32(-1.0)));
-        Ok(least.map_or(value, |least| b.math(F::Max, value, &[least])))
+        Ok(match expression {
+            // naga lets the least integer become less than -1.
+            Expression::Math { fun: F::Unpack4x8snorm | F::Unpack2x16snorm, .. } => {
+                let value = b.add(expression);
+                let least = b.literal(b.shape(value).0, Literal::F32(-1.0));
+                b.math(F::Max, value, &[least])
+            }
+            // naga's formula cancels to nothing for a negative number.
+            Expression::Math { fun: F::Asinh, arg, .. } => {
+                let [sign, size] = [F::Sign, F::Abs].map(|fun| b.math(fun, arg, &[]));
+                let angle = b.math(F::Asinh, size, &[]);
+                b.binary(sign, Op::Multiply, angle)
+            }
+            // HLSL multiplies by the power of two, which may not be a float where the product is.
+            Expression::Math { fun: F::Ldexp, arg, arg1: Some(power), .. } => {
+                let half = b.with_uint(power, Op::ShiftRight, 1);
+                let (rest, halfway) = (b.binary(power, Op::Subtract, half), b.math(F::Ldexp, arg, &[half]));
+                b.math(F::Ldexp, halfway, &[rest])
+            }
+            // Wine mixes up the components of a vertex stage's strict `mad`. WGSL lets it round twice.
+            Expression::Math { fun: F::Fma, arg, arg1: Some(factor), arg2: Some(addend), .. } => {
+                let product = b.binary(arg, Op::Multiply, factor);
+                b.binary(product, Op::Add, addend)
+            }
+            other => b.add(other),
+        })
     })
+}
+
+/// The compiler indexes inputs where they lie, and then reads components that they lack (X8000).
+pub(super) fn copy_inputs(module: &mut Module) -> Result<()> {
+    fn copy(b: &mut Builder, value: Expr) -> Expr {
+        let ty = b.type_handle(value);
+        if let TypeInner::Struct { members, .. } = &b.module.types[ty].inner {
+            let parts = Vec::from_iter(0..members.len() as u32).into_iter().map(|index| {
+                let part = b.part(value, index);
+                copy(b, part)
+            });
+            let parts = parts.collect();
+            return b.compose(ty, parts);
+        }
+        match b.shape(value).1 {
+            Scalar::BOOL => value,
+            scalar => {
+                let bits = b.bitcast(value, Scalar::U32);
+                let inverted = invert(b, bits);
+                let bits = invert(b, inverted);
+                b.bitcast(bits, scalar)
+            }
+        }
+    }
+    ir::rewrite_entry_point(module, |b, source| {
+        Ok(b.keep_arguments(source).into_iter().map(|it| copy(b, it)).collect())
+    })
+}
+
+fn invert(b: &mut Builder, expr: Expr) -> Expr {
+    b.add(Expression::Unary { op: UnaryOperator::BitwiseNot, expr })
 }
 
 /// naga writes these with operators and no brackets around them, so an operator beside one would take only a part of it.

@@ -105,8 +105,8 @@ impl Body<'_, '_> {
             at if at == exits.switch_merge => self.b.push(Statement::Break),
             at if at == exits.loop_merge => {
                 if exits.switch_merge.is_some() {
-                    let (flag, value) = (self.leaving(target), self.b.literal(None, Literal::Bool(true)));
-                    self.b.store(flag, value);
+                    let flag = self.leaving(target);
+                    self.b.raise(flag);
                 }
                 self.b.push(Statement::Break);
             }

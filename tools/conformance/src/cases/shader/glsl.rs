@@ -118,6 +118,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("opengl-style", opengl_style).needs(Features::DRAW);
     cases.add("textures", textures).needs(Features::DRAW);
     cases.add("slope-after-discard", slope_after_discard).needs(Features::DRAW);
+    cases.add("matrix-between-stages", matrix_between_stages).needs(Features::DRAW);
     cases.add("points", points).needs(Features::DRAW);
 }
 
@@ -322,6 +323,36 @@ fn slope_after_discard(gpu: &Gpu) -> Outcome {
     let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&fragment(gpu, code)?).color(Format::Rgba32Float))?;
     let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| pass.draw(0..3, 0..1))?;
     picture.expect(EXACT, |x, _| if x % 2 == 0 { red(4) } else { NOTHING })
+}
+
+/// Its numbers come from `fma` on a part of a vector, and its column is chosen as the shader runs.
+fn matrix_between_stages(gpu: &Gpu) -> Outcome {
+    let numbers = "layout(binding = 0) uniform Numbers { vec4 a, b, c; int column; };";
+    let vertex = format!(
+        "#version 450\n{numbers} layout(location = 0) flat out mat3 m; layout(location = 3) flat out vec4 tint;
+        void main() {{
+            gl_Position = vec4((gl_VertexIndex & 1) * 4 - 1, (gl_VertexIndex & 2) * 2 - 1, 0, 1);
+            m = mat3(a.xyz, b.xyz, c.xyz);
+            tint = a;
+            if (fma(a.x, b.x, c.x) != 7.0) tint.x = 0.0;
+            if (fma(a.xy, b.xy, c.xy) != vec2(7, 16)) tint.x = -1.0;
+            if (fma(a.xyz, b.xyz, c.xyz) != vec3(7, 16, 27)) tint.x = -2.0;
+        }}"
+    );
+    let code = format!(
+        "#version 450\n{numbers} layout(location = 0) flat in mat3 m; layout(location = 3) flat in vec4 tint;
+        layout(location = 0) out vec4 color;
+        void main() {{ color = m[column] == c.xyz ? tint : b; }}"
+    );
+    let desc = RenderPipelineDesc::new(&gpu.create_shader(ShaderDesc::glsl(vertex, Stages::VERTEX))?);
+    let pipeline = gpu.pipeline(&desc.fragment_shader(&fragment(gpu, &code)?).color(Format::Rgba32Float))?;
+    let numbers = [[1f32, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0], [2.0, 4.0, 6.0, 8.0], [f32::from_bits(2); 4]];
+    let group = gpu.group(&pipeline.bind_group_layout(0)?, &[&gpu.buffer(BufferUsage::UNIFORM, &numbers)?])?;
+    let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+    })?;
+    picture.expect(EXACT, |_, _| [1.0, 2.0, 3.0, 4.0])
 }
 
 /// An integer output need not be marked flat, and a point is one pixel.

@@ -79,29 +79,30 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[1],
     ),
     (
-        "return-from-nested-switch",
-        "var<private> state: u32;
-         fn advance() {
-             switch state >> 9 {
-                 default: {} case 2: {} case 1: {}
-                 case 0: {
-                     switch state >> 10 { case 2: {} case 0: { state = 5000; if 0 != state { return; } } case 1: {} default: {} }
-                 }
+        "returns-from-two-nests-of-loops",
+        "var<private> other: u32;
+         fn first() {
+             var i = 1u;
+             loop {
+                 if i < n[3] { return; } else { var j = 0u; while j < 1 { j += 1; if 2 < n[0] { return; } } }
+                 continuing { i++; break if i > 2; }
              }
          }
-         fn run(id: u32) { for (var i = 0u; i < 3; i++) { advance(); out[i] = state; } }",
-        &[5000; 3],
+         fn second() -> u32 {
+             var i = 1u;
+             loop { var j = 0u; while j < 3 { j += 1; return n[3]; } continuing { i++; break if i > 3; } }
+             return other;
+         }
+         fn run(id: u32) { for (var i = 0u; i < 12; i++) { first(); out[i] = second(); } }",
+        &[3; 12],
     ),
     (
-        "known-selector-and-shared-default",
-        "var<private> state: u32;
-         fn advance() {
-             if n[3] != state {
-                 switch 0u { default: { state = 2702955405; switch state { case 1, default: { state = 7; } case 0: {} } } }
-             }
-         }
-         fn run(id: u32) { for (var i = 0u; i < 3; i++) { advance(); out[i] = state; } }",
-        &[7; 3],
+        "far-ends-of-built-ins",
+        "fn run(id: u32) {
+             let one = f32(n[1]);
+             out[0] = u32(-asinh(one * -1e10)); out[1] = bitcast<u32>(ldexp(one * 0.75, i32(n[8]) * 16));
+         }",
+        &[23, 0x7f40_0000],
     ),
     (
         "rounding-in-nested-loops",

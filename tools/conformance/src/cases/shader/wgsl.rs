@@ -1,4 +1,4 @@
-//! WGSL that translators have got wrong: constants, pointer arguments and `discard`.
+//! WGSL that translators have got wrong: constants, pointer arguments, jumps and `discard`.
 
 use crate::cases::prelude::*;
 
@@ -134,6 +134,39 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
          fn count(cell: ptr<workgroup, atomic<u32>>) -> u32 { return atomicAdd(cell, 2); }
          fn run() { _ = count(&cells[n[1]]); put(&out[n[1]], last(&n)); put(&out[0], count(&cells[1])); }",
         &[2, 15],
+    ),
+    (
+        "return-from-nested-switch",
+        "var<private> state: u32;
+         fn advance() {
+             switch state >> 9 {
+                 default {} case 2 {} case 1 {}
+                 case 0 {
+                     switch state >> 10 { case 2 {} case 0 { state = 5000; if 0 != state { return; } } case 1 {} default {} }
+                 }
+             }
+         }
+         fn run() { _ = n[0]; for (var i = 1u; i <= 12; i++) { advance(); out[i - 1] = state; } }",
+        &[5000; 12],
+    ),
+    (
+        "jumps-in-switch-in-loop",
+        "var<private> state: u32;
+         fn advance() {
+             for (var i = 1u; i <= 3; i++) {
+                 switch state { default { if state < n[1] { state = 5000; } else { state = 0; return; } } }
+             }
+         }
+         fn first() -> u32 {
+             switch state { case 1 {} case 0 {} case 2 {} default { if state % 4 == 2 { return 9; } } }
+             state = 6;
+             return 4;
+         }
+         fn run() {
+             for (var i = 0u; i < 3; i++) { advance(); out[i] = state; }
+             for (var i = 3u; i < 6; i++) { out[i] = first(); }
+         }",
+        &[0, 0, 0, 4, 9, 9],
     ),
     (
         "aliases-of-arrays",
