@@ -2,6 +2,7 @@
 
 mod base;
 mod buffer_array;
+mod built_ins;
 mod clip;
 mod huge_structs;
 mod layers;
@@ -12,6 +13,7 @@ mod quirks;
 mod races;
 mod registers;
 mod returns;
+mod spelling;
 mod stores;
 mod switches;
 
@@ -94,6 +96,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         }
         pass::shifts::mask(module)?;
         quirks::avoid(module)?;
+        built_ins::mend(module)?;
         stores::simplify(module)?;
         layers::add(module)?;
         pass::continuing::carry_values(module)?;
@@ -101,7 +104,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         returns::move_out(module)?;
         ir::compact(module);
         let has_huge_structs = huge_structs::mark(module);
-        quirks::name_unbracketed(module);
+        built_ins::name_unbracketed(module);
         pass::long_expressions::split(module);
 
         let paired =
@@ -112,7 +115,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
                 .write(module, &ir::analyse(module)?, paired.as_ref())
                 .map_err(|error| Error::untranslatable(&error))?;
         let entry_point = written.entry_point_names[0].clone().map_err(|error| Error::untranslatable(&error))?;
-        source = quirks::mend_text(&source, target.has_broken_down);
+        source = spelling::mend(module, &source, target.has_broken_down);
         if has_huge_structs {
             source = huge_structs::leave_out(&source);
         }

@@ -1,4 +1,4 @@
-//! What naga's writer or Direct3D's compiler gets wrong, said in another way.
+//! What Direct3D's compiler gets wrong in expressions, said in another way.
 
 use crate::{
     Result,
@@ -10,8 +10,7 @@ use naga::{
 
 pub(super) fn avoid(module: &mut Module) -> Result<()> {
     hide_masks(module)?;
-    hide_orders(module)?;
-    mend_built_ins(module)
+    hide_orders(module)
 }
 
 /// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes
@@ -96,41 +95,6 @@ fn hide_orders(module: &mut Module) -> Result<()> {
     })
 }
 
-fn mend_built_ins(module: &mut Module) -> Result<()> {
-    let is_amiss = |fun| matches!(fun, F::Unpack4x8snorm | F::Unpack2x16snorm | F::Asinh | F::Ldexp | F::Fma);
-    if !ir::any_expression(module, |it| matches!(*it, Expression::Math { fun, .. } if is_amiss(fun))) {
-        return Ok(());
-    }
-    ir::rewrite_expressions(module, |b, expression| {
-        Ok(match expression {
-            // naga lets the least integer become less than -1.
-            Expression::Math { fun: F::Unpack4x8snorm | F::Unpack2x16snorm, .. } => {
-                let value = b.add(expression);
-                let least = b.literal(b.shape(value).0, Literal::F32(-1.0));
-                b.math(F::Max, value, &[least])
-            }
-            // naga's formula cancels to nothing for a negative number.
-            Expression::Math { fun: F::Asinh, arg, .. } => {
-                let [sign, size] = [F::Sign, F::Abs].map(|fun| b.math(fun, arg, &[]));
-                let angle = b.math(F::Asinh, size, &[]);
-                b.binary(sign, Op::Multiply, angle)
-            }
-            // HLSL multiplies by the power of two, which may not be a float where the product is.
-            Expression::Math { fun: F::Ldexp, arg, arg1: Some(power), .. } => {
-                let half = b.with_uint(power, Op::ShiftRight, 1);
-                let (rest, halfway) = (b.binary(power, Op::Subtract, half), b.math(F::Ldexp, arg, &[half]));
-                b.math(F::Ldexp, halfway, &[rest])
-            }
-            // Wine mixes up the components of a vertex stage's strict `mad`. WGSL lets it round twice.
-            Expression::Math { fun: F::Fma, arg, arg1: Some(factor), arg2: Some(addend), .. } => {
-                let product = b.binary(arg, Op::Multiply, factor);
-                b.binary(product, Op::Add, addend)
-            }
-            other => b.add(other),
-        })
-    })
-}
-
 /// The compiler indexes inputs where they lie, and then reads components that they lack (X8000).
 pub(super) fn copy_inputs(module: &mut Module) -> Result<()> {
     fn copy(b: &mut Builder, value: Expr) -> Expr {
@@ -162,27 +126,6 @@ fn invert(b: &mut Builder, expr: Expr) -> Expr {
     b.add(Expression::Unary { op: UnaryOperator::BitwiseNot, expr })
 }
 
-/// naga writes these with operators and no brackets around them, so an operator beside one would take only a part of it.
-pub(super) fn name_unbracketed(module: &mut Module) {
-    for Function { expressions, named_expressions, .. } in ir::functions_mut(module) {
-        for (handle, expression) in expressions.iter() {
-            if matches!(expression, Expression::Math { fun: F::Atanh | F::Pack4xU8 | F::Pack4xU8Clamp, .. }) {
-                named_expressions.entry(handle).or_insert_with(|| format!("whole{}", handle.index()));
-            }
-        }
-    }
-}
-
-/// What the IR cannot say.
-pub(super) fn mend_text(source: &str, has_broken_down: bool) -> String {
-    // A function that has `discard` and is called in a loop is said not to return a value (X3507).
-    let source = source.replace(" discard;\n", " clip(-1);\n");
-    // It would unroll a loop that takes derivatives, or fail (X3511). But it can break down on a `[loop]` with one round.
-    let keep = if has_broken_down { "" } else { " [loop]" };
-    // Its simulation of nested loops takes a float that starts whole to stay whole, and drops its rounding.
-    source.replace(" while(true) {\n", &format!("{keep} [fastopt] while(true) {{\n"))
-}
-
 #[cfg(test)]
 mod tests {
     use crate::testing::{after, assert_has};
@@ -200,17 +143,5 @@ mod tests {
             &after(wgsl, super::avoid),
             &["(v.x < 7u)", "select(true, false, (", ">= bitcast<i32>((v.y ^ 2147483648u))"],
         );
-    }
-
-    #[test]
-    fn what_has_no_brackets_is_no_operand() {
-        let wgsl = "@fragment fn main(@location(0) x: f32) -> @location(0) f32 { return 1 / atanh(x); }";
-        assert_has(&after(wgsl, super::name_unbracketed), &["= atanh(x); return (1f / whole"]);
-    }
-
-    #[test]
-    fn an_unpacked_value_is_at_least_minus_one() {
-        let wgsl = "@fragment fn main(@location(0) x: f32) -> @location(0) vec2f { return unpack2x16snorm(u32(x)); }";
-        assert_has(&after(wgsl, super::avoid), &["max(unpack2x16snorm(u32(x)), vec2(-1f))"]);
     }
 }

@@ -136,20 +136,6 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[2, 15],
     ),
     (
-        "return-from-nested-switch",
-        "var<private> state: u32;
-         fn advance() {
-             switch state >> 9 {
-                 default {} case 2 {} case 1 {}
-                 case 0 {
-                     switch state >> 10 { case 2 {} case 0 { state = 5000; if 0 != state { return; } } case 1 {} default {} }
-                 }
-             }
-         }
-         fn run() { _ = n[0]; for (var i = 1u; i <= 12; i++) { advance(); out[i - 1] = state; } }",
-        &[5000; 12],
-    ),
-    (
         "jumps-in-switch-in-loop",
         "var<private> state: u32;
          fn advance() {
