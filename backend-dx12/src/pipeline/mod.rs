@@ -91,7 +91,8 @@ fn translate_and_compile(
         program.map(|program| unsafe { program.trusted_in(trusted) }).map_err(rhi_shader::Error::for_host)
     };
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
-    let mut target = hlsl::Target { groups: &groups, fragment: fragment.as_ref(), ..Default::default() };
+    let mut target =
+        hlsl::Target { groups: &groups, fragment: fragment.as_ref(), fences_stores: true, ..Default::default() };
     loop {
         let mut hlsl = hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)?;
         if device.gpu.workarounds.spell_out_reflect && hlsl.source.contains("reflect") {

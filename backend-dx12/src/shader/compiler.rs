@@ -31,12 +31,18 @@ struct Cache {
 impl Compiler {
     /// As [`Self::bytecode`], for HLSL that `rhi-shader` wrote.
     pub fn translated(&self, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
-        self.cached(hlsl, |source| match compile(source, &hlsl.entry_point, hlsl.stage) {
-            Err(error) if barriers::were_refused(&error) => {
-                let fenced = compile(&[barriers::AS_FENCES, source].concat(), &hlsl.entry_point, hlsl.stage)?;
-                barriers::restore(&fenced).map(Arc::from)
+        self.cached(hlsl, |source| {
+            let bytecode = match compile(source, &hlsl.entry_point, hlsl.stage) {
+                Err(error) if barriers::were_refused(&error) => {
+                    let fenced = compile(&[barriers::AS_FENCES, source].concat(), &hlsl.entry_point, hlsl.stage)?;
+                    barriers::restore(&fenced)?.into()
+                }
+                outcome => outcome?,
+            };
+            match source.contains(barriers::STORE_FENCE) {
+                true => barriers::without_store_fences(&bytecode).map(Arc::from),
+                false => Ok(bytecode),
             }
-            outcome => outcome,
         })
     }
 

@@ -3,13 +3,15 @@
 #[cfg(windows)]
 mod barriers;
 #[cfg(windows)]
+mod bytecode;
+#[cfg(windows)]
 pub(crate) mod compiler;
 pub(crate) mod native;
 
 use rhi_abi::{Stages, sdk::Result};
 use rhi_shader::{Module, Source, hlsl};
 
-/// The HLSL for Shader Model 5.1 that Direct3D's compiler is given for one entry point. It works on any system.
+/// The HLSL for Shader Model 5.1 of one entry point. It works on any system.
 ///
 /// The layout is that of the bindings which the entry point uses. An override takes its default, or else 1.
 ///

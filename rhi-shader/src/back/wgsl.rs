@@ -71,6 +71,7 @@ pub(super) fn write_plainly(mut module: Module) -> Result<String> {
         // Away from Metal, wgpu has robust image access, and its SPIR-V for a storage texture's layers is not valid.
         pass::texel_atomics::guard(&mut module, cfg!(target_vendor = "apple"))?;
     }
+    pass::lone_fences::merge(&mut module);
     pass::named_results::replace(&mut module)?;
     pass::held_constants::for_wgsl(&mut module)?;
     // The writer enables `f16` only for a declared type.

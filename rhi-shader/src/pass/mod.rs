@@ -12,6 +12,7 @@ pub(crate) mod fixed_view;
 pub(crate) mod flat_vectors;
 pub(crate) mod held_constants;
 pub(crate) mod lanes;
+pub(crate) mod lone_fences;
 pub(crate) mod long_expressions;
 pub(crate) mod loop_counters;
 pub(crate) mod named_results;

@@ -4,10 +4,10 @@ mod base;
 mod buffer_array;
 mod built_ins;
 mod clip;
+mod fences;
 mod huge_structs;
 mod layers;
 mod lengths;
-mod lone;
 mod native;
 mod quirks;
 mod races;
@@ -46,6 +46,9 @@ pub struct Target<'a> {
     pub groups: &'a [&'a [LayoutEntry]],
     /// Direct3D matches stages by position, so a vertex stage needs the fragment stage that it will run with.
     pub fragment: Option<&'a Program>,
+    /// Whether each store to a buffer is followed by `DeviceMemoryBarrier`, which keeps Microsoft's older compiler from
+    /// reordering them. The host's WGSL gives no other, so the caller may take them all out of the bytecode.
+    pub fences_stores: bool,
     /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.
     pub has_races: bool,
     /// Whether the compiler has broken down on this stage (X8000, or an internal error). It is then written in another way.
@@ -87,7 +90,9 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;
         let reads_base = base::add(module)?;
-        lone::add_companion(module)?;
+        if target.fences_stores {
+            fences::add(module)?;
+        }
         if target.has_races {
             races::disguise(module)?;
         }

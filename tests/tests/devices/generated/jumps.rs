@@ -14,7 +14,7 @@ const FUNCTIONS: usize = 3;
 const DEPTH: u32 = 4;
 const CALLS: usize = 12;
 const INPUTS: usize = 8;
-const WORD: Type = Type::scalar(Kind::U32);
+pub const WORD: Type = Type::scalar(Kind::U32);
 
 struct Jumps {
     maker: Maker,
@@ -49,7 +49,7 @@ pub fn program(seed: u64) -> Program {
     if Machine::run(&program).is_some() { program } else { self::program(seed.wrapping_add(1 << 32)) }
 }
 
-fn applied(form: &str, ty: &Type, operands: [Expression; 2]) -> Expression {
+pub fn applied(form: &str, ty: &Type, operands: [Expression; 2]) -> Expression {
     Expression::new(ty, Node::Apply(OPERATIONS.iter().find(|it| it.form == form).unwrap()), operands)
 }
 

@@ -5,6 +5,7 @@
 mod evaluate;
 mod expressions;
 mod jumps;
+mod memory;
 mod operations;
 mod phases;
 mod shrink;
@@ -155,4 +156,9 @@ fn control_flow_pointers_and_layouts_give_the_right_values() {
 #[test]
 fn deep_control_flow_takes_the_right_way() {
     check_seeds(jumps::program);
+}
+
+#[test]
+fn loads_and_stores_keep_their_order() {
+    check_seeds(memory::program);
 }

@@ -155,6 +155,14 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[0, 0, 0, 4, 9, 9],
     ),
     (
+        "stores-to-neighbouring-words",
+        "fn run() {
+             out[3] = n[5]; out[3] = 32; let far = out[6]; out[2] = 1; out[7] = far + 2;
+             out[0] = 8; out[5] = out[0] + out[1]; out[1] = 9;
+         }",
+        &[8, 9, 1, 32, 0, 8, 0, 2],
+    ),
+    (
         "aliases-of-arrays",
         "alias Number = u32; alias Pair = array<u32, 2>;
          fn run() {
