@@ -3,7 +3,7 @@
 //! It refuses a barrier unless it can prove that the whole workgroup reaches it. The other APIs leave that to the author, and
 //! many shaders return early from the workgroups past their data's end. So such a shader has a fence in each barrier's place.
 //!
-//! And each store to a buffer is followed by a fence, which only has to keep the compiler from reordering it.
+//! And each store to shared memory is followed by a fence, which only has to keep the compiler from reordering it.
 
 use super::bytecode::{self, OPCODE_MASK};
 use rhi_abi::sdk::{Error, Result};
@@ -13,16 +13,14 @@ pub(super) const AS_FENCES: &str = "#define GroupMemoryBarrierWithGroupSync AllM
 #define DeviceMemoryBarrierWithGroupSync AllMemoryBarrier
 ";
 
-/// What follows a store.
-pub(super) const STORE_FENCE: &str = "DeviceMemoryBarrier()";
+/// How the fence after a store ends.
+pub(super) const STORE_FENCE: &str = "MemoryBarrier();";
 
 // The numbers of `d3d12TokenizedProgramFormat.hpp`.
 const NO_OPERATION: u32 = 58;
 const SYNC: u32 = 190;
 const SYNC_THREADS: u32 = 1 << 11;
-const SYNC_WORKGROUP_MEMORY: u32 = 1 << 12;
-const SYNC_DEVICE_MEMORY: u32 = 1 << 14;
-const SYNC_ALL_MEMORY: u32 = SYNC_WORKGROUP_MEMORY | SYNC_DEVICE_MEMORY;
+const SYNC_ALL_MEMORY: u32 = 1 << 12 | 1 << 14;
 
 pub(super) fn were_refused(error: &Error) -> bool {
     ["error X4026", "error X3663"].iter().any(|code| error.message.contains(code))
@@ -40,9 +38,10 @@ pub(super) fn restore(bytecode: &[u8]) -> Result<Vec<u8>> {
     restored.filter(|_| count > 0).ok_or_else(unfound)
 }
 
+/// Any barrier has been restored by now.
 pub(super) fn without_store_fences(bytecode: &[u8]) -> Result<Vec<u8>> {
     let edited = bytecode::edit(bytecode, |token| {
-        if *token & (OPCODE_MASK | SYNC_THREADS | SYNC_ALL_MEMORY) == SYNC | SYNC_DEVICE_MEMORY {
+        if *token & (OPCODE_MASK | SYNC_THREADS) == SYNC {
             *token = NO_OPERATION | 1 << 24;
         }
     });

@@ -46,7 +46,7 @@ pub struct Target<'a> {
     pub groups: &'a [&'a [LayoutEntry]],
     /// Direct3D matches stages by position, so a vertex stage needs the fragment stage that it will run with.
     pub fragment: Option<&'a Program>,
-    /// Whether each store to a buffer is followed by `DeviceMemoryBarrier`, which keeps Microsoft's older compiler from
+    /// Whether each store to shared memory is followed by a fence, which keeps Microsoft's older compiler from
     /// reordering them. The host's WGSL gives no other, so the caller may take them all out of the bytecode.
     pub fences_stores: bool,
     /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.

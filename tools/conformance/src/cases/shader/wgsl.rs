@@ -163,6 +163,18 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[8, 9, 1, 32, 0, 8, 0, 2],
     ),
     (
+        "stores-to-neighbouring-workgroup-words",
+        "var<workgroup> words: array<vec4u, 2>;
+         fn run() {
+             words[1] = vec4(71);
+             if n[1] > 9 { words[1].x = 93; }
+             let before = words[1].x;
+             words[0].y = 212; words[1].y = 3;
+             out[0] = before; out[1] = words[n[1]][n[1]]; out[2] = words[n[0]].y;
+         }",
+        &[71, 3, 212],
+    ),
+    (
         "aliases-of-arrays",
         "alias Number = u32; alias Pair = array<u32, 2>;
          fn run() {
