@@ -65,7 +65,7 @@ enum Task {
     },
     /// Run generated shaders on every backend, and print the least form of each that gives a wrong result
     Shaders {
-        /// The seeds, of which each takes about two seconds
+        /// The seeds, of which each takes about three seconds
         #[arg(long, value_name = "FIRST..END", default_value = "0..1000")]
         seeds: String,
         /// Run the Windows backends instead; on Linux, under Wine

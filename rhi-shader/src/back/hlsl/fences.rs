@@ -1,7 +1,10 @@
 //! Direct3D's compiler merges stores to neighbouring words of a buffer or of workgroup memory, and silently moves them past other loads and stores
 //! of those words as it does. It moves none past a fence.
 
-use crate::{Result, ir};
+use crate::{
+    Result,
+    ir::{self, Builder, Expr},
+};
 use naga::{AddressSpace, Barrier, Module, Statement, StorageAccess};
 
 pub(super) fn add(module: &mut Module) -> Result<()> {
@@ -10,10 +13,23 @@ pub(super) fn add(module: &mut Module) -> Result<()> {
     }
     ir::rewrite_statements(module, |b, statement| {
         let Statement::Store { pointer, value } = statement else { return Ok(b.perform(statement)) };
-        b.store(pointer, value);
-        b.space(pointer).and_then(scope).inspect(|&scope| b.push(Statement::MemoryBarrier(scope)));
+        store(b, pointer, value);
         Ok(None)
     })
+}
+
+fn store(b: &mut Builder, pointer: Expr, value: Expr) {
+    let scope = b.space(pointer).and_then(scope);
+    // In a loop, it drops the rest of a store to workgroup memory of which a part is overwritten after a fence or a barrier.
+    if let Some(count) = b.type_of(value).components().filter(|_| scope == Some(Barrier::WORK_GROUP)) {
+        for index in 0..count {
+            let [place, part] = [pointer, value].map(|whole| b.part(whole, index));
+            store(b, place, part);
+        }
+        return;
+    }
+    b.store(pointer, value);
+    scope.inspect(|&scope| b.push(Statement::MemoryBarrier(scope)));
 }
 
 fn scope(space: AddressSpace) -> Option<Barrier> {
@@ -30,14 +46,14 @@ mod tests {
 
     #[test]
     fn only_a_store_to_shared_memory_gets_one() {
-        let wgsl = "@group(0) @binding(0) var<storage, read_write> all: vec4u; var<workgroup> shared_word: u32;
-            @compute @workgroup_size(1) fn main() { all.x = 1; shared_word = all.z; var own = all; own.x = 3; if own.y > 0 { all.y = 2; } }";
+        let wgsl = "@group(0) @binding(0) var<storage, read_write> all: vec4u; var<workgroup> pair: vec2u;
+            @compute @workgroup_size(1) fn main() { all.x = 1; pair = all.zw; var own = all; own.x = 3; if own.y > 0 { all.y = 2; } }";
         let mut module = naga::front::wgsl::parse_str(wgsl).unwrap();
         super::add(&mut module).unwrap();
         let mut count = 0;
         walk::statements(&module.entry_points[0].function.body, &mut |statement| {
             count += usize::from(matches!(statement, naga::Statement::MemoryBarrier(_)));
         });
-        assert_eq!(count, 3);
+        assert_eq!(count, 4);
     }
 }

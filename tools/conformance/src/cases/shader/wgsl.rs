@@ -175,6 +175,20 @@ const PROGRAMS: &[(&str, &str, &[u32])] = &[
         &[71, 3, 212],
     ),
     (
+        "workgroup-vector-overwritten-in-part",
+        "var<workgroup> words: array<vec4u, 2>;
+         fn run() {
+             for (var i = 0u; i < 2; i++) {
+                 words[1] = vec4(n[4], n[5], n[6], n[7]);
+                 workgroupBarrier();
+                 words[1].y = 10;
+                 workgroupBarrier();
+             }
+             out[0] = dot(words[1], vec4(1, 10, 1000, 10000));
+         }",
+        &[76104],
+    ),
+    (
         "aliases-of-arrays",
         "alias Number = u32; alias Pair = array<u32, 2>;
          fn run() {
