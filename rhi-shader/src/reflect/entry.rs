@@ -158,11 +158,9 @@ fn describe(module: &Module, info: &FunctionInfo, handle: Global) -> Option<Layo
         }
         (_, TypeInner::AccelerationStructure { .. }) => entry.kind = BindingKind::AccelerationStructure,
         (_, &TypeInner::Sampler { comparison }) => {
-            let filters = |image| {
-                matches!(
-                    inner(image),
-                    TypeInner::Image { class: ImageClass::Sampled { kind: ScalarKind::Float, .. }, .. }
-                )
+            let filters = |image| match *inner(image) {
+                TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => kind == ScalarKind::Float,
+                ref other => !matches!(other, TypeInner::Image { class: ImageClass::Depth { .. }, .. }),
             };
             entry.kind = BindingKind::Sampler;
             entry.sampler_kind = match comparison {

@@ -69,6 +69,12 @@ mod tests {
     }
 
     #[test]
+    fn only_a_positive_number_meets_the_formula_of_asinh() {
+        let wgsl = "@fragment fn main(@location(0) x: f32) -> @location(0) f32 { return asinh(x); }";
+        assert_has(&after(wgsl, super::mend), &["(sign(x) * asinh(abs(x)))"]);
+    }
+
+    #[test]
     fn an_unpacked_value_is_at_least_minus_one() {
         let wgsl = "@fragment fn main(@location(0) x: f32) -> @location(0) vec2f { return unpack2x16snorm(u32(x)); }";
         assert_has(&after(wgsl, super::mend), &["max(unpack2x16snorm(u32(x)), vec2(-1f))"]);

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{Result, ir::Expr};
 use naga::{MathFunction as F, Scalar, proc::TypeResolution};
+use std::f32::consts::FRAC_PI_2;
 
 /// The function that GLSL has with the same arguments and meaning.
 fn same_in_glsl(fun: F) -> Option<&'static str> {
@@ -89,8 +90,8 @@ impl Writer<'_> {
             // GLSL promises no precision for its own, and Mesa's are further off than WGSL allows.
             F::Asin | F::Acos => {
                 let x = self.share(arguments[0])?;
-                let other = call!("sqrt((1.0 - {x}) * (1.0 + {x}))");
-                return Ok(Value::call("atan", &if fun == F::Asin { [&x, &other] } else { [&other, &x] }));
+                let sine = operation!("2.0 * atan({x} / (1.0 + sqrt((1.0 - {x}) * (1.0 + {x}))))");
+                return Ok(if fun == F::Asin { sine } else { operation!("{FRAC_PI_2} - {sine}") });
             }
             F::Modf | F::Frexp => return self.split(result, fun, arguments[0]),
             F::QuantizeToF16 => {

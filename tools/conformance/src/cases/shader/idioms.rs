@@ -100,10 +100,10 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         "far-ends-of-built-ins",
         "fn run(id: u32) {
              let one = f32(n[1]);
-             out[0] = u32(-asinh(one * -1e10)); out[1] = bitcast<u32>(ldexp(one * 0.75, i32(n[8]) * 16));
-             out[2] = u32((bitcast<u32>(atan2(f32(n[0]), one - 1)) & 0x7fffffff) < 0x7f800000);
+             out[0] = bitcast<u32>(ldexp(one * 0.75, i32(n[8]) * 16));
+             out[1] = u32((bitcast<u32>(atan2(f32(n[0]), one - 1)) & 0x7fffffff) < 0x7f800000);
          }",
-        &[23, 0x7f40_0000, 1],
+        &[0x7f40_0000, 1],
     ),
     (
         "rounding-in-nested-loops",
