@@ -80,7 +80,7 @@ mod tests {
     fn only_the_fences_after_stores_go() {
         let source = "RWByteAddressBuffer data; [numthreads(2, 1, 1)] void main(uint id: SV_GroupIndex) {
             data.Store(4 * id, 1); DeviceMemoryBarrier(); DeviceMemoryBarrierWithGroupSync();
-            data.Store(8, data.Load(4 - 4 * id)); DeviceMemoryBarrier();
+            data.Store(8 + 4 * id, data.Load(4 - 4 * id)); DeviceMemoryBarrier();
         }";
         let count = |bytecode: &[u8], opcode| {
             let mut count = 0;

@@ -6,7 +6,6 @@ use super::{
 };
 use crate::{Result, ir::Expr};
 use naga::{MathFunction as F, Scalar, proc::TypeResolution};
-use std::f32::consts::FRAC_PI_2;
 
 /// The function that GLSL has with the same arguments and meaning.
 fn same_in_glsl(fun: F) -> Option<&'static str> {
@@ -21,6 +20,7 @@ fn same_in_glsl(fun: F) -> Option<&'static str> {
         F::Sinh => "sinh",
         F::Tan => "tan",
         F::Tanh => "tanh",
+        F::Acos => "acos",
         F::Atan | F::Atan2 => "atan",
         F::Asinh => "asinh",
         F::Acosh => "acosh",
@@ -87,11 +87,10 @@ impl Writer<'_> {
                 let t = self.step(self.shape(result), &call!("clamp(({x} - {low}) / ({high} - {low}), 0.0, 1.0)"));
                 return Ok(operation!("{t} * {t} * (3.0 - 2.0 * {t})"));
             }
-            // GLSL promises no precision for its own, and Mesa's are further off than WGSL allows.
-            F::Asin | F::Acos => {
+            // GLSL promises no precision for its own, and Mesa's is further off than WGSL allows.
+            F::Asin => {
                 let x = self.share(arguments[0])?;
-                let sine = operation!("2.0 * atan({x} / (1.0 + sqrt((1.0 - {x}) * (1.0 + {x}))))");
-                return Ok(if fun == F::Asin { sine } else { operation!("{FRAC_PI_2} - {sine}") });
+                return Ok(operation!("2.0 * atan({x} / (1.0 + sqrt((1.0 - {x}) * (1.0 + {x}))))"));
             }
             F::Modf | F::Frexp => return self.split(result, fun, arguments[0]),
             F::QuantizeToF16 => {
