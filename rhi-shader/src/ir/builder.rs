@@ -370,6 +370,13 @@ impl Builder<'_> {
         self.push(Statement::Return { value });
     }
 
+    /// As [`Self::return_zero`], unless the function already ends in a `return`.
+    pub fn ensure_return(&mut self) {
+        if !self.has_returned() {
+            self.return_zero();
+        }
+    }
+
     pub fn has_returned(&self) -> bool {
         matches!(self.block.last(), Some(Statement::Return { .. }))
     }

@@ -169,6 +169,14 @@ pub(crate) fn any_statement(block: &Block, test: &mut impl FnMut(&Statement) -> 
     found
 }
 
+/// Whether it is or holds a `break` that leaves the loop or `switch` around it.
+pub(crate) fn breaks(statement: &Statement) -> bool {
+    match statement {
+        Statement::Block(_) | Statement::If { .. } => blocks(statement).into_iter().flatten().any(breaks),
+        other => matches!(other, Statement::Break),
+    }
+}
+
 pub(crate) fn takes_derivatives(expression: &Expression) -> bool {
     matches!(
         expression,

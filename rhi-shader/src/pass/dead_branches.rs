@@ -1,6 +1,5 @@
 //! naga's SPIR-V for a branch that a loop never reaches breaks the rules of structured control flow.
 
-use super::endless_loops::breaks;
 use crate::{
     Result,
     ir::{self, walk},
@@ -52,9 +51,9 @@ fn goes_on(statement: &Statement) -> bool {
         Statement::Block(block) => ends(block),
         Statement::If { accept, reject, .. } => ends(accept) || ends(reject),
         Statement::Switch { cases, .. } => {
-            cases.iter().any(|case| breaks(&case.body) || !case.fall_through && ends(&case.body))
+            cases.iter().any(|case| case.body.iter().any(walk::breaks) || !case.fall_through && ends(&case.body))
         }
-        Statement::Loop { body, break_if, .. } => break_if.is_some() || breaks(body),
+        Statement::Loop { body, break_if, .. } => break_if.is_some() || body.iter().any(walk::breaks),
         _ => true,
     }
 }

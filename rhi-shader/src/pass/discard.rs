@@ -7,7 +7,7 @@ use crate::{
     Result,
     ir::{self, Builder, Expr, Global, Rewrite, walk},
 };
-use naga::{AddressSpace, Block, Function, Literal, Module, Scalar, Statement, TypeInner};
+use naga::{AddressSpace, Block, Function, Module, Scalar, Statement, TypeInner};
 
 #[derive(Clone, Copy, Default)]
 struct Effects {
@@ -131,8 +131,9 @@ impl Rewrite for Demote {
     fn statement(&mut self, b: &mut Builder, mut statement: Statement) -> Result<Option<Expr>> {
         match &mut statement {
             Statement::Kill => {
-                let (flag, value) = (b.global(self.flag), b.literal(None, Literal::Bool(true)));
-                statement = Statement::Store { pointer: flag, value };
+                let flag = b.global(self.flag);
+                b.raise(flag);
+                return Ok(None);
             }
             Statement::Store { pointer, .. } if !matches!(b.space(*pointer), Some(AddressSpace::Storage { .. })) => {}
             Statement::Store { .. }

@@ -19,22 +19,13 @@ pub(crate) fn finish(module: &mut Module) -> bool {
 fn visit_last(block: &mut Block, fill: &mut impl FnMut(&mut Option<ir::Expr>)) {
     match &mut block[..] {
         [.., Statement::Loop { body, break_if: None, .. }, Statement::Return { value: value @ None }]
-            if !breaks(body) =>
+            if !body.iter().any(walk::breaks) =>
         {
             fill(value)
         }
         [.., last] => walk::blocks_mut(last).into_iter().for_each(|block| visit_last(block, fill)),
         [] => {}
     }
-}
-
-/// Whether a `break` leaves the loop that has this body.
-pub(super) fn breaks(body: &Block) -> bool {
-    body.iter().any(|statement| match statement {
-        Statement::Break => true,
-        Statement::Block(_) | Statement::If { .. } => walk::blocks(statement).into_iter().any(breaks),
-        _ => false,
-    })
 }
 
 #[cfg(test)]

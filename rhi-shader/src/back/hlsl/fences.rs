@@ -1,5 +1,5 @@
-//! Direct3D's compiler merges stores to neighbouring words of a buffer or of workgroup memory, and silently moves them past other loads and stores
-//! of those words as it does. It moves none past a fence.
+//! Direct3D's compiler merges stores to neighbouring words of a buffer or of workgroup memory, and silently moves
+//! them past other loads and stores of those words as it does. It moves none past a fence.
 
 use crate::{
     Result,

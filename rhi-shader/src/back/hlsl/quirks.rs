@@ -100,7 +100,7 @@ pub(super) fn copy_inputs(module: &mut Module) -> Result<()> {
     fn copy(b: &mut Builder, value: Expr) -> Expr {
         let ty = b.type_handle(value);
         if let TypeInner::Struct { members, .. } = &b.module.types[ty].inner {
-            let parts = Vec::from_iter(0..members.len() as u32).into_iter().map(|index| {
+            let parts = (0..members.len() as u32).map(|index| {
                 let part = b.part(value, index);
                 copy(b, part)
             });

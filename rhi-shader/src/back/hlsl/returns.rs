@@ -35,9 +35,7 @@ impl Rewrite for MoveOut {
 
     /// The compiler can no longer tell that each way returns.
     fn end(&mut self, b: &mut Builder) {
-        if !b.has_returned() {
-            b.return_zero();
-        }
+        b.ensure_return();
     }
 }
 

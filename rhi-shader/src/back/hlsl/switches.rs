@@ -26,17 +26,7 @@ impl Rewrite for Replace {
 
     /// The compiler can no longer tell that each way returns. Nor can it after `discard`, which is written as a call.
     fn end(&mut self, b: &mut Builder) {
-        if !b.has_returned() {
-            b.return_zero();
-        }
-    }
-}
-
-/// The switches inside are gone by now.
-fn breaks(statement: &Statement) -> bool {
-    match statement {
-        Statement::Block(_) | Statement::If { .. } => walk::blocks(statement).into_iter().flatten().any(breaks),
-        other => matches!(other, Statement::Break),
+        b.ensure_return();
     }
 }
 
@@ -66,7 +56,7 @@ fn branch(b: &mut Builder, selector: Expr, cases: Vec<SwitchCase>) {
     for (case, own) in cases.into_iter().zip(matches) {
         let own = own.unwrap_or(is_default);
         let runs = falls_in.map_or(own, |earlier| b.binary(earlier, Op::InclusiveOr, own));
-        let has_left = case.body.iter().any(breaks).then(|| b.flag("has_left"));
+        let has_left = case.body.iter().any(walk::breaks).then(|| b.flag("has_left"));
         match has_left {
             Some(has_left) => b.when(runs, |b| flag_instead(b, case.body, has_left)),
             None if case.body.is_empty() => {}
@@ -90,7 +80,7 @@ fn is_clear(b: &mut Builder, flag: Expr) -> Expr {
 fn flag_instead(b: &mut Builder, block: Block, has_left: Expr) {
     let (mut guards, mut statements) = (Vec::new(), block.span_into_iter().peekable());
     while let Some((statement, _)) = statements.next() {
-        let may_break = breaks(&statement);
+        let may_break = walk::breaks(&statement);
         match statement {
             Statement::Break => b.raise(has_left),
             other if may_break => b.push_with_blocks(other, |b, inner| flag_instead(b, inner, has_left)),

@@ -67,9 +67,7 @@ impl Body<'_, '_> {
             Some(span) => error.at(span),
             None => error,
         })?;
-        if !self.b.has_returned() {
-            self.b.return_zero();
-        }
+        self.b.ensure_return();
         Ok(())
     }
 
