@@ -2,7 +2,7 @@
 
 use crate::{Error, Result, ir};
 use naga::{
-    Module, PredeclaredType, Scalar,
+    Module,
     valid::{Capabilities as C, ValidationFlags, Validator},
 };
 use rhi_abi::Features;
@@ -42,10 +42,6 @@ pub(super) fn accepted() -> C {
 
 /// Names what naga parses and no device here has, where its own error would name a capability.
 pub(super) fn refuse_absent(module: &Module) -> Result<()> {
-    let splits_half = |kind: &PredeclaredType| matches!(kind, PredeclaredType::FrexpResult { scalar: Scalar::F16, .. });
-    if module.special_types.predeclared_types.keys().any(splits_half) {
-        return Err(error!(Unsupported, "`frexp` does not take an `f16`; convert it to `f32` first"));
-    }
     match module.types.iter().any(|(_, ty)| ty.inner.is_external_image()) {
         true => Err(Error::not_portable("`texture_external`")),
         false => Ok(()),
@@ -83,12 +79,8 @@ mod tests {
 
     #[test]
     fn what_no_device_has_is_named() {
-        for (text, name) in [
-            ("enable f16; fn f(h: f16) -> f16 { return frexp(h).fract; }", "`frexp`"),
-            ("@group(0) @binding(0) var video: texture_external;", "`texture_external`"),
-        ] {
-            crate::testing::assert_has(&Module::new(&Source::wgsl(text)).unwrap_err().message, &[name]);
-        }
+        let error = Module::new(&Source::wgsl("@group(0) @binding(0) var video: texture_external;")).unwrap_err();
+        crate::testing::assert_has(&error.message, &["`texture_external`"]);
     }
 
     #[test]

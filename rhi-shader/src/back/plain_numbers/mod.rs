@@ -128,7 +128,7 @@ mod tests {
             var<immediate> more: vec2<u64>;
             var<workgroup> shared_one: S;
             var<private> count = 5lu;
-            fn grow(s: ptr<function, S>) { s.w += STEPS[s.n].yxy; s.h *= modf(s.h).fract; }
+            fn grow(s: ptr<function, S>) { s.w += STEPS[s.n].yxy; s.h *= fract(s.h); }
             @compute @workgroup_size(1) fn main() {
                 var s = given; grow(&s); shared_one = s; count += more[s.n];
                 all[count] = workgroupUniformLoad(&shared_one);

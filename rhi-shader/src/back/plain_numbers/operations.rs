@@ -5,26 +5,16 @@
 use super::{is_replaced, is_wide, words_of};
 use crate::{
     Result,
-    ir::{self, Builder, Expr, Rewrite, Ty, shaped, stand_in::StandIns},
+    ir::{self, Builder, Expr, Rewrite, shaped, stand_in::StandIns},
 };
 use naga::{
-    BinaryOperator as Op, Expression, MathFunction as F, Module, PredeclaredType, Scalar, ScalarKind, Statement,
-    TypeInner, VectorSize,
+    BinaryOperator as Op, Expression, MathFunction as F, Module, Scalar, ScalarKind, Statement, TypeInner, VectorSize,
 };
 
 const PAIR: TypeInner = TypeInner::Vector { size: VectorSize::Bi, scalar: Scalar::U32 };
 
 pub(super) fn replace(module: &mut Module) -> Result<()> {
     let mut pass = Operations::default();
-    module.special_types.predeclared_types.retain(|kind, ty| {
-        let (PredeclaredType::ModfResult { scalar: Scalar::F16, .. }
-        | PredeclaredType::FrexpResult { scalar: Scalar::F16, .. }) = kind
-        else {
-            return true;
-        };
-        pass.results.push((kind.clone(), *ty));
-        false
-    });
     ir::rewrite(module, &mut pass)?;
     pass.functions.finish(module);
     Ok(())
@@ -33,8 +23,6 @@ pub(super) fn replace(module: &mut Module) -> Result<()> {
 #[derive(Default)]
 struct Operations {
     functions: StandIns,
-    /// Those of `modf` and `frexp` for `f16`, which become plain structs.
-    results: Vec<(PredeclaredType, Ty)>,
 }
 
 fn scalar_of(b: &Builder, value: Expr) -> Scalar {
@@ -143,21 +131,6 @@ impl Operations {
         b.vector(parts)
     }
 
-    fn split_half(&mut self, b: &mut Builder, fun: F, half: Expr) -> Result<Expr> {
-        let (size, float) = (b.shape(half).0, b.convert(half, Scalar::F32));
-        let [of_half, of_float] = [Scalar::F16, Scalar::F32].map(|scalar| match fun {
-            F::Modf => PredeclaredType::ModfResult { size, scalar },
-            _ => PredeclaredType::FrexpResult { size, scalar },
-        });
-        let ty = self.results.iter().find(|(kind, _)| *kind == of_half).map(|(_, ty)| *ty);
-        b.module.generate_predeclared_type(of_float);
-        let whole = b.math(fun, float, &[]);
-        let [first, second] = [0, 1].map(|index| b.part(whole, index));
-        let parts =
-            vec![b.convert(first, Scalar::F16), if fun == F::Modf { b.convert(second, Scalar::F16) } else { second }];
-        Ok(b.compose(ty.ok_or_else(|| error!(Invalid, "the result of {fun:?} has no type"))?, parts))
-    }
-
     /// For an expression whose first operand, or whose value, is of the type `wide`.
     fn on_wide(&mut self, b: &mut Builder, expression: Expression, wide: Scalar) -> Expr {
         match expression {
@@ -209,9 +182,6 @@ impl Rewrite for Operations {
                     && (is_replaced(shape.1) || is_replaced(scalar_of(b, expr))) =>
             {
                 return Ok(self.bitcast(b, expr, shape));
-            }
-            E::Math { fun: fun @ (F::Modf | F::Frexp), arg, .. } if scalar_of(b, arg) == Scalar::F16 => {
-                return self.split_half(b, fun, arg);
             }
             E::Access { ref mut index, .. } if is_wide(scalar_of(b, *index)) => {
                 *index = self.convert(b, *index, Scalar::U32);

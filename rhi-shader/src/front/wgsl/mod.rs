@@ -9,6 +9,7 @@ mod nested_alignment;
 pub(crate) mod overrides;
 pub(crate) mod plain_overrides;
 mod spelling;
+mod splitting;
 
 use super::{Ir, features, message};
 use crate::{
@@ -38,6 +39,8 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
     let edits = constant::fold(&tokens).map_err(|error| text.explain(error))?;
     let folded = (!edits.is_empty()).then(|| text.edited(edits));
     let text = folded.as_ref().unwrap_or(text);
+    let split = splitting::replace(text, |text| frontend().parse(text).err())?;
+    let text = split.as_ref().unwrap_or(text);
     let (mut module, mut in_pieces) = parse(text)?;
     let edits = nested_alignment::edits(&text.string, &module);
     let aligned = (!edits.is_empty()).then(|| text.edited(edits));
@@ -74,9 +77,7 @@ fn finish(mut module: naga::Module, wgsl: Option<String>, text: Option<&Text>) -
 
 /// What naga makes of plain WGSL, and the text that its spans point into if that is another.
 pub(crate) fn parse(text: &Text) -> Result<(naga::Module, Option<Text>)> {
-    let parse = |text: &str| {
-        Frontend::new_with_options(Options { capabilities: features::accepted(), ..Options::new() }).parse(text)
-    };
+    let parse = |text: &str| frontend().parse(text);
     if long_functions::may_exist(&text.string) {
         let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
         if let Some((module, in_pieces)) = long_functions::parse(text, &tokens, &|text| parse(text).ok()) {
@@ -84,6 +85,10 @@ pub(crate) fn parse(text: &Text) -> Result<(naga::Module, Option<Text>)> {
         }
     }
     Ok((parse(&text.string).map_err(|error| message::of_parsing(&error, text))?, None))
+}
+
+fn frontend() -> Frontend {
+    Frontend::new_with_options(Options { capabilities: features::accepted(), ..Options::new() })
 }
 
 /// The tokens of a text that is within the limits.

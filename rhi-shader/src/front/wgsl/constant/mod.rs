@@ -205,7 +205,7 @@ impl<'a> Folder<'a> {
                 self.edits.push((bytes(self.tokens, first..self.at), " ".into()));
                 Trouble::Always
             }
-            // No constructor makes one, so each use is replaced.
+            // It may be abstract, which no struct is, so each use is replaced.
             Meaning::Value(value) if value.is_result_of_built_in() => {
                 self.edits.push((init.bytes, "0".into()));
                 Trouble::Always
@@ -281,7 +281,7 @@ mod tests {
     #[test]
     fn a_result_of_modf_can_be_a_constant() {
         let text = folded("const r = modf(1.5f); fn f() { let a = r; let b = r.fract; }");
-        assert_eq!(text, "const r = 0; fn f() { let a = modf(1.5e0f); let b = 5e-1f; }");
+        assert_eq!(text, "const r = 0; fn f() { let a = RhiSplit_modf_1f(5e-1f, 1e0f); let b = 5e-1f; }");
     }
 
     #[test]

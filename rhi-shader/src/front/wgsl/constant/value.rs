@@ -52,8 +52,8 @@ pub(super) struct Composite {
 pub(super) enum Form {
     Array,
     Struct(Rc<StructType>),
-    /// What a built-in gives: its name, its argument, and the names of the parts.
-    Result(&'static str, Numbers, [&'static str; 2]),
+    /// What a built-in gives: the name of the struct that stands for it, and those of its parts.
+    Result(String, [&'static str; 2]),
 }
 
 /// What is left out is inferred from a constructor's arguments.
@@ -417,13 +417,7 @@ impl fmt::Display for Value {
             Self::Composite(whole) => match &whole.form {
                 Form::Array => write_call(f, "array", whole.parts.iter().map(Self::to_string)),
                 Form::Struct(ty) => write_call(f, &ty.name, whole.parts.iter().map(Self::to_string)),
-                Form::Result(name, argument, _) => {
-                    write!(
-                        f,
-                        "{name}({})",
-                        Numbers::new(argument.kind.concrete(), argument.shape, argument.items.clone())
-                    )
-                }
+                Form::Result(name, _) => write_call(f, name, whole.parts.iter().map(Self::to_string)),
             },
         }
     }

@@ -95,7 +95,7 @@ fn integers<T: Copy>(gpu: &Gpu, name: &str, operations: &[Operation<T>], typed: 
 /// Each result is exact, or is rounded by a conversion or a sum whose neighbours WGSL both allows.
 fn halves(gpu: &Gpu) -> Outcome {
     type Operation = fn(f32, f32) -> f32;
-    let operations: [(&str, Operation); 8] = [
+    let operations: [(&str, Operation); 10] = [
         ("a + b", |a, b| a + b),
         ("a * b", |a, b| a * b),
         ("f16(f32(a) / 3)", |a, _| a / 3.0),
@@ -103,6 +103,8 @@ fn halves(gpu: &Gpu) -> Outcome {
         ("f16(i32(f16(f32(a) + 2101.25)) & 1)", |_, _| 0.0),
         ("f16(i32(a)) + floor(b) + f16(a < b)", |a, b| a.trunc() + b.floor() + f32::from(a < b)),
         ("modf(vec2(a, b)).fract.y", |_, b| b.fract()),
+        ("ldexp(frexp(vec2(a, b)).fract.y, frexp(b).exp + 1i)", |_, b| b * 2.0),
+        ("f16(EXPONENT + frexp(0.25h).exp) + parts.fract", |_, _| 2.75),
         ("(mat2x2(a, b, 0, 1) * vec2h(2, 1)).y", |_, b| 2.0 * b + 1.0),
         ("bitcast<vec2h>(bitcast<u32>(vec2(a, b)) ^ 0x80000000).y", |_, b| -b),
     ];
@@ -111,7 +113,7 @@ fn halves(gpu: &Gpu) -> Outcome {
     let lines: String =
         operations.iter().enumerate().map(|(place, (text, _))| format!("out[{place} * 16 + i] = {text};\n")).collect();
     let wgsl = format!(
-        "enable f16;
+        "enable f16; override SIX = 6h; override EXPONENT = frexp(SIX).exp; var<private> parts = frexp(SIX);
         @group(0) @binding(0) var<storage> pairs: array<vec2h>;
         @group(0) @binding(1) var<storage, read_write> out: array<f16>;
         @compute @workgroup_size(16) fn main(@builtin(local_invocation_index) i: u32) {{
