@@ -1,6 +1,7 @@
 //! Working on naga's IR: one way to build a function, one way to rebuild one, and ways to look through them.
 
 mod builder;
+pub(crate) mod nesting;
 mod rewrite;
 pub(crate) mod stand_in;
 pub(crate) mod walk;

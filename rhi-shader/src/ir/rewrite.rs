@@ -1,6 +1,6 @@
 //! Rebuilding a function with changes, since an expression can refer only to those before it.
 //!
-//! Values are rebuilt where the source evaluates them. Pointers and constant vectors are rebuilt at each use, so a pass
+//! Values are rebuilt where the source evaluates them. Pointers, resources and constant vectors are rebuilt at each use, so a pass
 //! finds the whole of one just before the expression or statement that it is shown.
 
 use super::{Builder, Expr, walk};
@@ -109,7 +109,7 @@ pub(crate) fn rewrite_statements(
 
 /// A changed copy of a function.
 pub(crate) fn rebuild(module: &mut Module, source: &Function, pass: &mut dyn Rewrite) -> Result<Function> {
-    let mut at_each_use = walk::pointers(module, source);
+    let mut at_each_use = walk::references(module, source);
     for (handle, _) in source.expressions.iter() {
         at_each_use[handle.index()] |= walk::is_plain_constant(module, source, handle);
     }
@@ -124,7 +124,8 @@ pub(crate) fn rebuild(module: &mut Module, source: &Function, pass: &mut dyn Rew
     let mut copy = Copy { b, source, pass, arguments, at_each_use, values: vec![None; source.expressions.len()] };
     for (handle, local) in source.local_variables.iter() {
         if let Some(init) = local.init {
-            let (pointer, value) = (copy.b.add(Expression::LocalVariable(handle)), copy.value(init)?);
+            let pointer = copy.pass.expression(&mut copy.b, Expression::LocalVariable(handle))?;
+            let value = copy.value(init)?;
             copy.b.store(pointer, value);
         }
     }

@@ -2,8 +2,8 @@
 
 use super::Expr;
 use naga::{
-    AddressSpace, AtomicFunction, Block, Expression, Function, GatherMode, ImageQuery, Module, RayQueryFunction,
-    SampleLevel, Statement, TypeInner,
+    AddressSpace, AtomicFunction, Block, Expression, Function, GatherMode, GlobalVariable, ImageQuery, Module,
+    RayQueryFunction, SampleLevel, Statement, TypeInner,
 };
 
 /// Calls `visit` with each operand. The same text serves shared and exclusive references.
@@ -186,11 +186,20 @@ pub(crate) fn takes_derivatives(expression: &Expression) -> bool {
 
 /// For each expression, whether it is a pointer.
 pub(crate) fn pointers(module: &Module, function: &Function) -> Vec<bool> {
+    paths_from(module, function, |global| global.space != AddressSpace::Handle)
+}
+
+/// For each expression, whether it is a pointer or a resource, neither of which a variable can hold.
+pub(crate) fn references(module: &Module, function: &Function) -> Vec<bool> {
+    paths_from(module, function, |_| true)
+}
+
+fn paths_from(module: &Module, function: &Function, counts: fn(&GlobalVariable) -> bool) -> Vec<bool> {
     let mut pointers = Vec::<bool>::with_capacity(function.expressions.len());
     for (_, expression) in function.expressions.iter() {
         pointers.push(match *expression {
             Expression::LocalVariable(_) => true,
-            Expression::GlobalVariable(global) => module.global_variables[global].space != AddressSpace::Handle,
+            Expression::GlobalVariable(global) => counts(&module.global_variables[global]),
             Expression::FunctionArgument(index) => {
                 module.types[function.arguments[index as usize].ty].inner.pointer_space().is_some()
             }

@@ -2,9 +2,11 @@
 //! before they see it, and they run on a stack that the deepest of the rest fits.
 
 mod chain;
+mod flow;
 mod ir;
 
 pub(crate) use chain::Height;
+pub(crate) use flow::check_flow;
 pub(crate) use ir::{check_structure, check_values};
 
 use crate::Result;
@@ -19,6 +21,9 @@ const MAX_FUNCTIONS_AND_TYPES: usize = 4096;
 const MAX_NESTING: usize = 127;
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_CALL_DEPTH: usize = 64;
+/// With the next, it keeps what `pass::deep_flow` leaves within the 64 levels and 22 loops that Direct3D's compiler takes.
+const MAX_BRANCHING_CALL_DEPTH: usize = 40;
+const MAX_LOOP_DEPTH: usize = 16;
 /// Drivers inline every call, so forty functions that each call the next twice would never compile.
 const MAX_OPERATIONS: usize = 1 << 21;
 /// Software drivers keep values on a thread's stack.

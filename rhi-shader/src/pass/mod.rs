@@ -2,8 +2,8 @@
 
 pub(crate) mod array_aliases;
 pub(crate) mod bounds;
-pub(crate) mod continuing;
 pub(crate) mod dead_branches;
+pub(crate) mod deep_flow;
 pub(crate) mod discard;
 pub(crate) mod early_exits;
 pub(crate) mod endless_loops;
@@ -20,6 +20,7 @@ pub(crate) mod packing;
 pub(crate) mod pointer_arguments;
 pub(crate) mod ray_calls;
 pub(crate) mod ray_queries;
+pub(crate) mod scopes;
 pub(crate) mod shifts;
 pub(crate) mod specialise_calls;
 pub(crate) mod texel_atomics;

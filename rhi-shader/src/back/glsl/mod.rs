@@ -139,7 +139,8 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         }
         pass::zero_workgroup::add(&mut module)?;
         buffers::as_words(&mut module)?;
-        pass::continuing::carry_values(&mut module)?;
+        pass::scopes::carry_values(&mut module)?;
+        pass::deep_flow::flatten(&mut module, pass::deep_flow::FOR_DRIVERS)?;
         pass::early_exits::nest(&mut module);
         writer::write(&module, target, units, is_trusted)
     })

@@ -6,6 +6,7 @@ mod built_ins;
 mod clip;
 mod fences;
 mod huge_structs;
+mod indexed_structs;
 mod layers;
 mod lengths;
 mod native;
@@ -21,9 +22,17 @@ pub use native::wrap;
 pub use registers::{MAX_GROUPS, Register, is_dynamic_storage};
 
 use super::Program;
-use crate::{Error, Result, Stage, guard::contain, ir, pass};
+use crate::{
+    Error, Result, Stage,
+    guard::contain,
+    ir::{self, nesting::Depth},
+    pass,
+};
 use naga::{AddressSpace, Module, ResourceBinding, StorageAccess, back::hlsl};
 use rhi_abi::{Access, BindingKind, LayoutEntry, Stages};
+
+/// The compiler refuses 65 levels, of which naga adds a few. Its time doubles with each loop inside another.
+const DEEPEST: Depth = Depth { loops: 10, levels: 48 };
 
 /// One stage, ready for the compiler.
 #[derive(Debug)]
@@ -102,11 +111,13 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         pass::shifts::mask(module)?;
         quirks::avoid(module)?;
         built_ins::mend(module)?;
+        indexed_structs::wrap(module)?;
         stores::simplify(module)?;
         layers::add(module)?;
-        pass::continuing::carry_values(module)?;
+        pass::scopes::carry_values(module)?;
         switches::replace(module)?;
         returns::move_out(module)?;
+        pass::deep_flow::flatten(module, DEEPEST)?;
         ir::compact(module);
         let has_huge_structs = huge_structs::mark(module);
         built_ins::name_unbracketed(module);

@@ -1,36 +1,18 @@
 //! What the IR cannot say, and so is changed in the text.
 
-use crate::ir::{self, walk};
-use naga::{Block, Module, Statement};
+use crate::ir::nesting;
+use naga::Module;
 
 pub(super) fn mend(module: &Module, source: &str, has_broken_down: bool) -> String {
     // Without `[loop]` the compiler unrolls a loop that takes derivatives, or fails (X3511). Without `[fastopt]` it takes a
     // float that starts whole to stay whole in nested loops, and drops its rounding. But either can break it down.
     let attributes = match has_broken_down {
         false => " [loop] [fastopt]",
-        true if has_nested_loops(module) => " [fastopt]",
+        true if nesting::inlined_depths(module).iter().any(|depth| depth.loops > 1) => " [fastopt]",
         true => "",
     };
     // A function that has `discard` and is called in a loop is said not to return a value (X3507).
     source.replace(" discard;\n", " clip(-1);\n").replace(" while(true) {\n", &format!("{attributes} while(true) {{\n"))
-}
-
-fn has_nested_loops(module: &Module) -> bool {
-    // For each function, how many loops lie inside one another there and in those that it calls.
-    let mut depths = Vec::new();
-    ir::functions(module).for_each(|function| depths.push(depth(&function.body, &depths)));
-    depths.last().is_some_and(|&depth| depth > 1)
-}
-
-fn depth(block: &Block, callees: &[usize]) -> usize {
-    let of = |statement: &Statement| match statement {
-        Statement::Call { function, .. } => callees[function.index()],
-        other => {
-            let inside = walk::blocks(other).into_iter().map(|block| depth(block, callees)).max();
-            inside.unwrap_or(0) + usize::from(matches!(other, Statement::Loop { .. }))
-        }
-    };
-    block.iter().map(of).max().unwrap_or(0)
 }
 
 #[cfg(test)]

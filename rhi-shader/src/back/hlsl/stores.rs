@@ -1,6 +1,6 @@
 //! Stores to parts of variables that cannot be written as they are.
 //!
-//! Direct3D's compiler keeps vectors, matrices and structs in registers, and refuses to store through a computed index
+//! Direct3D's compiler keeps vectors and matrices in registers, and refuses to store through a computed index
 //! into those (X3500). And naga loses a store to a struct's `matCx2`, unless it names the column.
 
 use crate::{
@@ -13,8 +13,6 @@ use naga::{AddressSpace, BinaryOperator, Expression, Module, Scalar, Statement, 
 struct Path {
     root: Expr,
     steps: Vec<Step>,
-    /// Whether every array in the variable can be indexed, as it can in workgroup memory and in another array.
-    is_addressable: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +30,7 @@ enum Step {
 pub(super) fn simplify(module: &mut Module) -> Result<()> {
     ir::rewrite_statements(module, |b, statement| match statement {
         Statement::Store { pointer, value } if let Some(path) = awkward_path(b, pointer) => {
-            store(b, path.root, &path.steps, path.is_addressable, value);
+            store(b, path.root, &path.steps, value);
             Ok(None)
         }
         other => Ok(b.perform(other)),
@@ -41,17 +39,11 @@ pub(super) fn simplify(module: &mut Module) -> Result<()> {
 
 /// The path of a pointer, unless a store to it is fine as it is.
 fn awkward_path(b: &mut Builder, pointer: Expr) -> Option<Path> {
-    let space = b.space(pointer).filter(|space| !matches!(space, AddressSpace::Storage { .. }))?;
+    b.space(pointer).filter(|space| !matches!(space, AddressSpace::Storage { .. }))?;
     let (root, steps) = b.path(pointer);
-    let (steps, ty) = (steps.into_iter().map(|pointer| step(b, pointer)).collect::<Option<Vec<_>>>()?, b.pointee(root));
-    let is_addressable =
-        space == AddressSpace::WorkGroup || matches!(b.module.types[ty].inner, TypeInner::Array { .. });
-    let is_awkward = steps.iter().any(|step| match step {
-        Step::Part(_) => false,
-        Step::Element { .. } => !is_addressable,
-        Step::TwoRows { .. } | Step::Component { .. } => true,
-    });
-    is_awkward.then_some(Path { root, steps, is_addressable })
+    let steps = steps.into_iter().map(|pointer| step(b, pointer)).collect::<Option<Vec<_>>>()?;
+    let is_awkward = steps.iter().any(|step| matches!(step, Step::TwoRows { .. } | Step::Component { .. }));
+    is_awkward.then_some(Path { root, steps })
 }
 
 /// The last step of a pointer.
@@ -72,18 +64,18 @@ fn step(b: &mut Builder, pointer: Expr) -> Option<Step> {
     })
 }
 
-fn store(b: &mut Builder, base: Expr, steps: &[Step], is_addressable: bool, value: Expr) {
+fn store(b: &mut Builder, base: Expr, steps: &[Step], value: Expr) {
     let Some((&step, rest)) = steps.split_first() else { return b.store(base, value) };
     let store_in_part = |b: &mut Builder, index| {
         let part = b.part(base, index);
-        store(b, part, rest, is_addressable, value);
+        store(b, part, rest, value);
     };
     match step {
         Step::TwoRows { member, columns } if rest.is_empty() => {
             let matrix = b.part(base, member);
             for index in 0..columns {
                 let column = b.part(value, index);
-                store(b, matrix, &[Step::Part(index)], is_addressable, column);
+                store(b, matrix, &[Step::Part(index)], column);
             }
         }
         Step::Part(index) | Step::TwoRows { member: index, .. } => store_in_part(b, index),
@@ -94,16 +86,9 @@ fn store(b: &mut Builder, base: Expr, steps: &[Step], is_addressable: bool, valu
                 b.when(condition, |b| store_in_part(b, part));
             }
         }
-        Step::Element { index } if is_addressable => {
+        Step::Element { index } => {
             let element = b.element(base, index);
-            store(b, element, rest, true, value);
-        }
-        Step::Element { .. } => {
-            let array = b.load(base);
-            let copy = b.hold("copy", array);
-            store(b, copy, steps, true, value);
-            let value = b.load(copy);
-            b.store(base, value);
+            store(b, element, rest, value);
         }
     }
 }
@@ -113,13 +98,9 @@ mod tests {
     use crate::testing::{after, assert_has};
 
     #[test]
-    fn computed_components_branch_and_arrays_in_structs_are_copied() {
-        let wgsl = "struct S { a: array<u32, 3> } @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) {
-            var v: vec2u; var s: S; v[i] = 1; s.a[i] = 2;
-        }";
-        assert_has(
-            &after(wgsl, super::simplify),
-            &["if (i == 1u) { v.y = 1u; }", "copy[i] = 2u; let _e = copy; s.a = _e;"],
-        );
+    fn computed_components_branch() {
+        let wgsl =
+            "@compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) { var v: vec2u; v[i] = 1; }";
+        assert_has(&after(wgsl, super::simplify), &["if (i == 1u) { v.y = 1u; }"]);
     }
 }

@@ -30,10 +30,11 @@ fn assert_refused(shapes: &[Shape]) {
 fn assert_run(shapes: &[Shape]) -> Result<()> {
     let Some(devices) = BACKENDS.iter().map(|backend| open(backend)).collect::<Option<Vec<_>>>() else { return Ok(()) };
     for Shape { name, fits, make, .. } in shapes {
-        // Direct3D's compiler has a lower limit of its own, and Wine runs the other drivers on a small stack.
-        let fits = if cfg!(windows) { fits.min(&60) } else { fits };
         let shader = on_small_stack(|| Shader::new(make(*fits).label(*name)))?;
-        for device in &devices {
+        // Wine runs the other drivers on a small stack, which their longest chains overflow.
+        for device in
+            devices.iter().filter(|device| !cfg!(windows) || *fits <= 200 || device.adapter().backend == "dx12")
+        {
             println!("{name}, {fits} deep, on {device:?}");
             let pipeline = on_small_stack(|| device.create_compute_pipeline(&ComputePipelineDesc::new(&shader)))?;
             let (layout, sum) =

@@ -61,6 +61,30 @@ pub const WGSL: &[Shape] = &[
     shape("else if", 120, NESTED, |n| {
         wgsl("override o = 0u;", &format!("{} {{ {} }}", "if x == o { x = 9; } else ".repeat(n), add(n)))
     }),
+    shape("loops", 40, NESTED, |n| {
+        wgsl("", &format!("let one = x; {}", nest(n, "for (var i = 0u; i < one; i++) { x++;", "", "}")))
+    }),
+    shape("loops around a barrier", 16, &[17], |n| {
+        wgsl("", &nest(n, "for (var i = 0; i < 1; i++) { x++;", "storageBarrier();", "}"))
+    }),
+    shape("loops around calls", 16, &[17], |n| {
+        let each = "fn f$(one: u32) { for (var i = 0u; i < one * one; i++) { for (var j = 0u; j < one; j++) { x++; f~(one); } } }";
+        wgsl(&steps(n, "fn f0(one: u32) {}", each), &format!("f{n}(x);"))
+    }),
+    shape("returns", 200, &[], |n| {
+        let body = steps(n, "", "if x == ~ { x++; return 0; } x++;");
+        wgsl(&format!("fn f() -> u32 {{ {body} return x; }}"), "x = f();")
+    }),
+    shape("cases that return", 200, &[], |n| {
+        let cases = steps(n, "default { return; }", "case $ { x += $; return; }");
+        wgsl(&format!("fn f(key: u32) {{ switch key {{ {cases} }} x = 0; }}"), &format!("f(x * {n});"))
+    }),
+    shape("continues", 200, &[], |n| {
+        wgsl("", &format!("while x == 1 {{ {} }}", steps(n, "", "x++; if x == ~ { continue; }")))
+    }),
+    shape("calls in branches", 40, &[41], |n| {
+        wgsl(&steps(n, "fn f0() {}", "fn f$(){if x>0{if x<99{x++;f~();}}}"), &format!("f{n}();"))
+    }),
     shape("calls", 60, &[70, 30_000, 100_000], |n| {
         wgsl(&steps(n, "fn f0() {}", "fn f$(){x++;f~();}"), &format!("f{n}();"))
     }),
@@ -93,7 +117,7 @@ pub const GLSL: &[Shape] = &[
     shape("commas", 20_000, &[], |n| glsl("", &format!("x += ({}{n}u);", "0,".repeat(n)))),
     shape("braces", 120, LONG, |n| glsl("", &nest(n, "{", &add(n), "}"))),
     shape("branches", 120, NESTED, |n| glsl("", &nest(n, "if (x > 0u) ", &add(n), ""))),
-    shape("loops", 10, NESTED, |n| glsl("", &nest(n, "do {", &add(n), "} while (false);"))),
+    shape("loops", 30, NESTED, |n| glsl("", &nest(n, "do {", &add(n), "} while (false);"))),
     shape("loops without braces", 1, LONG, |n| glsl("", &nest(n, "do ", &add(n), " while (false);"))),
     shape("else if", 120, NESTED, |n| glsl("", &nest(n, "if (x == 0u) x = 9u; else ", &add(n), ""))),
     shape("else if around loops", 10, NESTED, |n| {

@@ -57,6 +57,33 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[1, 1, 1, 3],
     ),
     (
+        "variable-that-starts-as-a-result",
+        "var<private> parts = modf(vec2(2.5, 7.25));
+         fn run(id: u32) {
+             out[0] = u32(parts.whole.y + parts.fract.x * 4);
+             parts = modf(vec2(f32(n[9]) / 2)); out[1] = u32(parts.whole.x);
+         }",
+        &[9, 4],
+    ),
+    (
+        "arrays-in-structs-by-computed-index",
+        "struct Leg { joints: array<vec2u, 4>, length: u32 }
+         struct Walker { legs: array<Leg, 2> }
+         var<private> walker = Walker(array(Leg(), Leg(array<vec2u, 4>(), 5)));
+         fn bend(leg: ptr<function, Leg>) -> u32 {
+             leg.joints[n[3]].y = 6;
+             if n[1] == 1 { return 1; }
+             leg.length = 0; return 2;
+         }
+         fn run(id: u32) {
+             for (var i = 0u; i < n[2]; i++) { walker.legs[i].joints[i + n[1]][i] = i + 3; }
+             var leg = walker.legs[n[1]]; leg.joints[n[0]] = vec2(7);
+             out[0] = bend(&leg) + walker.legs[0].joints[1].x * 10;
+             out[1] = leg.joints[0].x * 1000 + leg.joints[2].y * 100 + leg.joints[3].y * 10 + leg.length;
+         }",
+        &[31, 7465],
+    ),
+    (
         "loop-with-no-second-round",
         "var<workgroup> four: vec4u;
          fn run(id: u32) {
@@ -426,6 +453,9 @@ pub fn add(cases: &mut Cases) {
     for &(name, body, expected) in FRAGMENT {
         cases.add(name, move |gpu| fragment(gpu, body, expected)).needs(Features::DRAW);
     }
+    cases.add("loops-30-deep", deep_loops).needs(Features::COMPUTE);
+    cases.add("derivative-after-deep-loops", derivative_after_deep_loops).needs(Features::DRAW);
+    cases.add("100-cases-that-return", returning_cases).needs(Features::COMPUTE);
     cases.add("case-that-only-returns", case_that_only_returns).needs(Features::COMPUTE);
 }
 
@@ -442,6 +472,46 @@ fn compute(gpu: &Gpu, module: &str, expected: &[u32]) -> Outcome {
     let out = gpu.output(expected.len())?;
     gpu.dispatch(&wgsl, &[&numbers(gpu)?, &out], [1; 3])?;
     same("out", &gpu.read::<u32>(&out)?, expected)
+}
+
+/// Loops of one round inside one another.
+fn nested(depth: usize, one: &str, inside: &str) -> String {
+    format!("{} {inside} {}", format!("for (var i = 0u; i < {one}; i++) {{").repeat(depth), "}".repeat(depth))
+}
+
+/// Each invocation goes round another number of times.
+fn deep_loops(gpu: &Gpu) -> Outcome {
+    let innermost = "for (var j = 0u; j < 9; j++) {
+        switch j { case 1: { continue; } case 2, 3: { if id == j { break; } sum += 100; } default: {} }
+        if j > id + 1 { break; }
+        sum += j + round;
+    }";
+    let module = format!(
+        "fn run(id: u32) {{ var sum = 0u; for (var round = 0u; round <= id; round++) {{ {} }} out[id] = sum; }}",
+        nested(28, "n[1]", innermost)
+    );
+    let round = |id: u32, round: u32| -> u32 {
+        let of_case = (2..=3.min(id + 2)).filter(|&j| j != id).count() as u32 * 100;
+        of_case + (0..=id + 1).filter(|&j| j != 1).map(|j| j + round).sum::<u32>()
+    };
+    compute(gpu, &module, &[0, 1, 2, 3].map(|id| (0..=id).map(|each| round(id, each)).sum()))
+}
+
+/// Neighbouring pixels leave the inner loops at different times, and must meet again.
+fn derivative_after_deep_loops(gpu: &Gpu) -> Outcome {
+    let inner = nested(20, "u32(uv.x + 1)", "for (var j = 0.0; j < floor(uv.x * 4); j += 1) { column += 1; }");
+    let body = format!(
+        "var sum = 0.0;
+         for (var round = 0; round < 2; round++) {{ var column = 0.0; {inner} sum += dpdx(column); }}
+         return sum;"
+    );
+    fragment(gpu, &body, 2.0)
+}
+
+fn returning_cases(gpu: &Gpu) -> Outcome {
+    let cases: String = (0..100).map(|key| format!("case {key}: {{ out[id] = {}; return; }}", key * 2)).collect();
+    let module = format!("fn run(id: u32) {{ switch n[id] * 49 {{ {cases} default: {{}} }} out[id] = 1; }}");
+    compute(gpu, &module, &[0, 98, 196, 1])
 }
 
 /// It must be in the entry point itself.
