@@ -71,7 +71,7 @@ fn descend(block: &Block, mut at: Depth, visit: &mut impl FnMut(&Statement, Dept
             }
             Statement::Block(inner) => descend(inner, at, visit),
             other => {
-                let jumps = walk::blocks(other).into_iter().map(|inner| descend(inner, inside, visit));
+                let jumps = walk::blocks(other).map(|inner| descend(inner, inside, visit));
                 jumps.max().filter(|&jump| !is_loop || jump == Jump::Return).unwrap_or(Jump::None)
             }
         };
@@ -100,7 +100,7 @@ impl Lockstep {
             S::Call { function, .. } => self.0[function.index()],
             S::ControlBarrier(_) | S::WorkGroupUniformLoad { .. } => true,
             S::SubgroupBallot { .. } | S::SubgroupGather { .. } | S::SubgroupCollectiveOperation { .. } => true,
-            other => walk::blocks(other).into_iter().flatten().any(|inner| self.is_needed(function, inner)),
+            other => walk::blocks(other).flatten().any(|inner| self.is_needed(function, inner)),
         }
     }
 }

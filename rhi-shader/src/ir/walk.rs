@@ -135,14 +135,20 @@ pub(crate) fn result(statement: &Statement) -> Option<Expr> {
     }
 }
 
-pub(crate) fn blocks(statement: &Statement) -> Vec<&Block> {
-    match statement {
-        Statement::Block(block) => vec![block],
-        Statement::If { accept: first, reject: second, .. }
-        | Statement::Loop { body: first, continuing: second, .. } => vec![first, second],
-        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
-        _ => Vec::new(),
-    }
+pub(crate) fn blocks(statement: &Statement) -> impl Iterator<Item = &Block> {
+    let mut place = 0;
+    std::iter::from_fn(move || {
+        place += 1;
+        match (statement, place) {
+            (
+                Statement::Block(block) | Statement::If { accept: block, .. } | Statement::Loop { body: block, .. },
+                1,
+            )
+            | (Statement::If { reject: block, .. } | Statement::Loop { continuing: block, .. }, 2) => Some(block),
+            (Statement::Switch { cases, .. }, _) => cases.get(place - 1).map(|case| &case.body),
+            _ => None,
+        }
+    })
 }
 
 pub(crate) fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
@@ -159,7 +165,7 @@ pub(crate) fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
 pub(crate) fn statements<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement)) {
     for statement in block {
         visit(statement);
-        blocks(statement).into_iter().for_each(|block| statements(block, visit));
+        blocks(statement).for_each(|block| statements(block, visit));
     }
 }
 
@@ -172,7 +178,7 @@ pub(crate) fn any_statement(block: &Block, test: &mut impl FnMut(&Statement) -> 
 /// Whether it is or holds a `break` that leaves the loop or `switch` around it.
 pub(crate) fn breaks(statement: &Statement) -> bool {
     match statement {
-        Statement::Block(_) | Statement::If { .. } => blocks(statement).into_iter().flatten().any(breaks),
+        Statement::Block(_) | Statement::If { .. } => blocks(statement).flatten().any(breaks),
         other => matches!(other, Statement::Break),
     }
 }

@@ -49,7 +49,7 @@ fn loops_left(block: &Block, is_merged: bool, function: &Function, lockstep: &Lo
         }
         let stays = !is_merged && matches!(statement, Statement::Loop { .. });
         let merges = is_merged || stays && !lockstep.is_needed(function, statement);
-        let inside = walk::blocks(statement).into_iter().map(|it| loops_left(it, merges, function, lockstep, callees));
+        let inside = walk::blocks(statement).map(|it| loops_left(it, merges, function, lockstep, callees));
         inside.max().unwrap_or(0) + usize::from(stays)
     };
     block.iter().map(of).max().unwrap_or(0)

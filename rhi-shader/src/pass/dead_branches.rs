@@ -8,7 +8,7 @@ use naga::{Block, Module, Statement};
 
 pub(crate) fn exist(module: &Module) -> bool {
     let is_in = |block: &Block| block[reached(block)..].iter().any(has_blocks);
-    let is_in_blocks = |statement: &Statement| walk::blocks(statement).into_iter().any(is_in);
+    let is_in_blocks = |statement: &Statement| walk::blocks(statement).any(is_in);
     ir::functions(module).any(|function| {
         walk::any_statement(&function.body, &mut |statement| match statement {
             Statement::Loop { body, .. } => is_in(body) || walk::any_statement(body, &mut |inner| is_in_blocks(inner)),
@@ -36,7 +36,7 @@ fn prune(block: &mut Block, is_in_loop: bool) {
 }
 
 fn has_blocks(statement: &Statement) -> bool {
-    !walk::blocks(statement).is_empty()
+    walk::blocks(statement).next().is_some()
 }
 
 /// How many of its statements can run.

@@ -47,7 +47,7 @@ impl Effects {
                     let turn = of(body).then(of(continuing));
                     Self { discards_in_loop: turn.discards, ..turn.then(turn) }
                 }
-                other => walk::blocks(other).into_iter().map(of).fold(Self::default(), Self::or),
+                other => walk::blocks(other).map(of).fold(Self::default(), Self::or),
             })
         })
     }
@@ -90,7 +90,7 @@ pub(crate) fn demote(module: &mut Module, ends: bool) -> Result<()> {
 /// Visits each loop's body after those inside it, as a rewrite does.
 fn note_loops(block: &Block, note: &mut impl FnMut(&Block)) {
     for statement in block {
-        walk::blocks(statement).into_iter().for_each(|block| note_loops(block, note));
+        walk::blocks(statement).for_each(|block| note_loops(block, note));
         if let Statement::Loop { body, .. } = statement {
             note(body);
         }

@@ -59,7 +59,7 @@ impl Search<'_> {
                     self.block(body, None);
                     self.block(continuing, *break_if);
                 }
-                other => walk::blocks(other).into_iter().for_each(|inner| self.block(inner, None)),
+                other => walk::blocks(other).for_each(|inner| self.block(inner, None)),
             }
         }
         used_at_end.inspect(|&value| self.use_of(value));

@@ -40,7 +40,7 @@ impl Rewrite for MoveOut {
 }
 
 fn returns(statement: &Statement) -> bool {
-    matches!(statement, Statement::Return { .. }) || walk::blocks(statement).into_iter().flatten().any(returns)
+    matches!(statement, Statement::Return { .. }) || walk::blocks(statement).flatten().any(returns)
 }
 
 /// The loops inside have no `return` by now.

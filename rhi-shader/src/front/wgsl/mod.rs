@@ -93,9 +93,13 @@ fn frontend() -> Frontend {
 
 /// The tokens of a text that is within the limits.
 fn checked_tokens(text: &Text) -> Result<Vec<Token<'_>>> {
-    let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
+    let mut tokens = Vec::with_capacity(text.string.len().min(1 << 12) / 2);
+    tokens.extend(scan::tokens(&text.string, Dialect::Wgsl));
     // No count can be above that of the tokens.
     let may_be_large = tokens.len() > limits::MAX_CHAIN;
+    if !may_be_large && text.string.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) {
+        return Ok(tokens);
+    }
     let (mut height, mut declared) = (limits::Height::default(), 0);
     let mut check = |token: &Token<'_>| {
         token.check_visible()?;

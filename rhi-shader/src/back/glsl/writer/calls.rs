@@ -48,12 +48,12 @@ pub(super) fn returns_last(block: &[Statement]) -> bool {
     let Some((last, earlier)) = block.split_last() else { return true };
     let returns = |statement: &Statement| {
         let mut is_return = |it: &Statement| matches!(it, Statement::Return { .. });
-        is_return(statement) || walk::blocks(statement).into_iter().any(|it| walk::any_statement(it, &mut is_return))
+        is_return(statement) || walk::blocks(statement).any(|it| walk::any_statement(it, &mut is_return))
     };
     !earlier.iter().any(returns)
         && match last {
             Statement::Return { .. } => true,
-            Statement::Block(_) | Statement::If { .. } => walk::blocks(last).into_iter().all(|it| returns_last(it)),
+            Statement::Block(_) | Statement::If { .. } => walk::blocks(last).all(|it| returns_last(it)),
             other => !returns(other),
         }
 }
@@ -62,7 +62,7 @@ pub(super) fn returns_last(block: &[Statement]) -> bool {
 fn nesting(block: &[Statement], earlier: &[usize]) -> usize {
     let inside = |statement: &Statement| match statement {
         Statement::Call { function, .. } => earlier[function.index()],
-        other => walk::blocks(other).into_iter().map(|block| nesting(block, earlier)).max().unwrap_or(0),
+        other => walk::blocks(other).map(|block| nesting(block, earlier)).max().unwrap_or(0),
     };
     1 + block.iter().map(inside).max().unwrap_or(0)
 }

@@ -12,7 +12,7 @@ fn continues(block: &Block) -> bool {
     block.iter().any(|statement| match statement {
         Statement::Continue => true,
         Statement::Loop { .. } => false,
-        other => walk::blocks(other).into_iter().any(continues),
+        other => walk::blocks(other).any(continues),
     })
 }
 

@@ -24,6 +24,8 @@ impl<'a> Candidates<'a> {
             let before = |count| at.checked_sub(count).map_or("", |at| text(tokens, at));
             match token.text {
                 "(" if matches!(before(2), "@" | "fn") || before(4) == "var" && is_plain_vector(&tokens[at - 1..]) => {}
+                // A call that is a whole statement has no value.
+                "(" if matches!(before(2), ";" | "{" | "}") && text(tokens, at + 1) == ")" => {}
                 "(" => is_in_call |= before(1) == ">" || is_name(before(1)),
                 ")" => return is_in_call,
                 "{" => open_blocks += 1,
@@ -81,9 +83,14 @@ mod tests {
         ] {
             assert!(is_found("1", statement), "{statement}");
         }
-        for statement in
-            ["x = C * 2", "x = max(C, x)", "x = cos((1 + x) * C)", "x = vec2(x, 1).y", "var y = vec2f(1, 2)"]
-        {
+        for statement in [
+            "x = C * 2",
+            "x = max(C, x)",
+            "x = cos((1 + x) * C)",
+            "x = vec2(x, 1).y",
+            "var y = vec2f(1, 2)",
+            "storageBarrier()",
+        ] {
             assert!(!is_found("1", statement), "{statement}");
         }
         assert!(is_found("vec2(1)", "x = C.x") && !is_found("vec2(1)", "x = 2"));
