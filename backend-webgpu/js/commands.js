@@ -154,13 +154,16 @@ function beginRenderPass(encoder, objects, words, floats, at) {
  */
 function draws(pass, memory, at, count) {
   for (const end = at + count * 6; at < end; at += 6) {
-    pass.draw(memory[at], memory[at + 1], memory[at + 2], memory[at + 3]);
+    // Each argument that the browser converts adds to the call, so a first instance of 0 is left to its default.
+    if (memory[at + 3] === 0) pass.draw(memory[at], memory[at + 1], memory[at + 2]);
+    else pass.draw(memory[at], memory[at + 1], memory[at + 2], memory[at + 3]);
   }
 }
 
 /** @type {typeof draws} */
 function indexedDraws(pass, memory, at, count) {
   for (const end = at + count * 8; at < end; at += 8) {
-    pass.drawIndexed(memory[at], memory[at + 1], memory[at + 2], memory[at + 3] | 0, memory[at + 4]);
+    if ((memory[at + 3] | memory[at + 4]) === 0) pass.drawIndexed(memory[at], memory[at + 1], memory[at + 2]);
+    else pass.drawIndexed(memory[at], memory[at + 1], memory[at + 2], memory[at + 3] | 0, memory[at + 4]);
   }
 }

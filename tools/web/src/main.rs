@@ -48,7 +48,15 @@ fn main() -> Result<()> {
             let mut browser = Browser::start(&site)?;
             browser.open("stage.html?program=draws")?;
             let rows: Vec<String> = serde_json::from_value(browser.evaluate("program.then(it => it.measure())")?)?;
-            println!("{:<18}{:>8}{:>8}{:>12}\n{}", "ns for a draw", "rhi", "wgpu", "wgpu ÷ rhi", rows.join("\n"));
+            println!(
+                "{:<18}{:>8}{:>8}{:>8}{:>12}\n{}",
+                "ns for a draw",
+                "draws",
+                "rhi",
+                "wgpu",
+                "wgpu ÷ rhi",
+                rows.join("\n")
+            );
             Ok(())
         }
     }

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
 
-const DRAWS: u32 = 20_000;
-const ROUNDS: usize = 15;
+/// The draws of a frame, and how many such frames are timed.
+const SIZES: [(u32, usize); 2] = [(20_000, 41), (100_000, 15)];
 /// Each is one block of the uniform buffer, and has a group of its own.
 const MATERIALS: u32 = 64;
 const BLOCK_BYTES: u32 = 256;
@@ -42,7 +42,7 @@ fn places() -> Vec<f32> {
     (0..SIDE * SIDE).flat_map(|point| [centre(point % SIDE), centre(point / SIDE)]).collect()
 }
 
-/// A row for each workload: its name, and the median nanoseconds of a draw by rhi and by wgpu.
+/// A row for each workload and size, with the median nanoseconds of a draw by rhi and by wgpu.
 #[wasm_bindgen]
 pub async fn measure() -> Result<Vec<String>, String> {
     rows().await.map_err(|error| format!("{error:#}"))
@@ -50,19 +50,21 @@ pub async fn measure() -> Result<Vec<String>, String> {
 
 async fn rows() -> Result<Vec<String>> {
     let (ours, theirs, mut rows) = (on_rhi::Scene::new().await?, on_wgpu::Scene::new().await?, Vec::new());
-    for workload in [Workload::Nothing, Workload::Offset, Workload::Group, Workload::GroupAndVertices] {
+    let workloads = [Workload::Nothing, Workload::Offset, Workload::Group, Workload::GroupAndVertices];
+    for (workload, (draws, rounds)) in workloads.into_iter().flat_map(|workload| SIZES.map(|size| (workload, size))) {
         let mut times = [Vec::new(), Vec::new()];
-        for _ in 0..ROUNDS {
-            let ((our_time, ours), (their_time, theirs)) = (ours.frame(workload).await?, theirs.frame(workload).await?);
+        for _ in 0..rounds {
+            let ((our_time, ours), (their_time, theirs)) =
+                (ours.frame(workload, draws).await?, theirs.frame(workload, draws).await?);
             ensure!(ours == theirs && ours.iter().any(|&byte| byte > 0), "{workload:?} gives two pictures, or none");
             times[0].push(our_time);
             times[1].push(their_time);
         }
         let [ours, theirs] = times.map(|mut times: Vec<Duration>| {
             times.sort();
-            times[ROUNDS / 2].as_secs_f64() * 1e9 / f64::from(DRAWS)
+            times[rounds / 2].as_secs_f64() * 1e9 / f64::from(draws)
         });
-        rows.push(format!("{:<18}{ours:>8.0}{theirs:>8.0}{:>12.2}", format!("{workload:?}"), theirs / ours));
+        rows.push(format!("{:<18}{draws:>8}{ours:>8.1}{theirs:>8.1}{:>12.2}", format!("{workload:?}"), theirs / ours));
     }
     Ok(rows)
 }

@@ -1,6 +1,6 @@
 //! The scene through rhi.
 
-use super::{BLOCK_BYTES, DRAWS, MATERIALS, SHADER, SIDE, Workload, blocks, places};
+use super::{BLOCK_BYTES, MATERIALS, SHADER, SIDE, Workload, blocks, places};
 use anyhow::Result;
 use rhi::*;
 use std::time::Duration;
@@ -37,13 +37,13 @@ impl Scene {
     }
 
     /// The time of recording and submitting, and the picture.
-    pub async fn frame(&self, workload: Workload) -> Result<(Duration, Vec<u8>)> {
+    pub async fn frame(&self, workload: Workload, draws: u32) -> Result<(Duration, Vec<u8>)> {
         let (start, mut list) = (Instant::now(), self.device.record("frame"));
         list.render(&[Target::clear(&self.target, Color::TRANSPARENT)], |pass| {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &self.groups[0], &[0]);
             pass.set_vertex_buffer(0, &self.vertices[0]);
-            for draw in 0..DRAWS {
+            for draw in 0..draws {
                 let (material, point) = (draw % MATERIALS, draw % (SIDE * SIDE));
                 match workload {
                     Workload::Nothing => {}

@@ -1,6 +1,6 @@
 //! The scene through wgpu.
 
-use super::{BLOCK_BYTES, DRAWS, MATERIALS, SHADER, SIDE, Workload, blocks, places};
+use super::{BLOCK_BYTES, MATERIALS, SHADER, SIDE, Workload, blocks, places};
 use anyhow::Result;
 use std::{future::poll_fn, sync::mpsc, task::Poll, time::Duration};
 use web_time::Instant;
@@ -54,7 +54,7 @@ impl Scene {
     }
 
     /// The time of recording and submitting, and the picture.
-    pub async fn frame(&self, workload: Workload) -> Result<(Duration, Vec<u8>)> {
+    pub async fn frame(&self, workload: Workload, draws: u32) -> Result<(Duration, Vec<u8>)> {
         let (start, mut encoder) = (Instant::now(), self.device.create_command_encoder(&Default::default()));
         let ops = Operations { load: LoadOp::Clear(Color::TRANSPARENT), store: StoreOp::Store };
         let color_attachments =
@@ -63,7 +63,7 @@ impl Scene {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.groups[0], &[0]);
         pass.set_vertex_buffer(0, self.vertices[0].slice(..));
-        for draw in 0..DRAWS {
+        for draw in 0..draws {
             let (material, point) = (draw % MATERIALS, draw % (SIDE * SIDE));
             match workload {
                 Workload::Nothing => {}
