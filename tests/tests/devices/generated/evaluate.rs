@@ -36,8 +36,14 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn run(program: &'a Program) -> Option<Self> {
+    /// Gives each invocation as it ends.
+    pub fn run(program: &'a Program) -> Option<Vec<Self>> {
+        (0..program.lanes()).map(|lane| Self::run_lane(program, lane)).collect()
+    }
+
+    fn run_lane(program: &'a Program, lane: usize) -> Option<Self> {
         let mut machine = Self { functions: &program.functions, ..Self::default() };
+        machine.memory.extend(program.lane.as_ref().map(|variable| (variable.number, vec![lane as f64])));
         for Global { variable, given, initialiser } in &program.globals {
             machine.declare(variable, initialiser.as_ref())?;
             machine.memory.extend(given.clone().map(|given| (variable.number, given)));
@@ -204,6 +210,7 @@ impl<'a> Machine<'a> {
                     }
                 }
             }
+            Form::Barrier => {}
             Form::Break => return Some(Flow::Break),
             Form::Continue => return Some(Flow::Continue),
             Form::Return => return Some(Flow::Return(self.values(operands)?.concat())),

@@ -49,6 +49,17 @@ pub fn program(seed: u64) -> Program {
     if Machine::run(&program).is_some() { program } else { self::program(seed.wrapping_add(1 << 32)) }
 }
 
+/// Its invocations take different ways, and meet at a barrier after each round of calls.
+pub fn diverging_program(seed: u64) -> Program {
+    let mut program = program(seed);
+    let lane = Rc::new(Variable { number: 999, ty: WORD, role: Role::Memory(Space::Private), is_exact: true });
+    let start = applied("($ * $)", &WORD, [Expression::name(&lane), word(0x85eb_ca6b)]);
+    program.main[0].blocks[0].push(Statement::new(Form::Barrier, []));
+    program.main.insert(0, Statement::new(Form::Assign(None), [Expression::name(&program.globals[0].variable), start]));
+    program.lane = Some(lane);
+    if Machine::run(&program).is_some() { program } else { diverging_program(seed.wrapping_add(1 << 40)) }
+}
+
 pub fn applied(form: &str, ty: &Type, operands: [Expression; 2]) -> Expression {
     Expression::new(ty, Node::Apply(OPERATIONS.iter().find(|it| it.form == form).unwrap()), operands)
 }

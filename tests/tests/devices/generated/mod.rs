@@ -38,7 +38,8 @@ type Written = (Global, Vec<u32>);
 /// Gives the notes, and the buffer that the program writes.
 fn run(device: &Device, program: &Program) -> Result<(Vec<u32>, Vec<Written>)> {
     let shader = device.create_shader(ShaderDesc::wgsl(program.to_string()).label("generated"))?;
-    let notes = device.create_buffer(&BufferDesc::new(4 + MOST_NOTES as u64 * 4, BufferUsage::STORAGE))?;
+    let note_bytes = program.lanes() * (1 + MOST_NOTES) * 4;
+    let notes = device.create_buffer(&BufferDesc::new(note_bytes as u64, BufferUsage::STORAGE))?;
     let (mut desc, mut immediates) = (ComputePipelineDesc::new(&shader), None);
     let (mut bindings, mut buffers) = (vec![Binding::storage(0, Access::ReadWrite)], Vec::new());
     for global @ Global { variable, given, .. } in &program.globals {
@@ -76,9 +77,24 @@ fn run(device: &Device, program: &Program) -> Result<(Vec<u32>, Vec<Written>)> {
     Ok((device.read_buffer(&notes)?.wait_as()?, written.collect::<Result<_>>()?))
 }
 
+/// `notes` has their count, and then their bits.
+fn mistake(expected: &[Note], notes: &[u32]) -> Option<String> {
+    for (index, (&Note { kind, value, is_exact }, &bits)) in expected.iter().zip(&notes[1..]).enumerate() {
+        let allowed = if is_exact { 0.0 } else { TOLERANCE * value.abs().max(1.0) };
+        let is_near = (kind.of_bits(bits) - value).abs() <= allowed;
+        if !is_near {
+            return Some(format!("note {index} is {}, not {value}", kind.of_bits(bits)));
+        }
+    }
+    if notes[0] as usize != expected.len() {
+        return Some(format!("there are {} notes, not {}", notes[0], expected.len()));
+    }
+    None
+}
+
 /// How the backend's result differs from the right one. The text before the first colon is the kind of failure.
 fn failure(device: &Device, program: &Program) -> Option<String> {
-    let machine = Machine::run(program)?;
+    let machines = Machine::run(program)?;
     let (outcome, reports) = (run(device, program), device.take_debug_reports());
     let (notes, buffers) = match outcome {
         Ok(outcome) => outcome,
@@ -88,18 +104,13 @@ fn failure(device: &Device, program: &Program) -> Option<String> {
             return Some(format!("refused ({cause:.90}): {error}"));
         }
     };
-    for (index, (&Note { kind, value, is_exact }, &bits)) in machine.notes.iter().zip(&notes[1..]).enumerate() {
-        let allowed = if is_exact { 0.0 } else { TOLERANCE * value.abs().max(1.0) };
-        let is_near = (kind.of_bits(bits) - value).abs() <= allowed;
-        if !is_near {
-            return Some(format!("wrong: note {index} is {}, not {value}", kind.of_bits(bits)));
+    for (lane, (machine, notes)) in machines.iter().zip(notes.chunks(1 + MOST_NOTES)).enumerate() {
+        if let Some(mistake) = mistake(&machine.notes, notes) {
+            return Some(format!("wrong: in invocation {lane}, {mistake}"));
         }
     }
-    if notes[0] as usize != machine.notes.len() {
-        return Some(format!("wrong: there are {} notes, not {}", notes[0], machine.notes.len()));
-    }
     for (Global { variable, .. }, mut got) in buffers {
-        let mut expected = words(&variable.ty, &machine.memory[&variable.number]);
+        let mut expected = words(&variable.ty, &machines[0].memory[&variable.number]);
         // The sign of a zero is not specified.
         for leaf in variable.ty.leaves().iter().filter(|leaf| leaf.kind == Kind::F32) {
             for word in [&mut got[leaf.offset / 4], &mut expected[leaf.offset / 4]] {
@@ -124,7 +135,8 @@ fn check_seeds(make: fn(u64) -> Program) {
     let (mut failed, mut notes) = (Vec::new(), 0);
     for seed in seeds.clone() {
         let program = make(seed);
-        notes += Machine::run(&program).expect("it has one right result").notes.len();
+        notes +=
+            Machine::run(&program).expect("it has one right result").iter().map(|it| it.notes.len()).sum::<usize>();
         let Some((device, first)) = devices.iter().find_map(|device| Some((device, failure(device, &program)?))) else {
             continue;
         };
@@ -156,6 +168,11 @@ fn control_flow_pointers_and_layouts_give_the_right_values() {
 #[test]
 fn deep_control_flow_takes_the_right_way() {
     check_seeds(jumps::program);
+}
+
+#[test]
+fn invocations_that_diverge_each_take_their_own_way() {
+    check_seeds(jumps::diverging_program);
 }
 
 #[test]

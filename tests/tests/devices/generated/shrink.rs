@@ -48,7 +48,7 @@ impl Cut {
         self.text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| *word == name).count() == 1
     }
 
-    fn program(&mut self, Program { structs, globals, functions, main }: &mut Program) {
+    fn program(&mut self, Program { structs, globals, functions, main, .. }: &mut Program) {
         self.block(main, 0);
         for (number, Function { parameters, result, body }) in functions.iter_mut().enumerate().rev() {
             let is_bare = parameters.is_empty() && result.is_none() && body.len() == 1;

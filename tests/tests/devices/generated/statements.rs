@@ -29,7 +29,7 @@ pub fn program(seed: u64) -> Program {
     while maker.program.main.len() < STATEMENTS {
         let (in_sight, statement) = (maker.visible.len(), maker.statement(2, Exits::default()));
         maker.program.main.push(statement);
-        if Machine::run(&maker.program).is_none_or(|machine| machine.notes.len() > MOST_NOTES / 2) {
+        if Machine::run(&maker.program).is_none_or(|all| all[0].notes.len() > MOST_NOTES / 2) {
             maker.program.main.pop();
             maker.visible.truncate(in_sight);
         }

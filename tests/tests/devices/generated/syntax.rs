@@ -98,6 +98,7 @@ pub enum Form {
     Break,
     Continue,
     Return,
+    Barrier,
 }
 
 #[derive(Clone)]
@@ -121,6 +122,15 @@ pub struct Program {
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
     pub main: Vec<Statement>,
+    /// If several invocations run it, the private variable with the index of each. They then write only their own notes.
+    pub lane: Option<Rc<Variable>>,
+}
+
+impl Program {
+    pub fn lanes(&self) -> usize {
+        // More than a software driver runs at once, and no multiple of that.
+        if self.lane.is_some() { 20 } else { 1 }
+    }
 }
 
 pub const MOST_NOTES: usize = 1024;
@@ -278,6 +288,7 @@ impl Display for Statement {
                     ),
                 }
             }
+            Form::Barrier => f.write_str("workgroupBarrier();"),
             Form::Break => f.write_str("break;"),
             Form::Continue => f.write_str("continue;"),
             Form::Return => write!(f, "return {};", listed(operands)),
@@ -295,7 +306,8 @@ impl Display for Program {
             writeln!(f, "{}", declaration(variable, initialiser.as_ref()))?;
         }
         writeln!(f, "@group(0) @binding(0) var<storage, read_write> notes: array<u32>;")?;
-        writeln!(f, "fn note(bits: u32) {{ notes[0] += 1; notes[notes[0]] = bits; }}")?;
+        let first = self.lane.as_ref().map_or("0".into(), |lane| format!("{lane} * {}", MOST_NOTES + 1));
+        writeln!(f, "fn note(bits: u32) {{ notes[{first}] += 1; notes[{first} + notes[{first}]] = bits; }}")?;
         for (number, Function { parameters, result, body }) in self.functions.iter().enumerate() {
             let parameters = parameters.iter().map(|parameter| match parameter.role {
                 Role::Pointer(space) => format!("{parameter}: ptr<{space}, {}>", parameter.ty),
@@ -304,6 +316,12 @@ impl Display for Program {
             let result = result.as_ref().map_or(String::new(), |ty| format!(" -> {ty}"));
             writeln!(f, "fn f{number}({}){result} {}", listed(parameters), block(body))?;
         }
-        write!(f, "@compute @workgroup_size(1) fn main() {}", block(&self.main))
+        let (size, body) = (self.lanes(), block(&self.main));
+        let Some(lane) = &self.lane else { return write!(f, "@compute @workgroup_size(1) fn main() {body}") };
+        writeln!(f, "{}", declaration(lane, None))?;
+        write!(
+            f,
+            "@compute @workgroup_size({size}) fn main(@builtin(local_invocation_index) i: u32) {{ {lane} = i; {body} }}"
+        )
     }
 }
