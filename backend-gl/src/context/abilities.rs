@@ -78,6 +78,8 @@ pub(crate) struct Abilities {
     pub lacks_fractional_viewports: bool,
     pub lacks_multi_draw: bool,
     pub lacks_views: bool,
+    /// The workaround `hide_readonly`, which translation depends on.
+    pub hides_readonly: bool,
     /// Zero without subgroups.
     pub subgroup_size: u32,
     pub max_anisotropy: Option<f32>,

@@ -66,6 +66,7 @@ impl Context {
             }
             let [renderer, version] = [glow::RENDERER, glow::VERSION].map(|name| gl.get_parameter_string(name));
             let workarounds = Workarounds::for_driver(&Driver::named(&renderer, &version));
+            let abilities = Abilities { hides_readonly: workarounds.hide_readonly, ..abilities };
             let debug = DebugOutput::new(&mut gl, startup);
 
             gl.disable(glow::DITHER);

@@ -3,6 +3,8 @@
 pub(crate) struct Driver {
     pub is_angle: bool,
     pub is_zink: bool,
+    /// Also beneath Zink.
+    pub is_llvmpipe: bool,
     /// Mesa's major version.
     pub mesa: Option<u32>,
     /// Intel's or AMD's own, on Windows.
@@ -21,6 +23,7 @@ impl Driver {
         Self {
             is_angle: renderer.starts_with("ANGLE"),
             is_zink: renderer.starts_with("zink"),
+            is_llvmpipe: renderer.contains("llvmpipe"),
             mesa,
             mistakes_srgb,
             always_decodes,
@@ -41,6 +44,9 @@ rhi_abi::workarounds! {
         /// Mesa's hardware drivers and Zink, seen in Mesa 22: reading part of a 3D texture into a buffer starts at the
         /// first slice, whichever is asked for. The kit's `uploads/shape/3d` shows it.
         copy_slices_to_read: driver.mesa.is_some(),
+        /// llvmpipe, seen in Mesa 22 and not in 26: a word of a `readonly` buffer can be zero after loops that read it and
+        /// may return. The kit's `idioms/returns-from-two-nests-of-loops` shows it.
+        hide_readonly: driver.is_llvmpipe && driver.mesa.is_some_and(|major| major < 26),
         /// ANGLE, seen in Chromium 150: in an indirect draw, `gl_InstanceID` counts from the first instance. The kit's
         /// `draws/indirect/plain/first-instance` shows it.
         read_back_instances: driver.is_angle,

@@ -36,9 +36,9 @@ pub(crate) struct Translator<'a> {
 }
 
 fn target(abilities: &Abilities, bindings: glsl::Target) -> glsl::Target {
-    let Abilities { draw_parameters, shadow_lod, clip_control, .. } = *abilities;
+    let Abilities { draw_parameters, shadow_lod, clip_control, hides_readonly, .. } = *abilities;
     let (version, corrects_viewport) = (abilities.glsl_version(), abilities.lacks_fractional_viewports);
-    glsl::Target { version, draw_parameters, shadow_lod, clip_control, corrects_viewport, ..bindings }
+    glsl::Target { version, draw_parameters, shadow_lod, clip_control, corrects_viewport, hides_readonly, ..bindings }
 }
 
 impl<'a> Translator<'a> {

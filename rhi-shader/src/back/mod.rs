@@ -51,13 +51,14 @@ pub fn parse_for_naga(wgsl: &str) -> Result<Module> {
 type Remedy = (fn(&Module) -> bool, fn(&mut Module) -> Result<()>);
 
 /// What naga's SPIR-V needs, whether we write it or wgpu does.
-const FOR_NAGA: [Remedy; 7] = [
+const FOR_NAGA: [Remedy; 8] = [
     (pass::ray_queries::exist, pass::ray_queries::complete),
     (pass::shifts::any_is_open, pass::shifts::mask),
     (pass::dead_branches::exist, pass::dead_branches::remove),
     (pass::transposed_products::may_exist, pass::transposed_products::hide),
     (pass::widening::exists, pass::widening::keep_sign),
     (pass::packing::is_at_risk, pass::packing::separate),
+    (|module| pass::returns::any_is_inside(module, 2), |module| pass::returns::move_out(module, 2)),
     (|module| deep_flow::is_deeper(module, FOR_DRIVERS), |module| deep_flow::flatten(module, FOR_DRIVERS)),
 ];
 

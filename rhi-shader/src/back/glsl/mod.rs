@@ -30,6 +30,8 @@ pub struct Target {
     pub clip_control: bool,
     /// Whether its viewports are whole pixels, so that the vertex stage must apply [`VIEWPORT`].
     pub corrects_viewport: bool,
+    /// Whether no storage buffer is declared `readonly`.
+    pub hides_readonly: bool,
     /// On OpenGL ES, the locations of the vertex inputs whose red and blue must change places.
     pub swapped_inputs: Vec<u32>,
     /// Whether the targets have more than one sample.
@@ -63,6 +65,7 @@ impl Default for Target {
             shadow_lod,
             clip_control,
             corrects_viewport: false,
+            hides_readonly: false,
             swapped_inputs: Vec::new(),
             multisampled,
             depth_bias,
@@ -139,6 +142,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         }
         pass::zero_workgroup::add(&mut module)?;
         buffers::as_words(&mut module)?;
+        pass::returns::move_out(&mut module, 2)?;
         pass::scopes::carry_values(&mut module)?;
         pass::deep_flow::flatten(&mut module, pass::deep_flow::FOR_DRIVERS)?;
         pass::early_exits::nest(&mut module);

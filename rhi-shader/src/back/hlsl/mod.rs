@@ -13,7 +13,6 @@ mod native;
 mod quirks;
 mod races;
 mod registers;
-mod returns;
 mod spelling;
 mod stores;
 mod switches;
@@ -116,7 +115,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         layers::add(module)?;
         pass::scopes::carry_values(module)?;
         switches::replace(module)?;
-        returns::move_out(module)?;
+        pass::returns::move_out(module, 1)?;
         pass::deep_flow::flatten(module, DEEPEST)?;
         ir::compact(module);
         let has_huge_structs = huge_structs::mark(module);

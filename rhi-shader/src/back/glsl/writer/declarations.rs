@@ -216,7 +216,10 @@ impl Writer<'_> {
             _ => format!("{{ {}; }}", self.typed(ty, &name)?),
         };
         let (layout, kind) = match space {
-            AddressSpace::Storage { access } => {
+            AddressSpace::Storage { mut access } => {
+                if self.target.hides_readonly {
+                    access |= StorageAccess::STORE;
+                }
                 let is_shared =
                     self.shared.contains(Barrier::STORAGE) || memory_decorations.contains(MemoryDecorations::COHERENT);
                 ("std430", qualifiers(access | StorageAccess::LOAD, is_shared) + "buffer")

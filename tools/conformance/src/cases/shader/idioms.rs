@@ -124,6 +124,23 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[3; 12],
     ),
     (
+        "return-from-loop-in-switch-in-loop",
+        "var<private> mark: u32;
+         fn first() -> u32 {
+             var i = 0u;
+             while i < 2 {
+                 i += 1;
+                 switch i {
+                     default { var j = 0u; while j < 3 { j += 1; if bool() {} else { mark = 7; } return mark; } }
+                     case 0 { return mark; }
+                 }
+             }
+             return mark;
+         }
+         fn run(id: u32) { for (var i = 0u; i < 12; i++) { out[id * 12 + i] = first(); } }",
+        &[7; 48],
+    ),
+    (
         "far-ends-of-built-ins",
         "fn run(id: u32) {
              let one = f32(n[1]);

@@ -1,4 +1,5 @@
-//! Direct3D's compiler silently loses some returns from inside loops. So each comes after its loop.
+//! Direct3D's compiler silently loses some returns from inside a loop, and Mesa 22 some from inside two. So each comes
+//! after its loop or `switch`.
 
 use crate::{
     Result,
@@ -6,20 +7,39 @@ use crate::{
 };
 use naga::{Block, Function, Module, Statement};
 
-/// For a module with no `switch`.
-pub(super) fn move_out(module: &mut Module) -> Result<()> {
-    ir::rewrite(module, &mut MoveOut)
+/// It changes the functions that return from inside at least `levels` loops and switches, one of them a loop.
+pub(crate) fn move_out(module: &mut Module, levels: usize) -> Result<()> {
+    ir::rewrite(module, &mut MoveOut { levels })
 }
 
-struct MoveOut;
+pub(crate) fn any_is_inside(module: &Module, levels: usize) -> bool {
+    ir::functions(module).any(|function| is_inside(&function.body, levels, false))
+}
+
+fn is_inside(block: &Block, levels: usize, is_in_loop: bool) -> bool {
+    block.iter().any(|statement| {
+        let inner = levels.saturating_sub(takes_break(statement).into());
+        let is_in_loop = is_in_loop || matches!(statement, Statement::Loop { .. });
+        matches!(statement, Statement::Return { .. } if levels == 0 && is_in_loop)
+            || walk::blocks(statement).any(|block| is_inside(block, inner, is_in_loop))
+    })
+}
+
+fn takes_break(statement: &Statement) -> bool {
+    matches!(statement, Statement::Loop { .. } | Statement::Switch { .. })
+}
+
+struct MoveOut {
+    levels: usize,
+}
 
 impl Rewrite for MoveOut {
     fn concerns(&self, _: &Module, function: &Function) -> bool {
-        walk::any_statement(&function.body, &mut |it| matches!(it, Statement::Loop { .. }) && returns(it))
+        is_inside(&function.body, self.levels, false)
     }
 
     fn statement(&mut self, b: &mut Builder, statement: Statement) -> Result<Option<Expr>> {
-        if !(matches!(statement, Statement::Loop { .. }) && returns(&statement)) {
+        if !(takes_break(&statement) && returns(&statement)) {
             return Ok(b.perform(statement));
         }
         let has_returned = b.flag("has_returned");
@@ -43,7 +63,7 @@ fn returns(statement: &Statement) -> bool {
     matches!(statement, Statement::Return { .. }) || walk::blocks(statement).flatten().any(returns)
 }
 
-/// The loops inside have no `return` by now.
+/// The loops and switches inside have no `return` by now.
 fn break_instead(b: &mut Builder, block: Block, has_returned: Expr, result: Option<Expr>) {
     for (statement, _) in block.span_into_iter() {
         match statement {
@@ -71,6 +91,7 @@ mod tests {
             return 1;
         }";
         let parts = ["result = 7u; has_returned = true; break;", "{ let _e = result; return _e; }"];
-        assert_has(&after(wgsl, super::move_out), &parts);
+        assert_has(&after(wgsl, |module| super::move_out(module, 1)), &parts);
+        assert!(!after(wgsl, |module| super::move_out(module, 2)).contains("has_returned"));
     }
 }
