@@ -24,7 +24,7 @@ fn explain<'a>(
     let mut error = error!(Invalid, "{}", plain(message));
     for (span, label) in labels {
         if let Some((text, span)) = text.zip(span.to_range()) {
-            text.annotate(&mut error, span, &plain(label));
+            text.annotate(&mut error, span, &plain(label.strip_prefix("see msg").unwrap_or(label)));
         }
     }
     error.message.extend(notes.map(|note| format!("\nnote: {}", plain(note))));

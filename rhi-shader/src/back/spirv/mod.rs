@@ -29,8 +29,9 @@ const CAPABILITIES: [Capability; 10] = [
     Capability::SampleRateShading,
 ];
 
-/// What a stage has only with a feature, and only if it uses it.
-const OPTIONAL: [Capability; 21] = [
+/// What a stage has only with a feature or an optional format, and only if it uses it.
+const OPTIONAL: [Capability; 22] = [
+    Capability::StorageImageWriteWithoutFormat,
     Capability::Float16,
     Capability::StorageBuffer16BitAccess,
     Capability::UniformAndStorageBuffer16BitAccess,

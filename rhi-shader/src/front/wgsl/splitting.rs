@@ -64,8 +64,10 @@ fn second_part(built_in: &str) -> &'static str {
 
 /// For a text whose constants are folded. It gives none if the built-ins can stay.
 pub(super) fn replace(whole: &Text, parse: impl Fn(&str) -> Option<ParseError>) -> Result<Option<Text>> {
-    let has = |word| whole.string.contains(word);
-    if !((has("modf") || has("frexp")) && (has(STRUCT) || has("f16") || has("override"))) || has(FUNCTION) {
+    let has = |word: &str| whole.string.contains(word);
+    let may_be_needed = (has("modf") || has("frexp")) && (has(STRUCT) || has("f16") || has("override"));
+    // What we have written ourselves has the structs already.
+    if !may_be_needed || has(&format!("struct {STRUCT}")) {
         return Ok(None);
     }
     let tokens: Vec<_> = scan::tokens(&whole.string, Dialect::Wgsl).collect();
@@ -158,6 +160,13 @@ mod tests {
             var<private> d = modf(o); fn f(x: f32) { a = modf(x); b[1] = frexp(vec2(x)); d = a; }",
         )
         .unwrap();
+    }
+
+    #[test]
+    fn what_is_written_can_be_read() {
+        let wgsl = "enable f16; @fragment fn main() -> @location(0) f32 { var r = frexp(1h); return f32(r.exp); }";
+        let stage = Module::new(&Source::wgsl(wgsl)).unwrap().stage_alone(crate::Stages::FRAGMENT, "main").unwrap();
+        read(&stage.wgsl().unwrap().text).unwrap();
     }
 
     #[test]

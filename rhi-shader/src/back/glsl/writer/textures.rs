@@ -45,7 +45,9 @@ fn format_name(format: StorageFormat) -> Result<String> {
     let endings = [("unorm", ""), ("snorm", "_snorm"), ("uint", "ui"), ("sint", "i"), ("float", "f")];
     let name = match format {
         StorageFormat::Rg11b10Ufloat => return Ok("r11f_g11f_b10f".into()),
-        StorageFormat::Bgra8Unorm | StorageFormat::R64Uint => return Err(lacking(format)),
+        StorageFormat::Bgra8Unorm | StorageFormat::R64Uint => {
+            return Err(lacking(format_args!("storage textures of {format:?}")));
+        }
         _ => format.to_wgsl().replace("b10a2", "b10_a2"),
     };
     let renamed = endings.iter().find_map(|(wgsl, glsl)| Some([name.strip_suffix(wgsl)?, glsl].concat()));
