@@ -1,7 +1,8 @@
 //! Running compilers so that neither their depth nor their panics reach the caller.
 
-#[cfg_attr(target_family = "wasm", path = "one_stack.rs")]
 mod stack;
+#[cfg(target_family = "wasm")]
+mod wasm;
 
 use crate::Result;
 use std::{

@@ -1,7 +1,10 @@
 //! A stack of its own for a compiler.
 
+#[cfg(target_family = "wasm")]
+use super::wasm::{Stack, on_stack};
 use crate::Result;
-use corosensei::stack::DefaultStack;
+#[cfg(not(target_family = "wasm"))]
+use corosensei::{on_stack, stack::DefaultStack as Stack};
 use std::{
     cell::Cell,
     panic::{self, AssertUnwindSafe},
@@ -12,7 +15,7 @@ use std::{
 const STACK_BYTES: usize = 128 << 20;
 
 /// Touching a new stack's pages takes as long as reading a small shader, so one is kept.
-static SPARE_STACK: Mutex<Option<DefaultStack>> = Mutex::new(None);
+static SPARE_STACK: Mutex<Option<Stack>> = Mutex::new(None);
 
 thread_local! {
     static IS_DEEP: Cell<bool> = const { Cell::new(false) };
@@ -25,11 +28,11 @@ pub(super) fn switch(compile: &mut dyn FnMut()) -> Result<()> {
         return Ok(());
     }
     let spare = SPARE_STACK.lock().ok().and_then(|mut spare| spare.take());
-    let stack = spare.map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+    let stack = spare.map_or_else(|| Stack::new(STACK_BYTES), Ok);
     let mut stack =
         stack.map_err(|error| error!(OutOfMemory, "cannot make a stack to compile a shader on: {error}"))?;
     IS_DEEP.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| corosensei::on_stack(&mut stack, compile)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| on_stack(&mut stack, compile)));
     IS_DEEP.set(false);
     if let Ok(mut spare) = SPARE_STACK.lock() {
         *spare = Some(stack);

@@ -26,13 +26,14 @@ const KIT: Program = ("kit", "rhi-web-pages", "rhi-web-pages/kit");
 const DRAWS: Program = ("draws", "rhi-web-pages", "rhi-web-pages/draws");
 
 /// A few of each kind of case, for the tests.
-const SOME_CASES: [&str; 8] = [
+const SOME_CASES: [&str; 9] = [
     "buffers/",
     "uploads/shape/",
     "coordinates/",
     "bindings/",
     "depth-textures/",
     "draws/multi/",
+    "idioms/loops-30-deep",
     "layout/",
     "queries/",
 ];

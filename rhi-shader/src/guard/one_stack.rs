@@ -1,6 +1,0 @@
-//! WebAssembly cannot switch stacks.
-
-pub(super) fn switch(compile: &mut dyn FnMut()) -> crate::Result<()> {
-    compile();
-    Ok(())
-}
