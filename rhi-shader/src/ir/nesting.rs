@@ -1,7 +1,7 @@
 //! How deep control flow is for a compiler that inlines every call.
 
 use super::walk;
-use naga::{Block, Function, Handle, Module, Statement};
+use naga::{Function, Handle, Module, Statement};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Depth {
@@ -34,6 +34,16 @@ pub(crate) fn depth(function: &Function, mut of_call: impl FnMut(Handle<Function
     deepest
 }
 
+/// The depth of a statement with its calls inlined, unless it may jump out of itself.
+pub(crate) fn closed_depth(statement: &Statement, callees: &[Depth]) -> Option<Depth> {
+    let mut deepest = Depth::default();
+    let jump = descend(std::slice::from_ref(statement), deepest, &mut |statement, at| match *statement {
+        Statement::Call { function, .. } => deepest = deepest.max(at.plus(callees[function.index()])),
+        _ => deepest = deepest.max(at),
+    });
+    (jump == Jump::None).then_some(deepest)
+}
+
 /// The depth of each function, with that of those that it calls.
 pub(crate) fn inlined_depths(module: &Module) -> Vec<Depth> {
     let mut depths = Vec::new();
@@ -50,7 +60,7 @@ enum Jump {
     Return,
 }
 
-fn descend(block: &Block, mut at: Depth, visit: &mut impl FnMut(&Statement, Depth)) -> Jump {
+fn descend(block: &[Statement], mut at: Depth, visit: &mut impl FnMut(&Statement, Depth)) -> Jump {
     let mut furthest = Jump::None;
     for statement in block {
         visit(statement, at);

@@ -22,7 +22,7 @@ const MAX_NESTING: usize = 127;
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_CALL_DEPTH: usize = 64;
 /// With the next, it keeps what `pass::deep_flow` leaves within the 64 levels and 22 loops that Direct3D's compiler takes.
-const MAX_BRANCHING_CALL_DEPTH: usize = 40;
+const MAX_BRANCHING_CALL_DEPTH: usize = 32;
 const MAX_LOOP_DEPTH: usize = 16;
 /// Drivers inline every call, so forty functions that each call the next twice would never compile.
 const MAX_OPERATIONS: usize = 1 << 21;

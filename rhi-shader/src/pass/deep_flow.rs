@@ -1,5 +1,5 @@
 //! A function whose control flow is too deep for a compiler becomes a row of steps, each under `if step == N`. A jump sets
-//! `step`. Loops inside one another become one, unless their invocations must keep together.
+//! `step`. If there are too many loops inside one another they become one, unless their invocations must keep together.
 
 use super::scopes::Carry;
 use crate::{
@@ -14,6 +14,9 @@ use naga::{BinaryOperator as Op, Block, Function, Literal, Module, Statement, Sw
 /// Mesa's time doubles with each loop inside another, and its software drivers ignore the conditions past 80 levels.
 pub(crate) const FOR_DRIVERS: Depth = Depth { loops: 16, levels: 72 };
 
+/// What stays whole inside a step, so that a driver can still unroll the innermost loops.
+const SHALLOW: Depth = Depth { loops: 3, levels: 6 };
+
 pub(crate) fn is_deeper(module: &Module, most: Depth) -> bool {
     nesting::inlined_depths(module).iter().any(|depth| !depth.is_within(most))
 }
@@ -23,20 +26,22 @@ pub(crate) fn flatten(module: &mut Module, most: Depth) -> Result<()> {
     if !is_deeper(module, most) {
         return Ok(());
     }
-    let (lockstep, mut is_flat) = (Lockstep::of(module), vec![false; ir::functions(module).count()]);
+    let depths = nesting::inlined_depths(module);
+    let (may_merge, mut is_flat) = (depths.iter().any(|depth| depth.loops > most.loops), vec![false; depths.len()]);
+    let plan = Plan { lockstep: Lockstep::of(module), depths, may_merge };
     // This mostly spares the callers, which are slower when flat.
-    let half = Depth { loops: most.loops / 2, levels: most.levels / 2 };
+    let half = Depth { loops: if may_merge { most.loops / 2 } else { most.loops }, levels: most.levels / 2 };
     for (index, is_flat) in is_flat.iter_mut().enumerate() {
         *is_flat = !nesting::depth(function_at(module, index), |_, _| Depth::default()).is_within(half);
         if *is_flat {
-            flatten_function(module, index, &lockstep)?;
+            flatten_function(module, index, &plan)?;
         }
     }
     let (inlined, mut above) = (nesting::inlined_depths(module), vec![Depth::default(); is_flat.len()]);
     for index in (0..is_flat.len()).rev() {
         let branches = nesting::depth(function_at(module, index), |_, _| Depth::default()).levels > 0;
         if branches && !is_flat[index] && !above[index].plus(inlined[index]).is_within(most) {
-            flatten_function(module, index, &lockstep)?;
+            flatten_function(module, index, &plan)?;
         }
         nesting::depth(function_at(module, index), |callee, at| {
             above[callee.index()] = above[callee.index()].max(above[index].plus(at));
@@ -44,6 +49,13 @@ pub(crate) fn flatten(module: &mut Module, most: Depth) -> Result<()> {
         });
     }
     Ok(())
+}
+
+struct Plan {
+    lockstep: Lockstep,
+    /// Of each function as it was.
+    depths: Vec<Depth>,
+    may_merge: bool,
 }
 
 fn function_at(module: &mut Module, index: usize) -> &mut Function {
@@ -54,13 +66,13 @@ fn function_at(module: &mut Module, index: usize) -> &mut Function {
     }
 }
 
-fn flatten_function(module: &mut Module, index: usize, lockstep: &Lockstep) -> Result<()> {
+fn flatten_function(module: &mut Module, index: usize, plan: &Plan) -> Result<()> {
     let mut function = std::mem::take(function_at(module, index));
     let body = std::mem::take(&mut function.body);
     let mut b = Builder::beside(module, function);
     let (first, result) = (b.uint(START), b.function.result.as_ref().map(|result| result.ty));
     let (step, result) = (b.hold("step", first), result.map(|ty| b.local("result", ty)));
-    let mut steps = Steps { b, lockstep, step, result, last_label: RETURN, open: None };
+    let mut steps = Steps { b, plan, step, result, last_label: RETURN, open: None };
     steps.begin(START);
     steps.block(body, Around { after: RETURN, continuing: RETURN, merges: false });
     steps.close();
@@ -87,7 +99,7 @@ struct Around {
 
 struct Steps<'a> {
     b: Builder<'a>,
-    lockstep: &'a Lockstep,
+    plan: &'a Plan,
     step: Expr,
     result: Option<Expr>,
     last_label: Label,
@@ -145,8 +157,13 @@ impl Steps<'_> {
     fn block(&mut self, block: Block, around: Around) {
         for (statement, _) in block.span_into_iter() {
             self.ensure_open();
+            let Plan { lockstep, depths, may_merge } = self.plan;
+            if nesting::closed_depth(&statement, depths).is_some_and(|depth| depth.is_within(SHALLOW)) {
+                self.b.push(statement);
+                continue;
+            }
             let is_loop = matches!(statement, Statement::Loop { .. });
-            let merges = is_loop && (around.merges || !self.lockstep.is_needed(&self.b.function, &statement));
+            let merges = is_loop && *may_merge && (around.merges || !lockstep.is_needed(&self.b.function, &statement));
             match statement {
                 Statement::Block(inner) => self.block(inner, around),
                 Statement::If { condition, accept, reject } => self.branch(condition, [accept, reject], around),
@@ -247,10 +264,16 @@ mod tests {
     }
 
     #[test]
-    fn loops_become_one_unless_they_take_derivatives() {
-        assert_eq!(flattened("", &loops(9, "a += 1;")), (Depth { loops: 1, levels: 2 }, 1));
-        let around_derivative = loops(2, &(loops(5, "a += 1;") + "a = dpdx(a);"));
-        assert_eq!(flattened("", &around_derivative), (Depth { loops: 3, levels: 4 }, 1));
+    fn outer_loops_become_one_unless_they_take_derivatives() {
+        assert_eq!(flattened("", &loops(9, "a += 1;")).0.loops, 1 + super::SHALLOW.loops);
+        let around_derivative = loops(2, &(loops(9, "a += 1;") + "a = dpdx(a);"));
+        assert_eq!(flattened("", &around_derivative).0.loops, 3 + super::SHALLOW.loops);
+    }
+
+    #[test]
+    fn loops_stay_apart_if_only_the_branches_are_too_deep() {
+        let (depth, flat) = flattened("", &loops(4, &"if a > 1 { return; }".repeat(20)));
+        assert_eq!((depth, flat), (Depth { loops: 4, levels: 5 }, 1));
     }
 
     #[test]

@@ -5,14 +5,18 @@ use crate::{
     Result,
     ir::{self, Builder, Expr, Rewrite, walk},
 };
-use naga::{Block, FastHashSet, Function, Module, Statement};
+use naga::{Block, Expression, FastHashMap, FastHashSet, Function, Module, Statement};
 
 pub(crate) fn carry_values(module: &mut Module) -> Result<()> {
     ir::rewrite(module, &mut Carry::default())
 }
 
 #[derive(Default)]
-pub(super) struct Carry(FastHashSet<Expr>);
+pub(super) struct Carry {
+    carried: FastHashSet<Expr>,
+    /// The variable behind each value that has been recalled.
+    variables: FastHashMap<Expr, Expr>,
+}
 
 impl Rewrite for Carry {
     fn concerns(&self, module: &Module, function: &Function) -> bool {
@@ -20,16 +24,32 @@ impl Rewrite for Carry {
     }
 
     fn start(&mut self, b: &mut Builder, source: &Function) -> Result<Vec<Expr>> {
-        self.0 = carried(b.module, source);
+        *self = Self { carried: carried(b.module, source), ..Self::default() };
         Ok(b.keep_arguments(source))
     }
 
     fn define(&mut self, b: &mut Builder, source: Expr, value: Expr) -> Expr {
-        if self.0.contains(&source) { b.hold("carried", value) } else { value }
+        if self.carried.contains(&source) { b.hold("carried", value) } else { value }
     }
 
     fn recall(&mut self, b: &mut Builder, source: Expr, kept: Expr) -> Expr {
-        if self.0.contains(&source) { b.load(kept) } else { kept }
+        if !self.carried.contains(&source) {
+            return kept;
+        }
+        let value = b.load(kept);
+        self.variables.insert(value, kept);
+        value
+    }
+
+    /// One element is loaded by itself, since a compiler may copy a whole array each time.
+    fn expression(&mut self, b: &mut Builder, expression: Expression) -> Result<Expr> {
+        Ok(match expression {
+            Expression::Access { base, index } if let Some(&variable) = self.variables.get(&base) => {
+                let element = b.element(variable, index);
+                b.load(element)
+            }
+            other => b.add(other),
+        })
     }
 }
 
@@ -96,6 +116,14 @@ mod tests {
         }";
         let parts = ["carried = step_;", "carried_1 = (i * 2u);", "continuing { let _e = carried_1;"];
         assert_has(&after(wgsl, super::carry_values), &parts);
+    }
+
+    #[test]
+    fn an_array_is_not_loaded_for_one_element() {
+        let wgsl = "@compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) {
+            loop { let all = array(i, 2, 3); continuing { break if all[i] > 0; } }
+        }";
+        assert_has(&after(wgsl, super::carry_values), &["= carried[i];"]);
     }
 
     #[test]

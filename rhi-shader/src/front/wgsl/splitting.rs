@@ -35,19 +35,25 @@ impl Form {
         format!("{STRUCT}{built_in}_{}", self.ending())
     }
 
-    fn own_type(self) -> String {
-        self.type_of(if self.1 == 'h' { "f16" } else { "f32" })
-    }
-
-    fn type_of(self, scalar: &str) -> String {
+    fn in_full(self) -> String {
+        let scalar = match self.1 {
+            'h' => "f16",
+            'i' => "i32",
+            _ => "f32",
+        };
         if self.0 == 1 { scalar.into() } else { format!("vec{}<{scalar}>", self.0) }
     }
 
-    fn declarations(self, built_in: &str) -> String {
-        let (name, own, wide, ending) =
-            (self.struct_name(built_in), self.own_type(), self.type_of("f32"), self.ending());
-        let (second, its_type) =
-            (second_part(built_in), if built_in == "modf" { own.clone() } else { self.type_of("i32") });
+    /// A shader that comes from GLSL may have a `vec3` of its own.
+    fn spelled(self, declared: &Declarations) -> String {
+        let vector = format!("vec{}", self.0);
+        if declared.by_name.contains_key(&*vector) { format!("{vector}{}", self.1) } else { self.in_full() }
+    }
+
+    fn declarations(self, built_in: &str, declared: &Declarations) -> String {
+        let (name, ending, second) = (self.struct_name(built_in), self.ending(), second_part(built_in));
+        let kinds = [self.1, 'f', if built_in == "modf" { self.1 } else { 'i' }];
+        let [own, wide, its_type] = kinds.map(|kind| Self(self.0, kind).spelled(declared));
         format!(
             "struct {name} {{ fract: {own}, {second}: {its_type} }}
             alias {FUNCTION}{built_in}_type_{ending} = {name};
@@ -65,42 +71,48 @@ fn second_part(built_in: &str) -> &'static str {
 /// For a text whose constants are folded. It gives none if the built-ins can stay.
 pub(super) fn replace(whole: &Text, parse: impl Fn(&str) -> Option<ParseError>) -> Result<Option<Text>> {
     let has = |word: &str| whole.string.contains(word);
-    let may_be_needed = (has("modf") || has("frexp")) && (has(STRUCT) || has("f16") || has("override"));
-    // What we have written ourselves has the structs already.
-    if !may_be_needed || has(&format!("struct {STRUCT}")) {
+    if !((has("modf") || has("frexp")) && (has(STRUCT) || has("f16") || has("override"))) {
         return Ok(None);
     }
     let tokens: Vec<_> = scan::tokens(&whole.string, Dialect::Wgsl).collect();
     let declarations = Declarations::of(&tokens);
-    let of_kind =
-        |keyword| declarations.list.iter().filter(move |it| it.keyword == keyword).flat_map(|it| it.tokens.clone());
-    let has_halves = of_kind("enable").any(|at| tokens[at].text == "f16");
+    // What we have written ourselves has the structs already.
+    if declarations.by_name.keys().any(|name| name.starts_with(STRUCT)) {
+        return Ok(None);
+    }
+    let of_kind = |keyword| declarations.list.iter().filter(move |it| it.keyword == keyword);
+    let has_halves = of_kind("enable").flat_map(|it| &tokens[it.tokens.clone()]).any(|token| token.text == "f16");
+    let has_structs = tokens.iter().any(|token| token.text.starts_with(STRUCT));
+    let functions = || of_kind("fn").map(|it| (it.tokens.start, it.name_at.unwrap_or(it.tokens.end), it.tokens.end));
+    let outside = of_kind("var").chain(of_kind("override")).flat_map(|it| it.tokens.clone());
+    let outside = outside.chain(functions().flat_map(|(start, name, _)| start..name));
     let built_ins = Vec::from_iter(["modf", "frexp"].into_iter().filter(|it| !declarations.by_name.contains_key(it)));
     let is_call = |&at: &usize| built_ins.contains(&tokens[at].text) && text(&tokens, at + 1) == "(";
-    let calls = of_kind("fn").filter(is_call);
+    let calls = functions().flat_map(|(_, name, end)| name..end).filter(is_call);
     let mut edits = Vec::from_iter(calls.map(|at| (tokens[at].range(), format!("{FUNCTION}{}_1f", tokens[at].text))));
     let in_functions = edits.len();
     // A call on an override needs only the right type, since the text is read again with a constant in its place.
     let is_override =
         |it: &Token| declarations.by_name.get(it.text).is_some_and(|&at| declarations.list[at].keyword == "override");
-    for at in of_kind("var").chain(of_kind("override")).filter(is_call).take(MOST_CALLS) {
+    for at in outside.filter(is_call).take(MOST_CALLS) {
         let (end, ty) = (after_brackets(&tokens, at + 1), format!("{FUNCTION}{}_type_1f", tokens[at].text));
         if tokens[at..end].iter().any(is_override) {
             let closing = bytes(&tokens, end - 1 - usize::from(tokens[end - 2].text == ",")..end);
             edits.extend([(closing, format!(", {ty}().{})", second_part(tokens[at].text))), (tokens[at].range(), ty)]);
         }
     }
-    if !(has(STRUCT) || has_halves || edits.len() > in_functions) {
+    if !(has_structs || has_halves || edits.len() > in_functions) {
         return Ok(None);
     }
     ensure!(
         edits.len() <= MOST_CALLS,
         Limit,
-        "a shader with `f16`, or with a constant result of `modf` or `frexp`, may call those {MOST_CALLS} times"
+        "a shader with `f16`, or with a variable that starts as a result of `modf` or `frexp`, may call those {MOST_CALLS} times"
     );
     let mut changed = whole.edited(edits);
     let unsettled = calls_in(&changed.string);
-    let ours = built_ins.iter().flat_map(|name| Form::all(has_halves).map(|form| form.declarations(name)));
+    let ours =
+        built_ins.iter().flat_map(|name| Form::all(has_halves).map(|form| form.declarations(name, &declarations)));
     changed.append(Text::of("built-ins".into(), ours.collect::<String>().into(), true));
     choose_forms(&mut changed.string, unsettled, parse);
     Ok(Some(changed))
@@ -116,7 +128,7 @@ fn calls_in(text: &str) -> Vec<Range<usize>> {
 /// Only naga knows an argument's type, which it names when it refuses a wrong guess. The other calls then try that one too.
 fn choose_forms(text: &mut String, mut unsettled: Vec<Range<usize>>, parse: impl Fn(&str) -> Option<ParseError>) {
     while let Some(error) = parse(text)
-        && let Some(form) = Form::all(true).find(|it| error.message().ends_with(&format!("found `{}`", it.own_type())))
+        && let Some(form) = Form::all(true).find(|it| error.message().ends_with(&format!("found `{}`", it.in_full())))
         && let Some(blamed) = error.labels().filter_map(|(span, _)| around(&unsettled, span.to_range()?)).last()
     {
         unsettled.iter().for_each(|call| text.replace_range(call.start - 2..call.start, &form.ending()));
@@ -158,6 +170,15 @@ mod tests {
         read(
             "override o = 2.5f; const c = frexp(vec2(1.5)); var<private> a = modf(1.5); var<private> b = array(c, c);
             var<private> d = modf(o); fn f(x: f32) { a = modf(x); b[1] = frexp(vec2(x)); d = a; }",
+        )
+        .unwrap();
+    }
+
+    #[test]
+    fn the_authors_names_comments_and_attributes_are_no_obstacle() {
+        read(
+            "enable f16; alias vec3 = vec3f; override o = 4f; // struct RhiSplit_
+            @compute @workgroup_size(frexp(o).exp) fn main() { var v = vec3(1); v = modf(v).whole; }",
         )
         .unwrap();
     }

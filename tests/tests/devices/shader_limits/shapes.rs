@@ -82,8 +82,14 @@ pub const WGSL: &[Shape] = &[
     shape("continues", 200, &[], |n| {
         wgsl("", &format!("while x == 1 {{ {} }}", steps(n, "", "x++; if x == ~ { continue; }")))
     }),
-    shape("calls in branches", 40, &[41], |n| {
+    shape("calls in branches", 32, &[33], |n| {
         wgsl(&steps(n, "fn f0() {}", "fn f$(){if x>0{if x<99{x++;f~();}}}"), &format!("f{n}();"))
+    }),
+    shape("calls in branches, around loops around a barrier", 31, &[], |n| {
+        let leaf = nest(3, "for (var j = 0; j < 1; j++) {", "x = max(x, 1);", "}");
+        let loops = nest(15, "for (var i = 0; i < 1; i++) {", &format!("storageBarrier(); {leaf}"), "}");
+        let first = format!("override go = true; fn f0() {{ {loops} }}");
+        wgsl(&steps(n, &first, "fn f$(){if go{if go{x++;f~();}}}"), &format!("f{n}();"))
     }),
     shape("calls", 60, &[70, 30_000, 100_000], |n| {
         wgsl(&steps(n, "fn f0() {}", "fn f$(){x++;f~();}"), &format!("f{n}();"))

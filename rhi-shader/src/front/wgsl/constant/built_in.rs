@@ -4,7 +4,6 @@ use super::{
     operator,
     value::{Form, Kind, Number, Numbers, Shape, Type, Value},
 };
-use crate::front::wgsl::splitting;
 use half::f16;
 
 pub(super) fn bitcast(ty: &Type, arguments: &[&Value]) -> Option<Value> {
@@ -230,13 +229,12 @@ fn split(name: &str, argument: &Numbers) -> Option<Value> {
     let part = |kind, part: &dyn Fn(f64) -> f64| Value::Numbers(floats(kind, argument.floats().map(part)));
     let (kind, integer) =
         (argument.kind, if argument.kind == Kind::AbstractFloat { Kind::AbstractInt } else { Kind::I32 });
-    let (names, parts) = match name {
-        "modf" => (["fract", "whole"], [part(kind, &f64::fract), part(kind, &f64::trunc)]),
-        "frexp" => (["fract", "exp"], [part(kind, &|x| x / exponent(x).exp2()), part(integer, &exponent)]),
+    let (name, names, parts) = match name {
+        "modf" => ("modf", ["fract", "whole"], [part(kind, &f64::fract), part(kind, &f64::trunc)]),
+        "frexp" => ("frexp", ["fract", "exp"], [part(kind, &|x| x / exponent(x).exp2()), part(integer, &exponent)]),
         _ => return None,
     };
-    let form = splitting::Form(argument.shape.len(), if kind == Kind::F16 { 'h' } else { 'f' });
-    Some(Value::composite(Form::Result(form.struct_name(name), names), parts.into()))
+    Some(Value::composite(Form::Result(name, argument.clone(), names), parts.into()))
 }
 
 fn matrix(name: &str, arguments: &[&Numbers]) -> Option<Numbers> {

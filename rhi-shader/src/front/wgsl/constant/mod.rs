@@ -61,6 +61,8 @@ struct Folder<'a> {
     scopes: Vec<Scope<'a>>,
     local_constants: FastHashSet<&'a str>,
     inlines: bool,
+    /// Whether it is in the initialiser of a constant, or of a variable outside functions.
+    must_be_constant: bool,
     edits: Vec<Edit>,
 }
 
@@ -181,6 +183,7 @@ impl<'a> Folder<'a> {
         let name = self.next();
         let ty = if self.take(":") { Some(self.ty()?) } else { None };
         let start = self.at;
+        self.must_be_constant = keyword == "const" || self.scopes.is_empty();
         let mut init = if self.take("=") { self.expression()? } else { Node::unknown() };
         // naga would share the constant's expression, and from then on take it for a run-time one.
         let mut used = self.tokens.iter().take(self.at).skip(start);
@@ -217,6 +220,7 @@ impl<'a> Folder<'a> {
                 if has_zeros { Trouble::Inside } else { Trouble::None }
             }
         };
+        self.must_be_constant = false;
         self.declare(name, Node { trouble, ..Node::of(meaning) });
         Ok(())
     }
@@ -224,7 +228,7 @@ impl<'a> Folder<'a> {
     /// Deals with an expression that is part of no larger constant one.
     fn settle(&mut self, node: &Node) {
         if let (Meaning::Value(value), Trouble::Always) = (&node.meaning, node.trouble) {
-            self.edits.push((node.bytes.clone(), value.to_string()));
+            self.edits.push((node.bytes.clone(), value.spelled(self.must_be_constant)));
         }
     }
 }
@@ -281,7 +285,7 @@ mod tests {
     #[test]
     fn a_result_of_modf_can_be_a_constant() {
         let text = folded("const r = modf(1.5f); fn f() { let a = r; let b = r.fract; }");
-        assert_eq!(text, "const r = 0; fn f() { let a = RhiSplit_modf_1f(5e-1f, 1e0f); let b = 5e-1f; }");
+        assert_eq!(text, "const r = 0; fn f() { let a = modf(1.5e0f); let b = 5e-1f; }");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Constant values and their types. What WGSL forbids gives `None`.
 
+use crate::front::wgsl::splitting;
 use std::{fmt, rc::Rc};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,8 +53,8 @@ pub(super) struct Composite {
 pub(super) enum Form {
     Array,
     Struct(Rc<StructType>),
-    /// What a built-in gives: the name of the struct that stands for it, and those of its parts.
-    Result(String, [&'static str; 2]),
+    /// What a built-in gives: its name, its argument, and the names of the parts.
+    Result(&'static str, Numbers, [&'static str; 2]),
 }
 
 /// What is left out is inferred from a constructor's arguments.
@@ -409,16 +410,26 @@ impl fmt::Display for Numbers {
     }
 }
 
-/// An expression that has this value and type.
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Numbers(numbers) => numbers.fmt(f),
-            Self::Composite(whole) => match &whole.form {
-                Form::Array => write_call(f, "array", whole.parts.iter().map(Self::to_string)),
-                Form::Struct(ty) => write_call(f, &ty.name, whole.parts.iter().map(Self::to_string)),
-                Form::Result(name, _) => write_call(f, name, whole.parts.iter().map(Self::to_string)),
-            },
-        }
+impl Value {
+    /// An expression that has this value and type. naga cannot evaluate `modf` or `frexp` where it `must_be_constant`.
+    pub fn spelled(&self, must_be_constant: bool) -> String {
+        let whole = match self {
+            Self::Numbers(numbers) => return numbers.to_string(),
+            Self::Composite(whole) => whole,
+        };
+        let name = match &whole.form {
+            Form::Array => "array".into(),
+            Form::Struct(ty) => ty.name.clone(),
+            Form::Result(name, Numbers { kind, shape, .. }, _) if must_be_constant => {
+                splitting::Form(shape.len(), if *kind == Kind::F16 { 'h' } else { 'f' }).struct_name(name)
+            }
+            Form::Result(name, argument, _) => {
+                return format!(
+                    "{name}({})",
+                    Numbers::new(argument.kind.concrete(), argument.shape, argument.items.clone())
+                );
+            }
+        };
+        format!("{name}({})", Vec::from_iter(whole.parts.iter().map(|part| part.spelled(must_be_constant))).join(", "))
     }
 }
