@@ -31,6 +31,16 @@ fn explain<'a>(
     error
 }
 
+/// Common messages that make no sense without their handles.
+const REWORDED: [(&str, &str); 3] = [
+    (
+        "The type of doesn't match the type stored in",
+        "the value's type is not that of the place that it is assigned to",
+    ),
+    ("can't work with (of type", "can't work with a value (of type"),
+    (") and (of type", ") and one (of type"),
+];
+
 /// The message with types spelled as in WGSL, and without the numbers of naga's handles.
 fn plain(message: &str) -> String {
     let (mut plain, mut rest) = (String::new(), message);
@@ -43,7 +53,7 @@ fn plain(message: &str) -> String {
         plain += &spelling;
         rest = &rest[length..];
     }
-    plain
+    REWORDED.iter().fold(plain, |text, (bare, whole)| text.replace(bare, whole))
 }
 
 fn handle(text: &str) -> Option<(usize, String)> {
@@ -99,6 +109,12 @@ fn internal(text: &str) -> Option<(usize, String)> {
 #[cfg(test)]
 mod tests {
     #[test]
+    fn a_wrong_assignment_is_a_whole_sentence() {
+        let source = crate::Source::wgsl("fn f(x: f32) { var a = 1u; a = x; }");
+        crate::testing::assert_has(&crate::Module::new(&source).unwrap_err().message, &["the value's type is not"]);
+    }
+
+    #[test]
     fn types_are_spelled_as_in_wgsl() {
         let scalar = "Scalar { kind: Float, width: 4 }";
         let message = format!(
@@ -107,7 +123,7 @@ mod tests {
         );
         assert_eq!(
             super::plain(&message),
-            "Function 'f': Add can't work with (of type mat4x2<f32>) and u32, as in vec2(a[1])"
+            "Function 'f': Add can't work with a value (of type mat4x2<f32>) and u32, as in vec2(a[1])"
         );
     }
 }
