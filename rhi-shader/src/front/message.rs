@@ -110,7 +110,7 @@ fn internal(text: &str) -> Option<(usize, String)> {
 mod tests {
     #[test]
     fn a_wrong_assignment_is_a_whole_sentence() {
-        let source = crate::Source::wgsl("fn f(x: f32) { var a = 1u; a = x; }");
+        let source = crate::Source::wgsl("fn f(x: f32) { var a = vec2f(); a = vec3(x); }");
         crate::testing::assert_has(&crate::Module::new(&source).unwrap_err().message, &["the value's type is not"]);
     }
 

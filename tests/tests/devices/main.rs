@@ -1,5 +1,7 @@
 //! Tests of the host that need real backends.
 
+#[cfg(feature = "wgpu")]
+mod adapter_formats;
 mod alone;
 mod bad_use;
 mod bundles;

@@ -22,7 +22,6 @@ pub fn add(cases: &mut Cases) {
     for (name, kind, view_kind, binding, place) in VIEWS {
         cases.add(name, move |gpu| update(gpu, kind, view_kind, binding, place));
     }
-    cases.add("Bgra8Unorm", store_bgra).needs(Features::ADAPTER_FORMATS);
     cases.add("from-fragments-then-sampled", from_fragments).needs(Features::DRAW);
 }
 
@@ -39,15 +38,6 @@ fn load_and_store(gpu: &Gpu, format: Format) -> Outcome {
     let (source, mirrored) = (Image::noise(gpu, &desc, 1)?, gpu.texture(&desc)?);
     gpu.dispatch(&wgsl, &[&source.texture, &mirrored], [1; 3])?;
     gpu.expect(&mirrored, texel::step(format), |x, y| source.texel(0, [4 - x, 2 - y, 0]))
-}
-
-/// WGSL only writes it.
-fn store_bgra(gpu: &Gpu) -> Outcome {
-    let wgsl = "@group(0) @binding(0) var image: texture_storage_2d<bgra8unorm, write>;
-        @compute @workgroup_size(1) fn main() { textureStore(image, vec2u(), vec4f(1, 0.2, 0, 0.6)); }";
-    let image = gpu.texture(&TextureDesc::d2([1, 1], Format::Bgra8Unorm).usage(USAGE))?;
-    gpu.dispatch(wgsl, &[&image], [1; 3])?;
-    gpu.expect(&image, texel::step(Format::Bgra8Unorm), |_, _| [1.0, 0.2, 0.0, 0.6])
 }
 
 /// Inverts what a view shows, which is the last mip and leaves out the first layers.
