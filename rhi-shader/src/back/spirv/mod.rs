@@ -14,6 +14,7 @@ use naga::{
     valid::ModuleInfo,
 };
 use rhi_abi::{Features, MAX_MESH_GRID, MAX_MESH_GRID_SIDE};
+use std::sync::Mutex;
 
 /// What every adapter has. Given no list, the writer uses optional instructions.
 const CAPABILITIES: [Capability; 10] = [
@@ -123,6 +124,27 @@ struct Choices {
     draws_no_points: bool,
 }
 
+/// Growing a writer's tables is a good part of the work on a small shader, so one writer is kept while they are small.
+fn with_naga(
+    module: &Module,
+    info: &ModuleInfo,
+    options: &spv::Options,
+    entry: &spv::PipelineOptions,
+) -> Result<Vec<u32>, spv::Error> {
+    const SMALL_WORDS: usize = 1 << 14;
+    static SPARE: Mutex<Option<spv::Writer>> = Mutex::new(None);
+    let mut writer = match SPARE.lock().ok().and_then(|mut spare| spare.take()) {
+        Some(mut spare) => spare.set_options(options).map(|()| spare)?,
+        None => spv::Writer::new(options)?,
+    };
+    let mut words = Vec::new();
+    writer.write(module, info, Some(entry), &None, &mut words)?;
+    if let Some(mut spare) = SPARE.lock().ok().filter(|_| words.len() < SMALL_WORDS) {
+        *spare = Some(writer);
+    }
+    Ok(words)
+}
+
 fn write(module: &Module, info: &ModuleInfo, index: usize, choices: Choices) -> Result<Vec<u32>> {
     let Choices { is_trusted, is_newer, draws_no_points } = choices;
     let point_size = if draws_no_points { WriterFlags::empty() } else { WriterFlags::FORCE_POINT_SIZE };
@@ -149,8 +171,7 @@ fn write(module: &Module, info: &ModuleInfo, index: usize, choices: Choices) -> 
     };
     let entry = &module.entry_points[index];
     let entry = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-    let mut words =
-        spv::write_vec(module, info, &options, Some(&entry)).map_err(|error| Error::untranslatable(&error))?;
+    let mut words = with_naga(module, info, &options, &entry).map_err(|error| Error::untranslatable(&error))?;
     if patch::may_be_needed(&words) {
         words = patch::apply(&words);
     }
