@@ -59,7 +59,7 @@ const FOR_NAGA: [Remedy; 8] = [
     (pass::widening::exists, pass::widening::keep_sign),
     (pass::packing::is_at_risk, pass::packing::separate),
     (|module| pass::returns::any_is_inside(module, 2), |module| pass::returns::move_out(module, 2)),
-    (|module| deep_flow::is_deeper(module, FOR_DRIVERS), |module| deep_flow::flatten(module, FOR_DRIVERS)),
+    (|module| ir::nesting::is_deeper(module, FOR_DRIVERS), |module| deep_flow::flatten(module, FOR_DRIVERS)),
 ];
 
 fn parse(wgsl: &str) -> Result<Module> {

@@ -25,23 +25,23 @@ impl Depth {
 }
 
 /// `of_call` is given each call with the depth at which it lies, and gives the depth inside the function.
-pub(crate) fn depth(function: &Function, mut of_call: impl FnMut(Handle<Function>, Depth) -> Depth) -> Depth {
-    let mut deepest = Depth::default();
-    descend(&function.body, deepest, &mut |statement, at| match *statement {
-        Statement::Call { function, .. } => deepest = deepest.max(at.plus(of_call(function, at))),
-        _ => deepest = deepest.max(at),
-    });
-    deepest
+pub(crate) fn depth(function: &Function, of_call: impl FnMut(Handle<Function>, Depth) -> Depth) -> Depth {
+    measure(&function.body, of_call).0
+}
+
+/// The depth of a function without those that it calls.
+pub(crate) fn own_depth(function: &Function) -> Depth {
+    depth(function, |_, _| Depth::default())
 }
 
 /// The depth of a statement with its calls inlined, unless it may jump out of itself.
 pub(crate) fn closed_depth(statement: &Statement, callees: &[Depth]) -> Option<Depth> {
-    let mut deepest = Depth::default();
-    let jump = descend(std::slice::from_ref(statement), deepest, &mut |statement, at| match *statement {
-        Statement::Call { function, .. } => deepest = deepest.max(at.plus(callees[function.index()])),
-        _ => deepest = deepest.max(at),
-    });
+    let (deepest, jump) = measure(std::slice::from_ref(statement), |callee, _| callees[callee.index()]);
     (jump == Jump::None).then_some(deepest)
+}
+
+pub(crate) fn is_deeper(module: &Module, most: Depth) -> bool {
+    inlined_depths(module).iter().any(|depth| !depth.is_within(most))
 }
 
 /// The depth of each function, with that of those that it calls.
@@ -58,6 +58,15 @@ enum Jump {
     Break,
     Continue,
     Return,
+}
+
+fn measure(block: &[Statement], mut of_call: impl FnMut(Handle<Function>, Depth) -> Depth) -> (Depth, Jump) {
+    let mut deepest = Depth::default();
+    let jump = descend(block, deepest, &mut |statement, at| match *statement {
+        Statement::Call { function, .. } => deepest = deepest.max(at.plus(of_call(function, at))),
+        _ => deepest = deepest.max(at),
+    });
+    (deepest, jump)
 }
 
 fn descend(block: &[Statement], mut at: Depth, visit: &mut impl FnMut(&Statement, Depth)) -> Jump {

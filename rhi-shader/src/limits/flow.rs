@@ -14,7 +14,7 @@ use naga::{Block, Function, Module, Statement};
 /// For a valid module.
 pub(crate) fn check_flow(module: &Module) -> Result<()> {
     let plain = Depth { loops: MAX_LOOP_DEPTH, levels: MAX_BRANCHING_CALL_DEPTH };
-    if !crate::pass::deep_flow::is_deeper(module, plain) {
+    if !nesting::is_deeper(module, plain) {
         return Ok(());
     }
     let (lockstep, mut flat) = (Lockstep::of(module), Vec::<Depth>::new());

@@ -17,29 +17,25 @@ pub(crate) const FOR_DRIVERS: Depth = Depth { loops: 16, levels: 72 };
 /// What stays whole inside a step, so that a driver can still unroll the innermost loops.
 const SHALLOW: Depth = Depth { loops: 3, levels: 6 };
 
-pub(crate) fn is_deeper(module: &Module, most: Depth) -> bool {
-    nesting::inlined_depths(module).iter().any(|depth| !depth.is_within(most))
-}
-
 /// The host's limits bound the depth that is left.
 pub(crate) fn flatten(module: &mut Module, most: Depth) -> Result<()> {
-    if !is_deeper(module, most) {
+    let depths = nesting::inlined_depths(module);
+    if depths.iter().all(|depth| depth.is_within(most)) {
         return Ok(());
     }
-    let depths = nesting::inlined_depths(module);
     let (may_merge, mut is_flat) = (depths.iter().any(|depth| depth.loops > most.loops), vec![false; depths.len()]);
     let plan = Plan { lockstep: Lockstep::of(module), depths, may_merge };
     // This mostly spares the callers, which are slower when flat.
     let half = Depth { loops: if may_merge { most.loops / 2 } else { most.loops }, levels: most.levels / 2 };
     for (index, is_flat) in is_flat.iter_mut().enumerate() {
-        *is_flat = !nesting::depth(function_at(module, index), |_, _| Depth::default()).is_within(half);
+        *is_flat = !nesting::own_depth(function_at(module, index)).is_within(half);
         if *is_flat {
             flatten_function(module, index, &plan)?;
         }
     }
     let (inlined, mut above) = (nesting::inlined_depths(module), vec![Depth::default(); is_flat.len()]);
     for index in (0..is_flat.len()).rev() {
-        let branches = nesting::depth(function_at(module, index), |_, _| Depth::default()).levels > 0;
+        let branches = nesting::own_depth(function_at(module, index)).levels > 0;
         if branches && !is_flat[index] && !above[index].plus(inlined[index]).is_within(most) {
             flatten_function(module, index, &plan)?;
         }
