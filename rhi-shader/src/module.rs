@@ -5,6 +5,7 @@ use crate::{
     front::{
         self, Ir,
         spirv::{Compiled, Neighbour},
+        wgsl::outline::Outline,
     },
     guard::guarded,
     ir,
@@ -29,7 +30,7 @@ struct Inner {
 
 /// What is read again for other constants, and the IR for the defaults.
 enum Origin {
-    Wgsl(Text, Arc<Ir>),
+    Wgsl(Text, Arc<Ir>, Option<Outline>),
     /// Each entry point has a module of its own.
     Spirv(Box<dyn Compiled>, Vec<Arc<Ir>>),
 }
@@ -113,7 +114,8 @@ impl Module {
                 let text = front::wgsl::expand(code, source, files)?;
                 let ir = front::wgsl::read(&text)?;
                 let (entry_points, overrides) = describe(&ir.module);
-                (Code::Wgsl(text.string.clone()), (Origin::Wgsl(text, ir.into()), entry_points, overrides))
+                let outline = Outline::of(&text, entry_points.len());
+                (Code::Wgsl(text.string.clone()), (Origin::Wgsl(text, ir.into(), outline), entry_points, overrides))
             }
             Code::Glsl(code, stage) => {
                 let (expanded, binary) = front::glsl::compile(code, *stage, source, files)?;
@@ -188,18 +190,21 @@ impl Module {
                 matches!(entry.kind, BindingKind::StorageBuffer | BindingKind::StorageTexture)
             };
             match &self.0.origin {
-                Origin::Wgsl(_, ir) if values.is_empty() => Ok((ir.clone(), entry)),
-                Origin::Wgsl(text, ir) => guarded(|| {
-                    if let Some(filled) = front::wgsl::plain_overrides::fill(ir, &values) {
-                        return Ok((filled.into(), entry));
+                Origin::Wgsl(text, ir, outline) => {
+                    let read = |text: &Text| {
+                        let (text, open) = front::wgsl::overrides::specialise(text, Some(name), &values);
+                        check_unused(&open, &ir.module, entry)?;
+                        Ok((front::wgsl::read(&text)?.into(), 0))
+                    };
+                    match &outline.as_ref().and_then(|outline| outline.excerpt(text, name)) {
+                        Some(excerpt) => guarded(|| read(excerpt)),
+                        None if values.is_empty() => Ok((ir.clone(), entry)),
+                        None => guarded(|| match front::wgsl::plain_overrides::fill(ir, &values) {
+                            Some(filled) => Ok((filled.into(), entry)),
+                            None => read(text),
+                        }),
                     }
-                    let (text, open) = front::wgsl::overrides::specialise(text, Some(name), &values);
-                    check_unused(&open, &ir.module, entry)?;
-                    let ir = front::wgsl::read(&text)?;
-                    // Another entry point stays in the text if this one has a local of its name.
-                    let index = ir.module.entry_points.iter().position(|entry| entry.name == *name);
-                    Ok((ir.into(), index.ok_or_else(|| error!(Interface, "it is lost with these constants"))?))
-                }),
+                }
                 Origin::Spirv(binary, all) => {
                     let values: Vec<_> = values.iter().filter_map(|(constant, bits)| constant.id.zip(*bits)).collect();
                     if values.is_empty() && neighbour.is_none() && !options.layout.iter().any(is_open) {

@@ -63,7 +63,7 @@ const FOR_NAGA: [Remedy; 8] = [
 ];
 
 fn parse(wgsl: &str) -> Result<Module> {
-    Ok(crate::front::wgsl::parse(&crate::source::Text::of("wgsl".into(), wgsl.into(), false))?.0)
+    crate::front::wgsl::parse(&crate::source::Text::of("wgsl".into(), wgsl.into(), false))
 }
 
 /// One entry point with only what it uses, ready for a writer.

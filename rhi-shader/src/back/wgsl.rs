@@ -71,6 +71,7 @@ pub(super) fn write_plainly(mut module: Module) -> Result<String> {
         // Away from Metal, wgpu has robust image access, and its SPIR-V for a storage texture's layers is not valid.
         pass::texel_atomics::guard(&mut module, cfg!(target_vendor = "apple"))?;
     }
+    pass::long_arrays::split(&mut module)?;
     pass::lone_fences::merge(&mut module);
     pass::named_results::replace(&mut module)?;
     pass::held_constants::for_wgsl(&mut module)?;

@@ -3,8 +3,9 @@
 use crate::{Error, source::Text};
 use naga::{Span, WithSpan, front::wgsl::ParseError, valid::ValidationError};
 
-pub(super) fn of_parsing(error: &ParseError, text: &Text) -> Error {
-    explain(error.message(), error.labels(), error.notes(), Some(text))
+/// `place` finds a span of the error in `text`.
+pub(super) fn of_parsing(error: &ParseError, text: &Text, place: impl Fn(Span) -> Span) -> Error {
+    explain(error.message(), error.labels().map(|(span, label)| (place(span), label)), error.notes(), Some(text))
 }
 
 pub(super) fn of_validation(error: &WithSpan<ValidationError>, text: Option<&Text>) -> Error {

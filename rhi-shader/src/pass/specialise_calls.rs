@@ -7,7 +7,7 @@ use crate::{
 };
 use naga::{Arena, Expression, FastHashMap, Function, Handle, Module, Scalar, Statement, TypeInner};
 
-/// For each argument that is dropped, its variable and the steps into it. A computed index is passed instead.
+/// For each argument that is dropped, its variable and the steps into it. An array's index is passed instead.
 type Bound = Vec<Option<(Global, Vec<Option<u32>>)>>;
 
 /// Drops each argument of the `chosen` types, which are pointers to global variables, textures or samplers.
@@ -108,7 +108,12 @@ impl Rewrite for Copy<'_, '_> {
                     passed.push(b.convert(index, Scalar::U32));
                     None
                 }
-                Expression::AccessIndex { index, .. } => Some(index),
+                Expression::AccessIndex { base, index } => {
+                    let ty = b.pointee(base);
+                    let is_element = matches!(b.module.types[ty].inner, TypeInner::Array { .. });
+                    passed.extend(is_element.then(|| b.uint(index)));
+                    (!is_element).then_some(index)
+                }
                 _ => None,
             });
             bound.push(Some((variable, steps.collect())));

@@ -128,6 +128,7 @@ impl Binary {
             None => Error { span: None, ..error },
         })?;
         pass::fall_through::remove(&mut module)?;
+        pass::indexed_copies::remove(&mut module)?;
         pass::pointer_arguments::simplify(&mut module)?;
         pass::held_constants::for_validation(&mut module)?;
         limits::check_structure(&module)?;

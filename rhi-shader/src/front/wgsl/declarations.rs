@@ -15,6 +15,12 @@ pub(super) struct Declaration<'a> {
     pub name_at: Option<usize>,
 }
 
+impl Declaration<'_> {
+    pub fn is_directive(&self) -> bool {
+        matches!(self.keyword, "enable" | "requires" | "diagnostic")
+    }
+}
+
 pub(super) struct Declarations<'a> {
     pub tokens: &'a [Token<'a>],
     pub list: Vec<Declaration<'a>>,
@@ -87,15 +93,32 @@ impl<'a> Declarations<'a> {
         self.list[index].name_at.map(|at| self.tokens[at].text)
     }
 
-    /// The declarations that one may depend on. A local name can hide any of them.
-    fn mentions(&self, index: usize) -> impl Iterator<Item = usize> {
-        let places =
-            self.list[index].tokens.clone().filter(|&at| at == 0 || !matches!(self.tokens[at - 1].text, "." | "@"));
-        let is_typed = |at: usize| text(self.tokens, at + 1) == ":";
+    /// Whether no name is declared twice.
+    pub fn are_distinct(&self) -> bool {
+        self.list.iter().filter(|declaration| declaration.name_at.is_some()).count() == self.by_name.len()
+    }
+
+    /// The tokens of a function up to and with its first brace, and all those of another declaration.
+    pub fn head(&self, index: usize) -> Range<usize> {
+        let Declaration { tokens, keyword, .. } = &self.list[index];
+        let body = (*keyword == "fn").then(|| tokens.clone().find(|&at| self.tokens[at].text == "{")).flatten();
+        tokens.start..body.map_or(tokens.end, |open| open + 1)
+    }
+
+    /// The places of names, each with the declaration that it means unless a local name hides that.
+    pub fn named_in(&self, tokens: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+        let places = tokens.filter(|&at| at == 0 || !matches!(self.tokens[at - 1].text, "." | "@"));
+        places.filter_map(|at| Some((at, *self.by_name.get(self.tokens[at].text)?)))
+    }
+
+    /// The declarations that one may depend on.
+    pub fn mentions(&self, index: usize) -> impl Iterator<Item = usize> {
         let in_function = self.list[index].keyword == "fn";
-        places
-            .filter(move |&at| in_function || !is_typed(at))
-            .filter_map(|at| self.by_name.get(self.tokens[at].text).copied())
+        let is_meant = move |&(at, named): &(usize, usize)| match text(self.tokens, at + 1) {
+            next if self.list[named].keyword == "fn" => next == "(",
+            next => in_function || next != ":",
+        };
+        self.named_in(self.list[index].tokens.clone()).filter(is_meant).map(|(_, named)| named)
     }
 
     /// These declarations and those that they depend on, each after its own.

@@ -4,10 +4,11 @@ mod conditions;
 mod constant;
 mod declarations;
 mod imports;
-mod long_functions;
 mod nested_alignment;
+pub(crate) mod outline;
 pub(crate) mod overrides;
 pub(crate) mod plain_overrides;
+mod sections;
 mod spelling;
 mod splitting;
 
@@ -20,6 +21,17 @@ use crate::{
     },
 };
 use naga::front::wgsl::{Frontend, Options};
+use sections::Parser;
+use std::convert::identity;
+
+const PLAIN: Parser = Parser {
+    parse: |text| {
+        Frontend::new_with_options(Options { capabilities: features::accepted(), ..Options::new() }).parse(text)
+    },
+    prefix: None,
+    piece: 500,
+    long: 4000,
+};
 
 /// The source as plain WGSL, with its conditions, imports and defines carried out.
 pub(crate) fn expand(code: &str, source: &Source, files: &mut Files) -> Result<Text> {
@@ -39,18 +51,18 @@ pub(crate) fn read(text: &Text) -> Result<Ir> {
     let edits = constant::fold(&tokens).map_err(|error| text.explain(error))?;
     let folded = (!edits.is_empty()).then(|| text.edited(edits));
     let text = folded.as_ref().unwrap_or(text);
-    let split = splitting::replace(text, |text| frontend().parse(text).err())?;
-    let text = split.as_ref().unwrap_or(text);
-    let (mut module, mut in_pieces) = parse(text)?;
+    let split = splitting::replace(text)?;
+    let (text, parser) = split.as_ref().map_or((text, PLAIN), |split| (split, splitting::PARSER));
+    let mut module = parse_with(parser, text)?;
     let edits = nested_alignment::edits(&text.string, &module);
     let aligned = (!edits.is_empty()).then(|| text.edited(edits));
     let text = aligned.as_ref().unwrap_or(text);
     if aligned.is_some() {
-        (module, in_pieces) = parse(text)?;
+        module = parse_with(parser, text)?;
     }
     limits::check_structure(&module)?;
     features::refuse_absent(&module)?;
-    finish(module, Some(text.string.clone()), Some(in_pieces.as_ref().unwrap_or(text)))
+    finish(module, split.is_none().then(|| text.string.clone()), Some(text))
 }
 
 /// Mends and validates what naga makes of `wgsl`. Its spans point into `text`.
@@ -75,20 +87,15 @@ fn finish(mut module: naga::Module, wgsl: Option<String>, text: Option<&Text>) -
     Ok(Ir { wgsl: wgsl.filter(|_| !is_changed), ..Ir::validate(module, text)? })
 }
 
-/// What naga makes of plain WGSL, and the text that its spans point into if that is another.
-pub(crate) fn parse(text: &Text) -> Result<(naga::Module, Option<Text>)> {
-    let parse = |text: &str| frontend().parse(text);
-    if long_functions::may_exist(&text.string) {
-        let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
-        if let Some((module, in_pieces)) = long_functions::parse(text, &tokens, &|text| parse(text).ok()) {
-            return Ok((module, Some(in_pieces)));
-        }
-    }
-    Ok((parse(&text.string).map_err(|error| message::of_parsing(&error, text))?, None))
+/// What naga makes of plain WGSL.
+pub(crate) fn parse(text: &Text) -> Result<naga::Module> {
+    parse_with(PLAIN, text)
 }
 
-fn frontend() -> Frontend {
-    Frontend::new_with_options(Options { capabilities: features::accepted(), ..Options::new() })
+fn parse_with(parser: Parser, text: &Text) -> Result<naga::Module> {
+    let whole =
+        || (parser.parse)(&mut text.string.clone()).map_err(|error| message::of_parsing(&error, text, identity));
+    sections::parse(text, parser).unwrap_or_else(whole)
 }
 
 /// The tokens of a text that is within the limits.

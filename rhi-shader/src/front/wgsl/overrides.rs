@@ -63,7 +63,7 @@ pub(crate) fn specialise<'a>(
     let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
     let declarations = Declarations::of(&tokens);
     let directives = declarations.list.iter().enumerate();
-    let directives = directives.filter(|(_, it)| matches!(it.keyword, "enable" | "requires" | "diagnostic"));
+    let directives = directives.filter(|(_, it)| it.is_directive());
     let (mut edits, kept) = match entry_point {
         Some(name) => {
             let roots = directives.map(|(index, _)| index).chain(declarations.by_name.get(name).copied());

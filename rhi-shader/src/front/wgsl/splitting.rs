@@ -1,7 +1,11 @@
 //! `modf` and `frexp` split a number into a struct, which naga cannot make as a constant, and gets wrong for `f16`. A
 //! shader that meets either gets structs and functions of ours in their place.
 
-use super::declarations::{Declarations, after_brackets, bytes, text};
+use super::{
+    PLAIN,
+    declarations::{Declarations, after_brackets, bytes, text},
+    sections::Parser,
+};
 use crate::{
     Result,
     source::{
@@ -14,8 +18,12 @@ use std::ops::Range;
 
 const FUNCTION: &str = "rhi_split_";
 const STRUCT: &str = "RhiSplit_";
-/// The text may be parsed once for each.
+/// A section may be parsed once for each.
 const MOST_CALLS: usize = 256;
+
+/// For the text that [`replace`] gives.
+pub(super) const PARSER: Parser =
+    Parser { parse: choose_forms, prefix: Some(FUNCTION), long: 2 * PLAIN.piece, ..PLAIN };
 
 /// The type of an argument: its number of components, and the suffix of its literals.
 #[derive(Clone, Copy)]
@@ -69,7 +77,7 @@ fn second_part(built_in: &str) -> &'static str {
 }
 
 /// For a text whose constants are folded. It gives none if the built-ins can stay.
-pub(super) fn replace(whole: &Text, parse: impl Fn(&str) -> Option<ParseError>) -> Result<Option<Text>> {
+pub(super) fn replace(whole: &Text) -> Result<Option<Text>> {
     let has = |word: &str| whole.string.contains(word);
     if !((has("modf") || has("frexp")) && (has(STRUCT) || has("f16") || has("override"))) {
         return Ok(None);
@@ -110,24 +118,24 @@ pub(super) fn replace(whole: &Text, parse: impl Fn(&str) -> Option<ParseError>) 
         "a shader with `f16`, or with a variable that starts as a result of `modf` or `frexp`, may call those {MOST_CALLS} times"
     );
     let mut changed = whole.edited(edits);
-    let unsettled = calls_in(&changed.string);
     let ours =
         built_ins.iter().flat_map(|name| Form::all(has_halves).map(|form| form.declarations(name, &declarations)));
     changed.append(Text::of("built-ins".into(), ours.collect::<String>().into(), true));
-    choose_forms(&mut changed.string, unsettled, parse);
     Ok(Some(changed))
 }
 
 /// The brackets of each call to a function of ours, whose name ends at the first of these offsets.
 fn calls_in(text: &str) -> Vec<Range<usize>> {
     let tokens: Vec<_> = scan::tokens(text, Dialect::Wgsl).collect();
-    let names = (0..tokens.len()).filter(|&at| tokens[at].text.starts_with(FUNCTION));
+    let is_call = |&at: &usize| tokens[at].text.starts_with(FUNCTION) && !matches!(tokens[at - 1].text, "fn" | "alias");
+    let names = (1..tokens.len()).filter(is_call);
     names.map(|at| tokens[at].end()..tokens[after_brackets(&tokens, at + 1) - 1].end()).collect()
 }
 
 /// Only naga knows an argument's type, which it names when it refuses a wrong guess. The other calls then try that one too.
-fn choose_forms(text: &mut String, mut unsettled: Vec<Range<usize>>, parse: impl Fn(&str) -> Option<ParseError>) {
-    while let Some(error) = parse(text)
+fn choose_forms(text: &mut String) -> Result<naga::Module, ParseError> {
+    let (mut unsettled, mut parsed) = (calls_in(text), (PLAIN.parse)(text));
+    while let Err(error) = &parsed
         && let Some(form) = Form::all(true).find(|it| error.message().ends_with(&format!("found `{}`", it.in_full())))
         && let Some(blamed) = error.labels().filter_map(|(span, _)| around(&unsettled, span.to_range()?)).last()
     {
@@ -136,7 +144,9 @@ fn choose_forms(text: &mut String, mut unsettled: Vec<Range<usize>>, parse: impl
         // The zero that ends a call on an override has the same form.
         let zero = unsettled.iter().rposition(|inner| inner.len() == "()".len() && call.contains(&inner.start));
         zero.map(|zero| unsettled.remove(zero));
+        parsed = (PLAIN.parse)(text);
     }
+    parsed
 }
 
 /// The innermost call that holds these bytes.

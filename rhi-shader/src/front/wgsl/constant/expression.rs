@@ -30,7 +30,7 @@ pub(super) enum Meaning {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Trouble {
     None,
-    /// It holds the zero value of an array or struct, whose parts naga mishandles.
+    /// It holds the zero value of an array or struct, whose parts naga mishandles, or a table, all of which naga would copy.
     Inside,
     Always,
 }
@@ -157,7 +157,8 @@ impl<'a> Folder<'a> {
                 let name = self.next();
                 self.operation(first, &[node], Trouble::None, |values| values[0].member(name))?
             } else if self.take("[") {
-                let operands = [node, self.expression()?];
+                let index = self.expression()?;
+                let operands = [if index.value().is_some() { node } else { self.share_table(node) }, index];
                 self.take("]");
                 self.operation(first, &operands, Trouble::None, |values| values[0].element(values[1].index()?))?
             } else {

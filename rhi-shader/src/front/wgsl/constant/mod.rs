@@ -18,8 +18,9 @@ use crate::{
 };
 use candidates::Candidates;
 use expression::{Meaning, Node, Trouble};
-use naga::{FastHashMap, FastHashSet};
-use value::{StructType, Type, Value};
+use naga::{FastHashMap, FastHashSet, FastIndexMap};
+use std::rc::Rc;
+use value::{Composite, StructType, Type, Value};
 
 /// naga's time grows with the square of their number, so above this each use of a small one is replaced by its value.
 const MANY_CONSTANTS: usize = 500;
@@ -34,9 +35,7 @@ pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     }
     let declarations = Declarations::of(tokens);
     // A name that is declared twice must stay, for naga to report.
-    let named = declarations.list.iter().filter(|declaration| declaration.name_at.is_some());
-    let (inlines, candidates) =
-        (has_many && named.count() == declarations.by_name.len(), candidates.each(&declarations));
+    let (inlines, candidates) = (has_many && declarations.are_distinct(), candidates.each(&declarations));
     let mut folder = Folder { tokens, inlines, ..Folder::default() };
     folder.names.extend(declarations.by_name.keys().map(|&name| (name, vec![Node::unknown()])));
     let (functions, others): (Vec<_>, Vec<_>) =
@@ -44,11 +43,13 @@ pub(super) fn fold(tokens: &[Token]) -> Result<Vec<Edit>> {
     let others = declarations.in_order(others).into_iter().filter(|&index| declarations.list[index].keyword != "fn");
     for index in others.chain(functions.into_iter().filter(|&index| inlines || candidates[index])) {
         let declaration = &declarations.list[index];
-        if !matches!(declaration.keyword, "enable" | "requires" | "diagnostic") {
+        if !declaration.is_directive() {
             (folder.tokens, folder.at) = (&tokens[..declaration.tokens.end], declaration.tokens.start);
             folder.statements()?;
         }
     }
+    let end = tokens.last().map_or(0, Token::end);
+    folder.edits.extend(folder.tables.into_values().map(|(_, declaration)| (end..end, declaration)));
     Ok(folder.edits)
 }
 
@@ -63,6 +64,8 @@ struct Folder<'a> {
     inlines: bool,
     /// Whether it is in the initialiser of a constant, or of a variable outside functions.
     must_be_constant: bool,
+    /// By address: each abstract array that is indexed at run time, and the constant that stands for it.
+    tables: FastIndexMap<*const Composite, (Value, String)>,
     edits: Vec<Edit>,
 }
 
@@ -215,14 +218,31 @@ impl<'a> Folder<'a> {
             }
             _ => {
                 self.settle(&init);
-                let has_zeros =
-                    matches!(&meaning, Meaning::Value(Value::Composite(_)) if init.trouble == Trouble::Inside);
-                if has_zeros { Trouble::Inside } else { Trouble::None }
+                let is_awkward = |value: &Value| init.trouble == Trouble::Inside || value.count() > SMALL_CONSTANT;
+                match &meaning {
+                    Meaning::Value(value @ Value::Composite(_)) if is_awkward(value) => Trouble::Inside,
+                    _ => Trouble::None,
+                }
             }
         };
         self.must_be_constant = false;
         self.declare(name, Node { trouble, ..Node::of(meaning) });
         Ok(())
+    }
+
+    /// naga copies an abstract array wherever it is indexed at run time, so a large one gets a constant with a type.
+    fn share_table(&mut self, node: Node) -> Node {
+        let Meaning::Value(value @ Value::Composite(table)) = &node.meaning else { return node };
+        let known = self.tables.get_index_of(&Rc::as_ptr(table));
+        let name = format!("rhi_table_{}", known.unwrap_or(self.tables.len()));
+        if known.is_none() {
+            let is_new = value.count() > SMALL_CONSTANT && !self.names.contains_key(&*name);
+            let Some(concrete) = is_new.then(|| value.made_concrete()).flatten() else { return node };
+            let declaration = format!("\nconst {name} = {};", concrete.spelled(true));
+            self.tables.insert(Rc::as_ptr(table), (value.clone(), declaration));
+        }
+        self.edits.push((node.bytes, name));
+        Node::unknown()
     }
 
     /// Deals with an expression that is part of no larger constant one.
@@ -310,6 +330,17 @@ mod tests {
             @compute @workgroup_size(4u) fn main() { switch 6u { case 7u, default { a[1u] = 1; } } }"
         );
         assert!(Module::new(&Source::wgsl(format!("const c0 = 0; const c0 = 1; {chain}"))).is_err());
+    }
+
+    #[test]
+    fn a_table_is_not_copied_for_each_use() {
+        let table = |suffix| Vec::from_iter((0..17).map(|number| format!("{number}{suffix}"))).join(", ");
+        let text = |body| format!("const t = array({}); fn f(i: u32) -> u32 {{ return {body}; }}", table(""));
+        let shared = text("u32(rhi_table_0[i] + rhi_table_0[i + 1]) + 16");
+        assert_eq!(
+            folded(&text("u32(t[i] + t[i + 1]) + t[16]")),
+            format!("{shared}\nconst rhi_table_0 = array({});", table("i"))
+        );
     }
 
     #[test]

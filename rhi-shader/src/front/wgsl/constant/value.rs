@@ -285,6 +285,12 @@ impl Value {
         }
     }
 
+    /// What an abstract array becomes when it is indexed at run time.
+    pub fn made_concrete(&self) -> Option<Self> {
+        let kind = self.kind().filter(|&kind| kind != kind.concrete())?;
+        self.converted(&self.ty(Some(kind.concrete()))?)
+    }
+
     /// Its type, with `kind` for that of the numbers outside structs.
     fn ty(&self, kind: Option<Kind>) -> Option<Type> {
         Some(match self {

@@ -1,8 +1,11 @@
 //! Joining the IR of a function's pieces.
 
-use super::{cut::Piece, named};
+use super::{cut::Ends, type_names::TypeNames};
 use crate::ir::{Expr, walk};
-use naga::{Arena, Block, Expression, FastHashMap, Function, Literal, Module, Statement};
+use naga::{
+    Arena, Block, Expression, FastHashMap, Function, Literal, Module, Statement, common::wgsl::TypeContext,
+    front::Typifier, proc::ResolveContext,
+};
 use std::mem;
 
 /// The conditions of the `if`s between which a piece's own statements lie. No valid shader has either.
@@ -19,7 +22,7 @@ struct Trimmer<'a> {
 }
 
 /// Gives the marks, with the selector of each `switch` that was open among them.
-pub(super) fn trim_end(piece: &mut Function) -> Option<Vec<Expr>> {
+fn trim_end(piece: &mut Function) -> Option<Vec<Expr>> {
     let mut trimmer = Trimmer { expressions: &piece.expressions, marks: Vec::new(), path: Vec::new() };
     trimmer.after(&mut piece.body).then_some(trimmer.marks)
 }
@@ -39,7 +42,8 @@ fn mark(statement: &Statement) -> Option<Expr> {
 
 impl Trimmer<'_> {
     fn is(&self, statement: &Statement, sign: u32) -> bool {
-        mark(statement).is_some_and(|mark| self.expressions[mark] == Expression::Literal(Literal::U32(sign)))
+        // It is not empty if naga has put the function's `return` in it.
+        matches!(statement, Statement::If { condition, .. } if self.expressions[*condition] == Expression::Literal(Literal::U32(sign)))
     }
 
     fn after(&mut self, block: &mut Block) -> bool {
@@ -63,6 +67,9 @@ impl Trimmer<'_> {
             let branch = walk::blocks_mut(&mut block[at]).into_iter().position(|inner| self.before(inner));
             if is_start || branch.is_some() {
                 self.path.extend(branch);
+                if let (Statement::Loop { body, .. }, Some(1)) = (&mut block[at], branch) {
+                    self.marks.splice(..0, mem::take(body).iter().filter_map(mark));
+                }
                 self.marks.splice(..0, block[..at].iter().filter_map(mark));
                 block.cull(..at + usize::from(is_start));
                 return true;
@@ -72,28 +79,48 @@ impl Trimmer<'_> {
     }
 }
 
-/// Leaves the functions of the later pieces empty.
-pub(super) fn join(module: &mut Module, pieces: &[Piece]) -> Option<()> {
-    let name = &pieces[0].function;
-    *named(module, &format!("rhi_pieces_of_{name}"))? = Function::default();
-    let Function { name: own, arguments, result, diagnostic_filter_leaf, .. } = named(module, name)?.clone();
-    let mut whole = Function { name: own, arguments, result, diagnostic_filter_leaf, ..Function::default() };
-    let mut values = FastHashMap::<usize, Expr>::default();
-    for (index, Piece { function, takes, gives }) in pieces.iter().enumerate() {
-        let empty = Function { name: Some(function.clone()), ..Function::default() };
-        let mut piece = mem::replace(named(module, function)?, empty);
-        let given = if index + 1 < pieces.len() { trim_end(&mut piece)? } else { Vec::new() };
-        let (taken, path) = if index > 0 { trim_start(&mut piece)? } else { Default::default() };
-        (taken.len() == takes.len()).then_some(())?;
-        let stand_ins = taken.into_iter().zip(takes).map(|(stand_in, local)| Some((stand_in, *values.get(local)?)));
-        let moved = move_values(&mut whole, &mut piece, &stand_ins.collect::<Option<_>>()?);
-        values.extend(gives.iter().zip(given).map(|(&local, value)| (local, moved[value.index()])));
+/// A function, as far as its pieces have come.
+#[derive(Default)]
+pub(super) struct Joiner {
+    whole: Function,
+    /// Those of the locals that have been given.
+    values: FastHashMap<usize, Expr>,
+}
+
+impl Joiner {
+    /// Gives the type of each local that the piece gives, as WGSL.
+    pub fn add(&mut self, module: &Module, mut piece: Function, ends: &Ends) -> Option<Vec<String>> {
+        let given = if ends.is_last { Vec::new() } else { trim_end(&mut piece)? };
+        let (taken, path) = if ends.is_first { Default::default() } else { trim_start(&mut piece)? };
+        (taken.len() == ends.takes.len() && given.len() == ends.gives.len()).then_some(())?;
+        let (context, mut types) =
+            (ResolveContext::with_locals(module, &piece.local_variables, &piece.arguments), Typifier::new());
+        let spell = |(&value, &(_, is_variable)): (&Expr, &(usize, bool))| match piece.expressions[value] {
+            Expression::LocalVariable(variable) if is_variable => {
+                Some(TypeNames(module).type_to_string(piece.local_variables[variable].ty))
+            }
+            _ => {
+                types.grow(value, &piece.expressions, &context).ok()?;
+                Some(TypeNames(module).of_value(&types[value]))
+            }
+        };
+        let types = given.iter().zip(&ends.gives).map(spell).collect::<Option<_>>()?;
+
+        if ends.is_first {
+            let Function { name, arguments, result, diagnostic_filter_leaf, .. } = piece.clone();
+            self.whole = Function { name, arguments, result, diagnostic_filter_leaf, ..Function::default() };
+        }
+        let stand_ins = taken.into_iter().zip(&ends.takes).map(|(it, local)| Some((it, *self.values.get(local)?)));
+        let moved = move_values(&mut self.whole, &mut piece, &stand_ins.collect::<Option<_>>()?);
+        self.values.extend(ends.gives.iter().zip(given).map(|(&(local, _), value)| (local, moved[value.index()])));
         renumber(&mut piece.body, &moved);
-        graft(&mut whole.body, piece.body, &path)?;
+        graft(&mut self.whole.body, piece.body, &path).map(|()| types)
     }
-    naga::proc::ensure_block_returns(&mut whole.body);
-    *named(module, name)? = whole;
-    Some(())
+
+    pub fn finish(mut self) -> Function {
+        naga::proc::ensure_block_returns(&mut self.whole.body);
+        self.whole
+    }
 }
 
 /// Appends a piece's block, whose first statement goes on with the last one so far unless `path` is empty.
@@ -154,6 +181,7 @@ fn renumber(block: &mut Block, moved: &[Expr]) {
                 bounds.into_iter().for_each(|(first, last)| *range = naga::Range::new_from_bounds(first, last));
             }
             Statement::Loop { break_if: Some(value), .. }
+            | Statement::RayQuery { fun: naga::RayQueryFunction::Proceed { result: value }, .. }
             | Statement::Call { result: Some(value), .. }
             | Statement::Atomic { result: Some(value), .. }
             | Statement::SubgroupBallot { result: value, .. }
