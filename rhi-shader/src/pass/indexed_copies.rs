@@ -6,7 +6,7 @@ use crate::{
     ir::{self, Builder, Expr, Global, Rewrite, walk},
 };
 use naga::{
-    Block, Constant, Expression, FastHashMap, Function, Handle, LocalVariable, Module, Scalar, Span, Statement,
+    AddressSpace, Block, Constant, Expression, FastHashMap, Function, Handle, LocalVariable, Module, Scalar, Statement,
     TypeInner,
 };
 
@@ -17,27 +17,41 @@ pub(crate) fn remove(module: &mut Module) -> Result<()> {
     ir::rewrite(module, &mut Direct::default())
 }
 
-/// Makes a constant of each variable outside functions that is only read, and whose first value is `chosen`.
-pub(crate) fn remove_unwritten(module: &mut Module, chosen: impl Fn(Expr) -> bool) -> Result<()> {
-    let mut is_written = vec![false; module.global_variables.len()];
+/// The same for each private variable that is given a `chosen` constant as the one entry point starts, and nothing else.
+pub(crate) fn remove_private(module: &mut Module, chosen: impl Fn(&Constant) -> bool) -> Result<()> {
+    let mut writes = vec![0; module.global_variables.len()];
     for function in ir::functions(module) {
         let mut note = |mut pointer: Expr| loop {
             match function.expressions[pointer] {
                 Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointer = base,
-                Expression::GlobalVariable(variable) => break is_written[variable.index()] = true,
+                Expression::GlobalVariable(variable) => break writes[variable.index()] += 1,
                 _ => break,
             }
         };
         walk::statements(&function.body, &mut |statement| walk::inputs(statement, &mut note));
     }
-    let mut pass = Direct::default();
-    for (handle, variable) in module.global_variables.iter_mut().filter(|(it, _)| !is_written[it.index()]) {
-        if let Some(init) = variable.init.take_if(|init| chosen(*init)) {
-            let constant = Constant { name: variable.name.clone(), ty: variable.ty, init };
-            pass.globals.insert(handle, module.constants.append(constant, Span::UNDEFINED));
+    let (mut pass, mut function) = (Direct::default(), &module.entry_points[0].function);
+    let mut statements = function.body.iter();
+    loop {
+        match statements.next() {
+            Some(Statement::Emit(_)) => {}
+            Some(&Statement::Store { pointer, value }) => {
+                if let Expression::GlobalVariable(variable) = function.expressions[pointer]
+                    && let Expression::Constant(constant) = function.expressions[value]
+                    && module.global_variables[variable].space == AddressSpace::Private
+                    && writes[variable.index()] == 1
+                    && chosen(&module.constants[constant])
+                {
+                    pass.globals.insert(variable, constant);
+                }
+            }
+            Some(&Statement::Call { function: callee, .. }) => {
+                function = &module.functions[callee];
+                statements = function.body.iter();
+            }
+            _ => return ir::rewrite(module, &mut pass),
         }
     }
-    ir::rewrite(module, &mut pass)
 }
 
 /// The variables that are given a constant, and then read once in the same block.

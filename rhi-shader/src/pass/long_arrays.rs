@@ -32,18 +32,8 @@ pub(crate) fn split(module: &mut Module) -> Result<()> {
             tables.rows.insert(handle, (in_rows(module, *ty, components), components.len() as u32));
         }
     }
-    super::indexed_copies::remove_unwritten(module, |value| tables.has_long(value))?;
+    super::indexed_copies::remove_private(module, |constant| tables.has_long(constant.init))?;
     ir::rewrite(module, &mut tables)?;
-    let variables = module.global_variables.iter_mut();
-    let starts =
-        Vec::from_iter(variables.filter_map(|(at, it)| Some((at, it.init.take_if(|init| tables.has_long(*init))?))));
-    ir::rewrite_entry_point(module, |b, source| {
-        for &(variable, value) in &starts {
-            let pointer = b.global(variable);
-            tables.fill(b, pointer, value)?;
-        }
-        Ok(b.keep_arguments(source))
-    })?;
     // naga keeps any constant that has a name.
     module.constants.iter_mut().filter(|(_, it)| tables.has_long(it.init)).for_each(|(_, it)| it.name = None);
     ir::compact(module);

@@ -71,7 +71,7 @@ impl<'a> Context<'a> {
     /// next would need again.
     pub fn is_full(&mut self, own: usize) -> bool {
         let at_first = *self.at_first.get_or_insert(self.tokens);
-        own >= at_first / 4 || self.tokens >= 2 * at_first
+        own >= at_first / 2 || self.tokens >= 2 * at_first
     }
 
     /// The declarations in the order of the source. Functions have empty bodies, unless they are `own`.
