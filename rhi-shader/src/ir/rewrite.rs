@@ -49,7 +49,7 @@ impl Builder<'_> {
 }
 
 /// Rebuilds every function in place.
-pub(crate) fn rewrite(module: &mut Module, pass: &mut impl Rewrite) -> Result<()> {
+pub(crate) fn rewrite(module: &mut Module, pass: &mut dyn Rewrite) -> Result<()> {
     for handle in module.functions.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
         if pass.concerns(module, &module.functions[handle]) {
             let source = std::mem::take(&mut module.functions[handle]);
