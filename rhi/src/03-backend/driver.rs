@@ -207,21 +207,23 @@ impl Driver {
     }
 
     /// Appends the native forms of live objects, each given by its slot, to a list's table.
-    pub fn resolve<T>(&self, registry: &Registry, mut rest: &[(u32, T)], table: &mut Vec<ObjectRef>) -> Result<()> {
-        table.reserve(rest.len());
-        loop {
-            let (natives, before) = (self.natives.lock(), table.len());
-            table.extend(rest.iter().map_while(|(slot, _)| natives.reference(*slot)));
-            drop(natives);
-            rest = &rest[table.len() - before..];
-            let Some(unbuilt) = rest.first().and_then(|(slot, _)| registry.get(*slot)) else { return Ok(()) };
-            if unbuilt.is_lowered_on(&self.adapter) {
-                table.push(ObjectRef::default());
-                rest = &rest[1..];
-            } else {
-                self.realize(&*unbuilt)?;
+    pub fn resolve<T>(&self, registry: &Registry, objects: &[(u32, T)], table: &mut Vec<ObjectRef>) -> Result<()> {
+        let (natives, first, mut are_built) = (self.natives.lock(), table.len(), true);
+        table.extend(objects.iter().map(|(slot, _)| {
+            natives.reference(*slot).unwrap_or_else(|| {
+                are_built = false;
+                ObjectRef::default()
+            })
+        }));
+        drop(natives);
+        for ((slot, _), reference) in objects.iter().zip(&mut table[first..]).take_while(|_| !are_built) {
+            if reference.kind == ObjectKind::None
+                && let Some(object) = registry.get(*slot).filter(|object| !object.is_lowered_on(&self.adapter))
+            {
+                *reference = ObjectRef { handle: self.realize(&*object)?, kind: object.slot().kind.native };
             }
         }
+        Ok(())
     }
 
     /// Destroys the native object of a slot. Nothing in flight or built from it may be left.

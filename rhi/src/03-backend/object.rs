@@ -4,7 +4,6 @@ use super::{Adapter, Blank, Driver, Injector};
 use crate::{Result, wire::Mentioned};
 use parking_lot::Mutex;
 use rhi_abi::{Handle, ObjectKind};
-use smallvec::SmallVec;
 use std::{
     any::Any,
     fmt,
@@ -118,7 +117,7 @@ impl Registry {
     }
 
     pub fn get(&self, index: u32) -> Option<Arc<dyn Object>> {
-        self.slots.lock().objects[index as usize].as_ref()?.upgrade()
+        self.slots.lock().objects.get(index as usize)?.as_ref()?.upgrade()
     }
 
     pub fn live(&self) -> Vec<Arc<dyn Object>> {
@@ -167,16 +166,19 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let (mut slots, mut removed) = (self.registry.slots.lock(), SmallVec::<[_; 2]>::new());
-        for driver in slots.drivers.iter().filter_map(Weak::upgrade) {
+        let mut slots = self.registry.slots.lock();
+        let mut removed = slots.drivers.iter().filter_map(Weak::upgrade).map(|driver| {
             let native = driver.natives.lock().remove(self.index);
-            removed.push((driver, native));
-        }
+            (driver, native)
+        });
+        // There is mostly one.
+        let (mut first, mut others) = (removed.next(), Vec::new());
+        others.extend(removed);
         slots.objects[self.index as usize] = None;
         slots.free.push(self.index);
         // Destroying may be slow, and may drop other objects.
         drop(slots);
-        removed.iter_mut().for_each(|(driver, native)| driver.dispose(native));
+        first.iter_mut().chain(&mut others).for_each(|(driver, native)| driver.dispose(native));
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the making of an object needs of its device.
 
-use super::{BindGroupLayoutObject, BufferObject, PipelineLayoutObject, Residents, TableObject};
+use super::{BindGroupLayoutObject, BufferObject, PipelineLayoutObject, RecentGroups, Residents, TableObject};
 use crate::{
     Result,
     backend::{DeviceDesc, Driver, Object, Registry, Slot},
@@ -28,6 +28,7 @@ pub(crate) struct Store {
     pub(super) residents_layout: OnceLock<Arc<BindGroupLayoutObject>>,
     /// It rises whenever a bottom-level acceleration structure changes.
     pub structure_changes: Arc<AtomicU64>,
+    pub recent_groups: RecentGroups,
     pub(super) bind_group_layouts: Interned<Vec<LayoutEntry>, BindGroupLayoutObject>,
     /// By the slots of the group layouts, the size of the immediates, and the stages.
     pub(super) pipeline_layouts: Interned<(Vec<u32>, u32, Stages), PipelineLayoutObject>,
@@ -49,6 +50,7 @@ impl Store {
             residents: Mutex::default(),
             residents_layout: OnceLock::new(),
             structure_changes: Arc::default(),
+            recent_groups: RecentGroups::default(),
             bind_group_layouts: Interned::default(),
             pipeline_layouts: Interned::default(),
         }

@@ -100,15 +100,24 @@ impl Recording {
         }
     }
 
+    /// It calls nothing unless it has to grow, and so saves no registers.
     #[inline]
     fn retain_new(&mut self, slot: u32, object: Arc<dyn Object>) -> ObjectId {
-        if self.marks.len() <= slot as usize {
-            self.marks.resize(slot as usize + 1, Mark::default());
+        match self.marks.get_mut(slot as usize) {
+            Some(mark) if self.objects.len() < self.objects.capacity() => {
+                self.objects.push((slot, Some(object)));
+                mark.id = ObjectId(self.objects.len() as u32);
+                mark.id
+            }
+            _ => self.grow_and_retain(slot, object),
         }
-        self.objects.push((slot, Some(object)));
-        let id = ObjectId(self.objects.len() as u32);
-        self.marks[slot as usize].id = id;
-        id
+    }
+
+    #[cold]
+    fn grow_and_retain(&mut self, slot: u32, object: Arc<dyn Object>) -> ObjectId {
+        self.marks.resize(self.marks.len().max(slot as usize + 1), Mark::default());
+        self.objects.reserve(1);
+        self.retain_new(slot, object)
     }
 
     /// Gives the next ids to a bundle's objects, whether or not they have one already. It gives the bundle's place, and

@@ -341,13 +341,13 @@ impl Recording {
     /// The id of a retained group that needs nothing more in this scope.
     #[inline(always)]
     pub(super) fn group_in_use(&mut self, BindGroup(_, group): &BindGroup) -> Option<ObjectId> {
-        self.mark_of(group).filter(|mark| !group.is_tracked || mark.tracking == self.tracker.scope).map(|mark| mark.id)
+        self.mark_of(group).filter(|mark| group.tracked == 0 || mark.tracking == self.tracker.scope).map(|mark| mark.id)
     }
 
     /// Retains a group of this device, if that is all that it needs.
     #[inline(always)]
     pub(super) fn retain_untracked(&mut self, BindGroup(object, group): &BindGroup) -> Option<ObjectId> {
-        (!group.is_tracked).then(|| self.retain_at(group.slot, object))
+        (group.tracked == 0).then(|| self.retain_at(group.slot, object))
     }
 
     /// Adds the uses of a retained group, once in each scope.

@@ -4,7 +4,7 @@ use super::RenderPass;
 use crate::{
     Result,
     base::MAX_VERTEX_BUFFERS,
-    object::{BufferSlice, RenderPipelineObject},
+    object::{Buffer, BufferSlice, RenderPipelineObject},
     wire::Bytes,
 };
 use bytemuck::NoUninit;
@@ -12,7 +12,7 @@ use rhi_abi::{
     BufferUsage, IndexFormat,
     command::{ObjectId, SetIndexBuffer, SetVertexBuffer},
 };
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 /// OpenGL counts vertices, indices and instances in signed integers.
 const MAX_ELEMENTS: u32 = i32::MAX as u32;
@@ -49,6 +49,21 @@ impl RenderPass<'_> {
     #[inline]
     pub fn set_vertex_buffer<'a>(&mut self, slot: u32, slice: impl Into<BufferSlice<'a>>) {
         let slice = slice.into();
+        // A slot that has a buffer is within the limit.
+        if let Some(&Some(before)) = self.vertices.sizes.get(slot as usize)
+            && let Some(buffer) = self.retain_plain(slice, BufferUsage::VERTEX, 4)
+            && let (offset, size) = (slice.start, slice.end - slice.start)
+            && self.list.recording.stream.try_push(SetVertexBuffer { slot, buffer, offset, size }, &[])
+        {
+            self.vertices.stale |= size != before;
+            self.vertices.sizes[slot as usize] = Some(size);
+        } else {
+            self.set_any_vertex_buffer(slot, slice);
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_vertex_buffer(&mut self, slot: u32, slice: BufferSlice) {
         note!(self.list, set_vertex_buffer { slot, slice });
         let result = self
             .read_slice(slice, BufferUsage::VERTEX, 4)
@@ -60,6 +75,14 @@ impl RenderPass<'_> {
     #[inline]
     pub fn set_index_buffer<'a>(&mut self, slice: impl Into<BufferSlice<'a>>, format: IndexFormat) {
         let slice = slice.into();
+        match self.retain_plain(slice, BufferUsage::INDEX, format.bytes()) {
+            Some(buffer) => self.bind_indices(format, buffer, slice.start..slice.end),
+            None => self.set_any_index_buffer(slice, format),
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_index_buffer(&mut self, slice: BufferSlice, format: IndexFormat) {
         note!(self.list, set_index_buffer { slice, format });
         let result = self.read_slice(slice, BufferUsage::INDEX, format.bytes());
         let result = result.map(|(buffer, bytes)| self.bind_indices(format, buffer, bytes));
@@ -84,7 +107,20 @@ impl RenderPass<'_> {
         self.list.check("set_index_data", result);
     }
 
+    /// The common case of [`Self::read_slice`], with the same checks but no calls: some bytes that no pass can write.
     #[inline(always)]
+    fn retain_plain(&mut self, slice: BufferSlice, usage: BufferUsage, alignment: u32) -> Option<ObjectId> {
+        let (recording, BufferSlice { buffer: Buffer(buffer), start, end }) = (&mut *self.list.recording, slice);
+        let is_plain = recording.journal.is_none()
+            && Arc::ptr_eq(&buffer.slot.registry, &recording.registry)
+            && buffer.usage.contains(usage)
+            && !buffer.is_writable_in_passes()
+            && start < end
+            && end <= buffer.size
+            && start & u64::from(alignment - 1) == 0;
+        is_plain.then(|| recording.retain(buffer))
+    }
+
     fn read_slice(&mut self, slice: BufferSlice, usage: BufferUsage, alignment: u32) -> Result<(ObjectId, Range<u64>)> {
         let (bytes, buffer) = (slice.resolve(&self.list.recording.registry)?, &slice.buffer.0);
         buffer.check_usage(usage)?;
@@ -98,7 +134,6 @@ impl RenderPass<'_> {
         Ok((self.list.recording.retain(&self.list.owner.pool().store.transient), start..start + bytes.len() as u64))
     }
 
-    #[inline(always)]
     fn bind_vertices(&mut self, slot: u32, buffer: ObjectId, bytes: Range<u64>) -> Result<()> {
         ensure_limit!(self.list.limits(), max_vertex_buffers, u64::from(slot) + 1, "the number of vertex buffers");
         let size = bytes.end - bytes.start;

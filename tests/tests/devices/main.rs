@@ -28,6 +28,7 @@ mod presenting;
 mod profiler;
 mod queue;
 mod random;
+mod recent_groups;
 mod recovery;
 mod release;
 mod setup;

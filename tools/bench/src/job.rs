@@ -90,8 +90,9 @@ impl Job {
             Task::Varied(desc, variation) => self.varied(Scene::new(desc), variation),
             Task::Threads(desc, threads) => self.threads(Scene::new(desc), threads),
             Task::Chore(subject, chore) => {
+                let materials = if matches!(chore, Chore::BindGroup) { chore.repeats() } else { 1 };
                 let (mut renderer, _) =
-                    drawn(subject, SceneDesc { materials: 1, ..SceneDesc::new(Workload::Textures, 1) })?;
+                    drawn(subject, SceneDesc { materials, ..SceneDesc::new(Workload::Textures, 1) })?;
                 let data = vec![1; Chore::UPLOAD_BYTES];
                 repeated(self.clock(), 3, chore.repeats(), move || renderer.chore(chore, &data))
             }

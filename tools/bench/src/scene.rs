@@ -37,8 +37,10 @@ pub enum Workload {
     Bundle,
     /// Dispatches, each of which reads the one before.
     Dispatch,
-    /// A bind group that is made for each draw, and dropped.
+    /// A bind group that is made for each draw, and dropped. Ten draws have the same texture.
     BindGroup,
+    /// The same with no two alike.
+    NewBindGroup,
 }
 
 impl Workload {
@@ -46,7 +48,7 @@ impl Workload {
     pub const DRAWS: [Self; 4] = [Self::DynamicOffset, Self::Immediates, Self::Textures, Self::Game];
     /// The other things that an engine's frames are made of, each with their number in a frame and the frames that take
     /// long enough to time.
-    pub const ENGINE: [(Self, usize, usize); 9] = [
+    pub const ENGINE: [(Self, usize, usize); 10] = [
         (Self::SmallPass, 1000, 10),
         (Self::Ui, 10_000, 20),
         (Self::BufferWrite, 10_000, 3),
@@ -56,10 +58,11 @@ impl Workload {
         (Self::Bundle, 100_000, 5),
         (Self::Dispatch, 10_000, 5),
         (Self::BindGroup, 10_000, 3),
+        (Self::NewBindGroup, 10_000, 3),
     ];
 
     fn shows_materials(self) -> bool {
-        matches!(self, Self::Textures | Self::Ui | Self::Indirect | Self::Bundle | Self::BindGroup)
+        matches!(self, Self::Textures | Self::Ui | Self::Indirect | Self::Bundle | Self::BindGroup | Self::NewBindGroup)
     }
 }
 
@@ -75,6 +78,7 @@ impl SceneDesc {
     pub fn new(workload: Workload, draws: usize) -> Self {
         let materials = match workload {
             Workload::Game => 100,
+            Workload::NewBindGroup => draws,
             _ if workload.shows_materials() => 1000,
             _ => 0,
         };
@@ -263,7 +267,9 @@ fn pipelines(workload: Workload) -> Vec<Pipeline> {
             vec![pipeline("from_immediates", "plain", &[])]
         }
         Workload::OwnResources => vec![pipeline("from_mesh", "plain", object)],
-        Workload::Ui | Workload::Indirect | Workload::BindGroup => vec![pipeline("from_index", "textured", material)],
+        Workload::Ui | Workload::Indirect | Workload::BindGroup | Workload::NewBindGroup => {
+            vec![pipeline("from_index", "textured", material)]
+        }
         Workload::Textures | Workload::Bundle => {
             vec![pipeline("from_index", "textured", material), pipeline("from_index", "textured_swapped", material)]
         }

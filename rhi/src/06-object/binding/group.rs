@@ -1,139 +1,14 @@
 //! Sets of resources for shaders.
 
-use super::{BindGroupLayout, BindGroupLayoutObject, Member, Tracked};
+use super::{BindGroupDesc, BindGroupLayout, BindGroupLayoutObject, Member, Resource, Tracked};
 use crate::{
     Result,
     backend::{Adapter, Declared, Driver, Object, Slot},
-    object::{AccelerationStructure, BufferSlice, Creation, Maker, ResourceTable, Sampler, SlotResource, View},
+    object::{Creation, Maker},
 };
 use rhi_abi::{self as abi, Array, Features, Handle, LayoutEntry};
 use smallvec::SmallVec;
 use std::sync::Arc;
-use tinyvec::TinyVec;
-
-/// How to make a [`BindGroup`]: one resource for each binding of its layout, in any order.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BindGroupDesc<'a> {
-    /// A name for errors and debuggers.
-    pub label: String,
-    layout: &'a BindGroupLayout,
-    /// A `SmallVec`, which implements `Drop`, would keep the resources borrowed to the end of the caller's block.
-    resources: TinyVec<[(u32, Resource<'a>); 6]>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Resource<'a> {
-    Buffer(BufferSlice<'a>),
-    Transient(u64),
-    View(&'a View),
-    Sampler(&'a Sampler),
-    Table(&'a ResourceTable),
-    Structure(&'a AccelerationStructure),
-}
-
-impl Default for Resource<'_> {
-    fn default() -> Self {
-        Self::Transient(0)
-    }
-}
-
-wire_enum!(Resource<'a> { 0 Buffer(slice), 1 Transient(size), 2 View(view), 3 Sampler(sampler), 4 Table(table),
-    5 Structure(structure) });
-
-impl<'a> BindGroupDesc<'a> {
-    /// A group with this layout, and as yet no resources.
-    #[inline]
-    pub fn new(layout: &'a BindGroupLayout) -> Self {
-        Self { label: String::new(), layout, resources: TinyVec::new() }
-    }
-
-    setters! {
-        /// Names it.
-        label: impl Into<String>,
-    }
-
-    pub(crate) fn with_all(self, resources: &[(u32, Resource<'a>)]) -> Self {
-        Self { resources: resources.into(), ..self }
-    }
-
-    pub(crate) fn call(&self) -> Creation<'_> {
-        Creation::create_bind_group { label: &self.label, layout: self.layout, resources: self.resources[..].into() }
-    }
-
-    /// One resource for each of the layout's entries.
-    fn in_layout_order(&self) -> Result<SmallVec<[(u32, Resource<'a>); 16]>> {
-        let (name, layout) = (BindGroupObject::named(&self.label), &self.layout.0);
-        for (binding, _) in &self.resources {
-            let remedy = "a layout that comes from shaders has only the bindings that they use";
-            ensure!(
-                layout.position(*binding).is_some(),
-                Layout,
-                "the layout of {name} has no binding {binding}; {remedy}"
-            );
-        }
-        let only = |entry: &LayoutEntry| {
-            let mut given = self.resources.iter().filter(|(binding, _)| *binding == entry.binding);
-            match (given.next(), given.next()) {
-                (Some(&resource), None) => Ok(resource),
-                _ => Err(invalid!(Layout, "{name} needs exactly one {:?} at binding {}", entry.kind, entry.binding)),
-            }
-        };
-        layout.entries.iter().map(only).collect()
-    }
-
-    #[inline(always)]
-    fn with(mut self, binding: u32, resource: Resource<'a>) -> Self {
-        self.resources.push((binding, resource));
-        self
-    }
-
-    /// Binds a texture, a view, a sampler, a buffer or a slice of one, in place, as suits a loop over a material's parts.
-    #[inline]
-    pub fn add(&mut self, binding: u32, resource: impl Into<SlotResource<'a>>) {
-        self.resources.push((binding, resource.into().0));
-    }
-
-    /// Binds a buffer, or a slice of one. A dynamic offset moves the slice.
-    #[must_use]
-    #[inline]
-    pub fn buffer(self, binding: u32, slice: impl Into<BufferSlice<'a>>) -> Self {
-        self.with(binding, Resource::Buffer(slice.into()))
-    }
-
-    /// Binds `size` bytes of the transient data of whichever list sets the group. The binding is a uniform buffer with
-    /// a dynamic offset, which [`RenderPass::push_uniform`](crate::RenderPass::push_uniform) gives.
-    #[must_use]
-    pub fn transient(self, binding: u32, size: usize) -> Self {
-        self.with(binding, Resource::Transient(size as u64))
-    }
-
-    /// Binds a texture or a view, to be sampled or as storage.
-    #[must_use]
-    #[inline]
-    pub fn texture(self, binding: u32, view: &'a impl AsRef<View>) -> Self {
-        self.with(binding, Resource::View(view.as_ref()))
-    }
-
-    /// Binds a sampler.
-    #[must_use]
-    #[inline]
-    pub fn sampler(self, binding: u32, sampler: &'a Sampler) -> Self {
-        self.with(binding, Resource::Sampler(sampler))
-    }
-
-    /// Binds a table, whose slots may change afterwards.
-    #[must_use]
-    pub fn table(self, binding: u32, table: &'a ResourceTable) -> Self {
-        self.with(binding, Resource::Table(table))
-    }
-
-    /// Binds a top-level acceleration structure, which may be built afterwards.
-    #[must_use]
-    pub fn acceleration_structure(self, binding: u32, structure: &'a AccelerationStructure) -> Self {
-        self.with(binding, Resource::Structure(structure))
-    }
-}
 
 /// Resources that are bound together. It keeps them alive.
 #[derive(Clone)]
@@ -145,17 +20,18 @@ pub(crate) struct Brief {
     /// The serial of its layout, which also tells its device.
     pub layout: u64,
     pub slot: u32,
-    pub offset_count: u8,
-    /// Whether some pass could write a member.
-    pub is_tracked: bool,
+    /// These two are wide enough to leave no padding, with which a handle is slow to move.
+    pub offset_count: u16,
+    /// Not zero if some pass could write a member.
+    pub tracked: u16,
 }
 
 impl BindGroup {
     #[inline]
     pub(crate) fn new(object: Arc<BindGroupObject>) -> Self {
         let BindGroupObject { slot, dynamic, layout, tracked, .. } = &*object;
-        let (offset_count, is_tracked) = (dynamic.len().try_into().unwrap_or(u8::MAX), !tracked.is_empty());
-        let brief = Brief { layout: layout.serial, slot: slot.index, offset_count, is_tracked };
+        let [offset_count, tracked] = [dynamic.len(), tracked.len()].map(|count| count.try_into().unwrap_or(u16::MAX));
+        let brief = Brief { layout: layout.serial, slot: slot.index, offset_count, tracked };
         Self(object, brief)
     }
 }
@@ -207,8 +83,8 @@ impl Maker<'_> {
         layout.slot.check_owner(self.registry())?;
         let (given, sorted);
         // Most programs give them in the layout's order.
-        if desc.resources.iter().map(|(binding, _)| *binding).eq(layout.entries.iter().map(|entry| entry.binding)) {
-            given = &desc.resources[..];
+        if desc.resources().iter().map(|(binding, _)| *binding).eq(layout.entries.iter().map(|entry| entry.binding)) {
+            given = desc.resources();
         } else {
             sorted = desc.in_layout_order()?;
             given = &sorted;

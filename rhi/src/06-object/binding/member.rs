@@ -143,6 +143,24 @@ impl Member {
         Self::Buffer { buffer: buffer.clone(), offset: 0, size: buffer.size }
     }
 
+    /// Whether it is what this resource would become.
+    #[inline]
+    pub(super) fn is(&self, resource: &Resource) -> bool {
+        match (self, *resource) {
+            (Self::Buffer { buffer, offset, size }, Resource::Buffer(slice)) => {
+                Arc::ptr_eq(buffer, &slice.buffer.0) && (*offset, offset + size) == (slice.start, slice.end)
+            }
+            (Self::Buffer { buffer, size, .. }, Resource::Transient(bytes)) => {
+                buffer.scratch && bytes.checked_next_multiple_of(16) == Some(*size)
+            }
+            (Self::View(own), Resource::View(View(given))) => Arc::ptr_eq(own, given),
+            (Self::Sampler(own), Resource::Sampler(Sampler(given))) => Arc::ptr_eq(own, given),
+            (Self::Table(own), Resource::Table(ResourceTable(given))) => Arc::ptr_eq(own, given),
+            (Self::Structure(own), Resource::Structure(AccelerationStructure(given))) => Arc::ptr_eq(own, given),
+            _ => false,
+        }
+    }
+
     /// What a backend binds.
     #[inline]
     pub fn object(&self) -> &dyn Object {

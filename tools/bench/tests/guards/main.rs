@@ -95,8 +95,10 @@ fn a_steady_frame_allocates_nothing() {
             }
         };
         // Making a bind group allocates.
-        let of_engine =
-            Workload::ENGINE.map(|(workload, ..)| workload).into_iter().filter(|it| *it != Workload::BindGroup);
+        let of_engine = Workload::ENGINE
+            .map(|(workload, ..)| workload)
+            .into_iter()
+            .filter(|it| !matches!(it, Workload::BindGroup | Workload::NewBindGroup));
         for workload in Workload::DRAWS.into_iter().chain(of_engine) {
             let scene = Scene::new(SceneDesc {
                 materials: 20,

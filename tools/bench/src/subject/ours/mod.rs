@@ -287,19 +287,19 @@ impl Renderer for Ours {
     }
 
     fn chore(&mut self, chore: Chore, data: &[u8]) -> Result<()> {
-        fn make_and_drop<T>(chore: Chore, make: impl Fn() -> rhi::Result<T>) -> rhi::Result<()> {
-            (0..chore.repeats()).map(|_| make()).collect::<rhi::Result<Vec<_>>>().map(drop)
+        fn make_and_drop<T>(chore: Chore, make: impl Fn(usize) -> rhi::Result<T>) -> rhi::Result<()> {
+            (0..chore.repeats()).map(make).collect::<rhi::Result<Vec<_>>>().map(drop)
         }
         let device = &self.device;
         let buffer = |size| device.create_buffer(&BufferDesc::new(size, BufferUsage::VERTEX));
         match chore {
-            Chore::Buffer => make_and_drop(chore, || buffer(Chore::BUFFER_BYTES))?,
+            Chore::Buffer => make_and_drop(chore, |_| buffer(Chore::BUFFER_BYTES))?,
             Chore::Texture => {
-                make_and_drop(chore, || device.create_texture(&TextureDesc::d2([Chore::TEXTURE_SIDE; 2], COLOR)))?
+                make_and_drop(chore, |_| device.create_texture(&TextureDesc::d2([Chore::TEXTURE_SIDE; 2], COLOR)))?
             }
-            Chore::BindGroup => make_and_drop(chore, || {
+            Chore::BindGroup => make_and_drop(chore, |at| {
                 let desc = BindGroupDesc::new(&self.material_layout);
-                device.create_bind_group(&desc.texture(0, &self.textures[0]).sampler(1, &self.sampler))
+                device.create_bind_group(&desc.texture(0, &self.textures[at]).sampler(1, &self.sampler))
             })?,
             Chore::SmallUpload | Chore::LargeUpload => {
                 let target = self.upload_target.take().map_or_else(|| buffer(data.len() as u64), Ok)?;

@@ -53,7 +53,9 @@ impl Vulkan {
                 // SAFETY: one thread uses the pool.
                 Extra::Submits(unsafe { gpu.device.allocate_command_buffers(&info) }?)
             }
-            Workload::BindGroup => Extra::Sets(gpu.set_pool(count)?, material_layout, textures, sampler),
+            Workload::BindGroup | Workload::NewBindGroup => {
+                Extra::Sets(gpu.set_pool(count)?, material_layout, textures, sampler)
+            }
             Workload::Dispatch => {
                 let layout = gpu.set_layout(vk::ShaderStageFlags::COMPUTE, &[vk::DescriptorType::STORAGE_BUFFER; 2])?;
                 let word = || gpu.buffer(&[0; 4], Usage::STORAGE_BUFFER);

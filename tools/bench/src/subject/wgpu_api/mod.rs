@@ -223,17 +223,17 @@ impl Renderer for Wgpu {
     }
 
     fn chore(&mut self, chore: Chore, data: &[u8]) -> Result<()> {
-        fn make_and_drop<T>(chore: Chore, make: impl Fn() -> T) {
-            drop((0..chore.repeats()).map(|_| make()).collect::<Vec<_>>());
+        fn make_and_drop<T>(chore: Chore, make: impl Fn(usize) -> T) {
+            drop((0..chore.repeats()).map(make).collect::<Vec<_>>());
         }
         let (device, usage) = (&self.device, BufferUsages::VERTEX | BufferUsages::COPY_DST);
         match chore {
-            Chore::Buffer => make_and_drop(chore, || buffer(device, Chore::BUFFER_BYTES, usage)),
+            Chore::Buffer => make_and_drop(chore, |_| buffer(device, Chore::BUFFER_BYTES, usage)),
             Chore::Texture => {
-                make_and_drop(chore, || texture(device, Chore::TEXTURE_SIDE, COLOR, TextureUsages::COPY_DST));
+                make_and_drop(chore, |_| texture(device, Chore::TEXTURE_SIDE, COLOR, TextureUsages::COPY_DST));
             }
             Chore::BindGroup => {
-                make_and_drop(chore, || material(device, &self.material_layout, &self.textures[0], &self.sampler));
+                make_and_drop(chore, |at| material(device, &self.material_layout, &self.textures[at], &self.sampler));
             }
             Chore::SmallUpload | Chore::LargeUpload => {
                 let target = self.upload_target.get_or_insert_with(|| buffer(device, data.len() as u64, usage));
