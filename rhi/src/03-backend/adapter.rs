@@ -99,8 +99,10 @@ impl Adapter {
         self.offer.all() - self.offer.of_plugin()
     }
 
+    #[inline]
     pub(crate) fn require(&self, features: Features) -> Result<()> {
-        match (features - self.offer.all()).iter_names().next() {
+        let missing = Some(features - self.offer.all()).filter(|missing| !missing.is_empty());
+        match missing.and_then(|missing| missing.iter_names().next()) {
             Some((name, _)) => Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name}"))),
             None => Ok(()),
         }

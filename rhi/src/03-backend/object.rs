@@ -4,6 +4,7 @@ use super::{Adapter, Blank, Driver, Injector};
 use crate::{Result, wire::Mentioned};
 use parking_lot::Mutex;
 use rhi_abi::{Handle, ObjectKind};
+use smallvec::SmallVec;
 use std::{
     any::Any,
     fmt,
@@ -166,19 +167,16 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let mut slots = self.registry.slots.lock();
-        let mut removed = slots.drivers.iter().filter_map(Weak::upgrade).map(|driver| {
+        let (mut slots, mut removed) = (self.registry.slots.lock(), SmallVec::<[_; 2]>::new());
+        for driver in slots.drivers.iter().filter_map(Weak::upgrade) {
             let native = driver.natives.lock().remove(self.index);
-            (driver, native)
-        });
-        // There is mostly one.
-        let (mut first, mut others) = (removed.next(), Vec::new());
-        others.extend(removed);
+            removed.push((driver, native));
+        }
         slots.objects[self.index as usize] = None;
         slots.free.push(self.index);
         // Destroying may be slow, and may drop other objects.
         drop(slots);
-        first.iter_mut().chain(&mut others).for_each(|(driver, native)| driver.dispose(native));
+        removed.iter_mut().for_each(|(driver, native)| driver.dispose(native));
     }
 }
 
