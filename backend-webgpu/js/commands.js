@@ -5,16 +5,16 @@ const [PASS_WORDS, COLOR_WORDS, ABSENT] = [8, 9, 0xffffffff];
 /**
  * The numbers of the cases are those of `Op` in `script.rs`.
  * @param {import("./gpu.js").Gpu} gpu
- * @param {string} label
+ * @param {string | undefined} label
  * @param {Uint32Array} words
  * @param {string | undefined} rareCalls in JSON, the name and arguments of each call that has no number of its own
  */
 export function run(gpu, label, words, rareCalls) {
   const { device, objects } = gpu;
   const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
-  const memory = new Uint32Array(words.buffer);
+  const memory = new Int32Array(words.buffer);
   const calls = rareCalls && JSON.parse(rareCalls).values();
-  const encoder = device.createCommandEncoder({ label });
+  const encoder = device.createCommandEncoder(label ? { label } : undefined);
   /** @type {any} The pass that is open, or else the encoder. */
   let target = encoder;
   for (let at = 0; at < words.length; ) {
@@ -146,24 +146,34 @@ function beginRenderPass(encoder, objects, words, floats, at) {
 }
 
 /**
- * Reads draws from the host's list, where each has a header of two words and is padded to an even number.
+ * Reads draws from the host's list, where each has a header of two words and is padded to an even number. The host keeps
+ * their arguments below 2³¹, and `| 0` spares the compiled loop its checks for larger numbers.
  * @param {GPURenderPassEncoder} pass
- * @param {Uint32Array} memory
- * @param {number} at the first one's arguments
+ * @param {Int32Array} memory
+ * @param {number} first the place of the first one's arguments
  * @param {number} count
  */
-function draws(pass, memory, at, count) {
-  for (const end = at + count * 6; at < end; at += 6) {
+function draws(pass, memory, first, count) {
+  for (let at = first | 0, end = (at + count * 6) | 0; at < end; at = (at + 6) | 0) {
+    const vertices = memory[at];
+    const instances = memory[(at + 1) | 0];
+    const firstVertex = memory[(at + 2) | 0];
+    const firstInstance = memory[(at + 3) | 0];
     // Each argument that the browser converts adds to the call, so a first instance of 0 is left to its default.
-    if (memory[at + 3] === 0) pass.draw(memory[at], memory[at + 1], memory[at + 2]);
-    else pass.draw(memory[at], memory[at + 1], memory[at + 2], memory[at + 3]);
+    if (firstInstance === 0) pass.draw(vertices, instances, firstVertex);
+    else pass.draw(vertices, instances, firstVertex, firstInstance);
   }
 }
 
 /** @type {typeof draws} */
-function indexedDraws(pass, memory, at, count) {
-  for (const end = at + count * 8; at < end; at += 8) {
-    if ((memory[at + 3] | memory[at + 4]) === 0) pass.drawIndexed(memory[at], memory[at + 1], memory[at + 2]);
-    else pass.drawIndexed(memory[at], memory[at + 1], memory[at + 2], memory[at + 3] | 0, memory[at + 4]);
+function indexedDraws(pass, memory, first, count) {
+  for (let at = first | 0, end = (at + count * 8) | 0; at < end; at = (at + 8) | 0) {
+    const indices = memory[at];
+    const instances = memory[(at + 1) | 0];
+    const firstIndex = memory[(at + 2) | 0];
+    const baseVertex = memory[(at + 3) | 0];
+    const firstInstance = memory[(at + 4) | 0];
+    if ((baseVertex | firstInstance) === 0) pass.drawIndexed(indices, instances, firstIndex);
+    else pass.drawIndexed(indices, instances, firstIndex, baseVertex, firstInstance);
   }
 }

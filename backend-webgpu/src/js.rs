@@ -47,7 +47,8 @@ extern "C" {
 #[wasm_bindgen(module = "/js/commands.js")]
 extern "C" {
     #[wasm_bindgen(catch)]
-    pub(crate) fn run(gpu: &Gpu, label: &str, words: &[u32], rare_calls: Option<&str>) -> Result<(), Exception>;
+    pub(crate) fn run(gpu: &Gpu, label: Option<&str>, words: &[u32], rare_calls: Option<&str>)
+    -> Result<(), Exception>;
 }
 
 #[wasm_bindgen]

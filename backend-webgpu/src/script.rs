@@ -90,6 +90,7 @@ impl Script {
     pub fn submit(&mut self, gpu: &Gpu, label: &str) -> Result<()> {
         self.readbacks.iter().for_each(|&buffer| gpu.unmap(buffer));
         let calls = (!self.calls.is_empty()).then(|| Value::Array(std::mem::take(&mut self.calls)).to_string());
-        Ok(js::run(gpu, label, &self.words, calls.as_deref())?)
+        // Even an empty string is decoded by the browser.
+        Ok(js::run(gpu, Some(label).filter(|label| !label.is_empty()), &self.words, calls.as_deref())?)
     }
 }

@@ -234,10 +234,17 @@ impl<'a> Commands<'a> {
     pub fn skip_all<C: Payload>(&mut self) -> usize {
         let payload_words = size_of::<C>().div_ceil(8);
         let header = Header { opcode: C::OPCODE, payload_words: payload_words as u16, tail_bytes: 0 };
-        let is_one = |words: &&[u64]| words[0] == bytemuck::cast::<_, u64>(header);
-        let count = self.0.chunks_exact(1 + payload_words).take_while(is_one).count();
-        self.0 = &self.0[count * (1 + payload_words)..];
-        count
+        let (header, words, before) = (bytemuck::cast::<_, u64>(header), 1 + payload_words, self.0.len());
+        let differs = |commands: &[u64]| commands.iter().step_by(words).fold(0, |bits, word| bits | word ^ header) != 0;
+        // After the first, eight at a time, since a round of a loop is dear in WebAssembly.
+        if self.0.first() == Some(&header) {
+            for step in [8 * words, words] {
+                while let Some((_, rest)) = self.0.split_at_checked(step).filter(|(next, _)| !differs(next)) {
+                    self.0 = rest;
+                }
+            }
+        }
+        (before - self.0.len()) / words
     }
 
     #[inline(always)]
@@ -294,11 +301,11 @@ mod tests {
     #[test]
     fn a_run_is_skipped_up_to_another_command_or_a_cut() {
         let mut stream = Stream::default();
-        (0..3).for_each(|_| stream.push(Draw::default()));
+        (0..21).for_each(|_| stream.push(Draw::default()));
         stream.push(EndRenderPass {});
-        stream.push(Draw::default());
+        (0..8).for_each(|_| stream.push(Draw::default()));
         let mut commands = Commands::new(stream.words());
-        assert_eq!([commands.skip_all::<DrawIndexed>(), commands.skip_all::<Draw>()], [0, 3]);
+        assert_eq!([commands.skip_all::<DrawIndexed>(), commands.skip_all::<Draw>()], [0, 21]);
         assert_eq!(commands.next(), Some(Command::EndRenderPass(&EndRenderPass {})));
         assert_eq!(Commands::new(&stream.words()[..8]).skip_all::<Draw>(), 2);
     }

@@ -9,6 +9,8 @@ use wasm_bindgen::prelude::*;
 
 /// The draws of a frame, and how many such frames are timed.
 const SIZES: [(u32, usize); 2] = [(20_000, 41), (100_000, 15)];
+/// The browser optimises code only once it has run often, as it has a few seconds into a game.
+const UNTIMED_FRAMES: usize = 300;
 /// Each is one block of the uniform buffer, and has a group of its own.
 const MATERIALS: u32 = 64;
 const BLOCK_BYTES: u32 = 256;
@@ -51,6 +53,10 @@ pub async fn measure() -> Result<Vec<String>, String> {
 async fn rows() -> Result<Vec<String>> {
     let (ours, theirs, mut rows) = (on_rhi::Scene::new().await?, on_wgpu::Scene::new().await?, Vec::new());
     let workloads = [Workload::Nothing, Workload::Offset, Workload::Group, Workload::GroupAndVertices];
+    for workload in workloads.into_iter().cycle().take(UNTIMED_FRAMES) {
+        ours.frame(workload, SIZES[0].0).await?;
+        theirs.frame(workload, SIZES[0].0).await?;
+    }
     for (workload, (draws, rounds)) in workloads.into_iter().flat_map(|workload| SIZES.map(|size| (workload, size))) {
         let mut times = [Vec::new(), Vec::new()];
         for _ in 0..rounds {

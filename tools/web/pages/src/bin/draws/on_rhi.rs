@@ -38,7 +38,7 @@ impl Scene {
 
     /// The time of recording and submitting, and the picture.
     pub async fn frame(&self, workload: Workload, draws: u32) -> Result<(Duration, Vec<u8>)> {
-        let (start, mut list) = (Instant::now(), self.device.record("frame"));
+        let (start, mut list) = (Instant::now(), self.device.record(""));
         list.render(&[Target::clear(&self.target, Color::TRANSPARENT)], |pass| {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &self.groups[0], &[0]);
