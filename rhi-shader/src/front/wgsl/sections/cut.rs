@@ -98,6 +98,8 @@ impl<'a> Cutter<'a> {
         loop {
             let cut = self.next_cut(stop, (stop + self.piece).max(self.bound + 1));
             context.add_for(stop..cut);
+            let given = |token: &Token| open_blocks.iter().rev().find_map(|frame| frame.given.get(token.text));
+            self.tokens[stop..cut].iter().filter_map(given).for_each(|&it| context.add_for_text(&self.locals[it].ty));
             while stop < cut {
                 stop = self.step(stop)?;
             }
