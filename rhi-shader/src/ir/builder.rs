@@ -265,16 +265,8 @@ impl Builder<'_> {
         self.add(Expression::Load { pointer })
     }
 
-    /// The variable or argument that a pointer starts at, and the expressions that step into it from there.
     pub fn path(&self, pointer: Expr) -> (Expr, Vec<Expr>) {
-        let (mut root, mut steps) = (pointer, Vec::new());
-        while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
-            self.function.expressions[root]
-        {
-            steps.push(std::mem::replace(&mut root, base));
-        }
-        steps.reverse();
-        (root, steps)
+        super::walk::path(&self.function, pointer)
     }
 }
 

@@ -190,6 +190,16 @@ pub(crate) fn takes_derivatives(expression: &Expression) -> bool {
     )
 }
 
+/// The variable or argument that a pointer starts at, and the expressions that step into it from there.
+pub(crate) fn path(function: &Function, pointer: Expr) -> (Expr, Vec<Expr>) {
+    let (mut root, mut steps) = (pointer, Vec::new());
+    while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = function.expressions[root] {
+        steps.push(std::mem::replace(&mut root, base));
+    }
+    steps.reverse();
+    (root, steps)
+}
+
 /// For each expression, whether it is a pointer.
 pub(crate) fn pointers(module: &Module, function: &Function) -> Vec<bool> {
     paths_from(module, function, |global| global.space != AddressSpace::Handle)

@@ -21,11 +21,9 @@ pub(crate) fn remove(module: &mut Module) -> Result<()> {
 pub(crate) fn remove_private(module: &mut Module, chosen: impl Fn(&Constant) -> bool) -> Result<()> {
     let mut writes = vec![0; module.global_variables.len()];
     for function in ir::functions(module) {
-        let mut note = |mut pointer: Expr| loop {
-            match function.expressions[pointer] {
-                Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointer = base,
-                Expression::GlobalVariable(variable) => break writes[variable.index()] += 1,
-                _ => break,
+        let mut note = |pointer: Expr| {
+            if let Expression::GlobalVariable(variable) = function.expressions[walk::path(function, pointer).0] {
+                writes[variable.index()] += 1;
             }
         };
         walk::statements(&function.body, &mut |statement| walk::inputs(statement, &mut note));

@@ -101,8 +101,10 @@ impl Adapter {
 
     #[inline]
     pub(crate) fn require(&self, features: Features) -> Result<()> {
-        let missing = Some(features - self.offer.all()).filter(|missing| !missing.is_empty());
-        match missing.and_then(|missing| missing.iter_names().next()) {
+        if self.offer.all().contains(features) {
+            return Ok(());
+        }
+        match (features - self.offer.all()).iter_names().next() {
             Some((name, _)) => Err(Error::new(ErrorKind::Unsupported, format_args!("the adapter lacks {name}"))),
             None => Ok(()),
         }

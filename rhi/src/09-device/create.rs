@@ -100,11 +100,11 @@ impl Device {
     /// Makes a bind group. If one with the same label, layout and resources is alive, the result may be that one, which costs
     /// far less. For that, give the resources in the order of their bindings.
     pub fn create_bind_group(&self, desc: &BindGroupDesc) -> Result<BindGroup> {
-        let (store, hash) = (&self.0.store, desc.hash());
         // What is alive depends on the GPU's pace, and a log or a capture must not.
         if self.is_traced() {
             return self.created(|| desc.call(), self.with_maker(|maker| maker.create_bind_group(desc)));
         }
+        let (store, hash) = (&self.0.store, desc.hash());
         if let Some(group) = store.recent_groups.find(&store.registry, desc, hash) {
             return Ok(group);
         }

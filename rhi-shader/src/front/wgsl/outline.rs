@@ -21,8 +21,10 @@ pub(crate) struct Outline {
 impl Outline {
     /// For a valid text.
     pub fn of(text: &Text, entry_points: usize) -> Option<Self> {
-        let tokens =
-            Vec::from_iter((entry_points > MANY_ENTRY_POINTS).then(|| scan::tokens(&text.string, Dialect::Wgsl))?);
+        if entry_points <= MANY_ENTRY_POINTS {
+            return None;
+        }
+        let tokens: Vec<_> = scan::tokens(&text.string, Dialect::Wgsl).collect();
         let declarations = Declarations::of(&tokens);
         let parts = declarations.list.iter().enumerate();
         Some(Self {

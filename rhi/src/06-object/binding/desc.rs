@@ -133,7 +133,7 @@ impl<'a> BindGroupDesc<'a> {
         layout.entries.iter().map(only).collect()
     }
 
-    /// It indexes nothing and lends nothing, so a chain of calls builds the description in place and never copies it.
+    /// It indexes nothing and lends nothing, which spares a chain of calls some copies of the description.
     #[inline(always)]
     fn with(self, binding: u32, resource: Resource<'a>) -> Self {
         let Self { few: few @ [_, second, third, fourth, fifth, sixth], many, count, .. } = self;
