@@ -62,8 +62,8 @@ fn compile(
 ) -> Result<Compiled> {
     let Some(cache) = &device.gpu.cache else { return translate_and_compile(device, layout, stage, fragment, trusted) };
     let key = CacheKey::new("bytecode", rhi_shader::REVISION).value((&layout.groups, stage.0, trusted)).stage(stage.1);
-    let key =
-        fragment.iter().fold(key, |key, fragment| key.stage(fragment)).value(device.gpu.workarounds.spell_out_reflect);
+    let key = fragment.iter().fold(key, |key, fragment| key.stage(fragment));
+    let key = key.value((device.gpu.workarounds.spell_out_reflect, device.gpu.workarounds.pack_arrays));
     if let Some([reads_base, bytecode @ ..]) = cache.get(&key).as_deref() {
         return Ok(Compiled { bytecode: bytecode.into(), reads_base: *reads_base != 0 });
     }
@@ -91,8 +91,9 @@ fn translate_and_compile(
         program.map(|program| unsafe { program.trusted_in(trusted) }).map_err(rhi_shader::Error::for_host)
     };
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
+    let (fragment, lacks_registers) = (fragment.as_ref(), device.gpu.workarounds.pack_arrays);
     let mut target =
-        hlsl::Target { groups: &groups, fragment: fragment.as_ref(), fences_stores: true, ..Default::default() };
+        hlsl::Target { groups: &groups, fragment, fences_stores: true, lacks_registers, ..Default::default() };
     loop {
         let mut hlsl = hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)?;
         if device.gpu.workarounds.spell_out_reflect && hlsl.source.contains("reflect") {
@@ -101,6 +102,9 @@ fn translate_and_compile(
         match device.compiler.translated(&hlsl) {
             Err(error) if !target.has_races && compiler::saw_a_race(&error) => target.has_races = true,
             Err(error) if !target.has_broken_down && compiler::broke_down(&error) => target.has_broken_down = true,
+            Err(error) if !target.lacks_registers && compiler::lacked_registers(&error) => {
+                target.lacks_registers = true
+            }
             outcome => return Ok(Compiled { bytecode: outcome?, reads_base: hlsl.reads_base }),
         }
     }

@@ -71,8 +71,10 @@ pub(crate) fn compile(source: &str, entry_point: &str, stage: Stages) -> Result<
     let in_order = stage == Stages::VERTEX && !source.contains("GetDimensions");
     let flags = if in_order { Fxc::D3DCOMPILE_IEEE_STRICTNESS } else { 0 };
     // Some refusals, such as X4576, are faults of its optimiser. The driver has an optimiser of its own.
-    run(source, entry_point, stage, flags)
-        .or_else(|error| run(source, entry_point, stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION).map_err(|_| error))
+    run(source, entry_point, stage, flags).or_else(|error| match lacked_registers(&error) {
+        true => Err(error),
+        false => run(source, entry_point, stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION).map_err(|_| error),
+    })
 }
 
 fn run(source: &str, entry_point: &str, stage: Stages, flags: u32) -> Result<Arc<[u8]>> {
@@ -112,6 +114,11 @@ fn run(source: &str, entry_point: &str, stage: Stages, flags: u32) -> Result<Arc
 /// Whether the compiler refused a shader for storing to one address from every invocation.
 pub(crate) fn saw_a_race(error: &Error) -> bool {
     ["error X3694", "error X3695"].iter().any(|code| error.message.contains(code))
+}
+
+/// Whether a shader's variables or tables did not fit.
+pub(crate) fn lacked_registers(error: &Error) -> bool {
+    ["error X4505", "error X4600"].iter().any(|code| error.message.contains(code))
 }
 
 /// Whether the compiler failed by a fault of its own.

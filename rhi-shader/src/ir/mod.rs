@@ -1,6 +1,7 @@
 //! Working on naga's IR: one way to build a function, one way to rebuild one, and ways to look through them.
 
 mod builder;
+pub(crate) mod frames;
 pub(crate) mod nesting;
 mod rewrite;
 pub(crate) mod stand_in;
@@ -13,7 +14,7 @@ pub(crate) use rewrite::{Rewrite, rebuild, rewrite, rewrite_entry_point, rewrite
 use crate::{Error, Result};
 use naga::{
     AddressSpace, Expression, Function, GlobalVariable, Handle, Module, Span, Type, TypeInner,
-    valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
+    valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator},
 };
 
 pub(crate) type Expr = Handle<Expression>;
@@ -23,6 +24,12 @@ pub(crate) type Ty = Handle<Type>;
 /// Every function, each after those that it calls.
 pub(crate) fn functions(module: &Module) -> impl Iterator<Item = &Function> {
     module.functions.iter().map(|(_, function)| function).chain(module.entry_points.iter().map(|entry| &entry.function))
+}
+
+/// What validation found of each of [`functions`].
+pub(crate) fn function_infos<'a>(module: &'a Module, info: &'a ModuleInfo) -> impl Iterator<Item = &'a FunctionInfo> {
+    let entry_points = (0..module.entry_points.len()).map(|index| info.get_entry_point(index));
+    module.functions.iter().map(|(handle, _)| &info[handle]).chain(entry_points)
 }
 
 pub(crate) fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {

@@ -29,8 +29,8 @@ pub(crate) trait Rewrite {
     }
 
     /// What to keep for a value of the source that has just been rebuilt.
-    fn define(&mut self, _: &mut Builder, _source: Expr, value: Expr) -> Expr {
-        value
+    fn define(&mut self, _: &mut Builder, _source: Expr, value: Expr) -> Result<Expr> {
+        Ok(value)
     }
 
     /// The value for one use of what [`Self::define`] kept.
@@ -169,8 +169,9 @@ impl Copy<'_, '_> {
         self.pass.expression(&mut self.b, expression)
     }
 
-    fn define(&mut self, source: Expr, value: Expr) {
-        self.values[source.index()] = Some(self.pass.define(&mut self.b, source, value));
+    fn define(&mut self, source: Expr, value: Expr) -> Result<()> {
+        self.values[source.index()] = Some(self.pass.define(&mut self.b, source, value)?);
+        Ok(())
     }
 
     fn emit(&mut self, source: Expr) -> Result<()> {
@@ -180,7 +181,7 @@ impl Copy<'_, '_> {
             if let Some(name) = self.source.named_expressions.get(&source).filter(|_| value.index() >= first_new) {
                 self.b.name(value, name);
             }
-            self.define(source, value);
+            self.define(source, value)?;
         }
         Ok(())
     }
@@ -223,7 +224,7 @@ impl Copy<'_, '_> {
             };
             self.b.span = span;
             if let Some((result, value)) = walk::result(source).zip(self.pass.statement(&mut self.b, statement)?) {
-                self.define(result, value);
+                self.define(result, value)?;
             }
         }
         Ok(())

@@ -70,6 +70,18 @@ impl Place {
         Self { buffer, layout, fixed: 0, varying: None, whole_rows: true, step: 1 }
     }
 
+    /// The place so many words further on.
+    #[cfg(feature = "hlsl-out")]
+    pub fn after(self, words: u32) -> Self {
+        Self { fixed: self.fixed.wrapping_add(words), ..self }
+    }
+
+    /// The same for a place that is not computed, and a number of words that is, and makes whole rows.
+    #[cfg(feature = "hlsl-out")]
+    pub fn after_rows(self, words: Expr) -> Self {
+        Self { varying: Some(words), ..self }
+    }
+
     /// The whole buffer.
     pub fn all(&self) -> Expr {
         let (Buffer::Words(all) | Buffer::Rows(all) | Buffer::Fields(all, _) | Buffer::Fetched(_, all)) = self.buffer;
@@ -127,7 +139,8 @@ impl Place {
         Ok(b.with_uint(after, Op::Divide, self.elements()?.1.max(1)))
     }
 
-    fn offset(&self, b: &mut Builder) -> Expr {
+    /// Its first word.
+    pub fn offset(&self, b: &mut Builder) -> Expr {
         match (self.varying, self.fixed) {
             (Some(varying), 0) => varying,
             (Some(varying), fixed) => b.with_uint(varying, Op::Add, fixed),
@@ -142,7 +155,7 @@ impl Place {
         Ok(b.element(words, index))
     }
 
-    fn row(&self, b: &mut Builder, rows: Expr) -> Expr {
+    fn row_pointer(&self, b: &mut Builder, rows: Expr) -> Expr {
         let index = match self.varying {
             Some(_) => {
                 let offset = self.offset(b);
@@ -150,8 +163,31 @@ impl Place {
             }
             None => b.uint(self.fixed / 4),
         };
-        let row = b.element(rows, index);
+        b.element(rows, index)
+    }
+
+    fn row(&self, b: &mut Builder, rows: Expr) -> Expr {
+        let row = self.row_pointer(b, rows);
         if b.space(row).is_some() { b.load(row) } else { row }
+    }
+
+    /// Writes a scalar. Direct3D cannot store to a computed component.
+    fn write_in_row(&self, b: &mut Builder, rows: Expr, value: Expr) {
+        let is_truth = b.shape(value).1 == Scalar::BOOL;
+        let bits = if is_truth { b.convert(value, Scalar::U32) } else { b.bitcast(value, Scalar::U32) };
+        let pointer = self.row_pointer(b, rows);
+        if self.whole_rows {
+            let component = b.part(pointer, self.fixed % 4);
+            return b.store(component, bits);
+        }
+        let offset = self.offset(b);
+        let [index, new] = [b.with_uint(offset, Op::And, 3), bits]
+            .map(|value| b.add(Expression::Splat { size: VectorSize::Quad, value }));
+        let indices = (0..4).map(|index| b.uint(index)).collect();
+        let (indices, old) = (b.vector(indices), b.load(pointer));
+        let is_written = b.binary(index, Op::Equal, indices);
+        let row = b.select(is_written, new, old);
+        b.store(pointer, row);
     }
 
     /// The bits of a scalar or vector.
@@ -221,6 +257,10 @@ impl Place {
 
     /// Writes a value part by part, which leaves the padding alone.
     pub fn write(&self, b: &mut Builder, mut value: Expr) -> Result<()> {
+        if let (Buffer::Rows(rows), Type::Scalar(_)) = (self.buffer, &self.layout) {
+            self.write_in_row(b, rows, value);
+            return Ok(());
+        }
         if let Type::Scalar(scalar) = self.layout {
             let pointer = self.pointer(b)?;
             let word = b.pointee(pointer);

@@ -1,7 +1,10 @@
 //! The bounds that are the same in every language, which the parsed module is held to.
 
 use super::{check_call_depth, check_nesting, check_operations, check_type_depth, check_value_size};
-use crate::{Result, ir::functions};
+use crate::{
+    Result,
+    ir::{function_infos, functions},
+};
 use naga::{AddressSpace, Block, Function, Module, Statement, TypeInner, valid::ModuleInfo};
 
 /// What a function comes to with its calls inlined.
@@ -64,9 +67,7 @@ pub(crate) fn check_values(module: &Module, info: &ModuleInfo) -> Result<()> {
     let size = |inner: &TypeInner| u64::from(inner.try_size(module.to_ctx()).unwrap_or(u32::MAX));
     let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     check_value_size(private.map(|(_, global)| size(&module.types[global.ty].inner)).sum(), "the private variables")?;
-    let infos = module.functions.iter().map(|(handle, _)| &info[handle]);
-    let infos = infos.chain((0..module.entry_points.len()).map(|index| info.get_entry_point(index)));
-    for (function, info) in functions(module).zip(infos) {
+    for (function, info) in functions(module).zip(function_infos(module, info)) {
         let locals = function.local_variables.iter().map(|(_, local)| size(&module.types[local.ty].inner));
         let values = function.expressions.iter().map(|(value, _)| size(info[value].ty.inner_with(&module.types)));
         check_value_size(locals.sum(), "its variables")

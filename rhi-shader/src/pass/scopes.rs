@@ -28,8 +28,8 @@ impl Rewrite for Carry {
         Ok(b.keep_arguments(source))
     }
 
-    fn define(&mut self, b: &mut Builder, source: Expr, value: Expr) -> Expr {
-        if self.carried.contains(&source) { b.hold("carried", value) } else { value }
+    fn define(&mut self, b: &mut Builder, source: Expr, value: Expr) -> Result<Expr> {
+        Ok(if self.carried.contains(&source) { b.hold("carried", value) } else { value })
     }
 
     fn recall(&mut self, b: &mut Builder, source: Expr, kept: Expr) -> Expr {

@@ -10,6 +10,7 @@ mod indexed_structs;
 mod layers;
 mod lengths;
 mod native;
+mod packed;
 mod quirks;
 mod races;
 mod registers;
@@ -61,6 +62,9 @@ pub struct Target<'a> {
     pub has_races: bool,
     /// Whether the compiler has broken down on this stage (X8000, or an internal error). It is then written in another way.
     pub has_broken_down: bool,
+    /// Whether the compiler has found too few registers for the stage's arrays (X4505, X4600). They then share fewer, and
+    /// take longer to reach.
+    pub lacks_registers: bool,
 }
 
 /// The HLSL of a stage, for a layout of just the bindings that it uses.
@@ -94,6 +98,9 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
             return Err(error!(Unsupported, "the layout lacks @group({group}) @binding({binding})"));
         }
         super::plain_numbers::replace(module)?;
+        if target.lacks_registers || packed::are_needed(module) {
+            packed::pack(module)?;
+        }
         let buffer_array = buffer_array::call_for_loads(module)?;
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;

@@ -1,5 +1,6 @@
 //! Shaders that are deep or long: below the limits they run on every backend, and past them they are refused.
 
+mod arrays;
 mod shapes;
 mod spirv;
 

@@ -1,0 +1,184 @@
+//! The one array of words, and copying between it and anywhere else.
+
+use crate::{
+    Member, Result, Struct, Type,
+    ir::{
+        self, Builder, Expr, Global, Ty,
+        frames::Sizes,
+        words::{Buffer, Place},
+    },
+};
+use naga::{AddressSpace, ArraySize, FastHashMap, Function, MathFunction, Module, Scalar, TypeInner};
+use std::{ops::Range, rc::Rc, sync::Arc};
+
+/// Where a value is.
+#[derive(Clone)]
+pub(super) enum Site {
+    Words(Place),
+    /// It is this value, or lies at this pointer.
+    Plain(Expr),
+    Zero,
+    /// Its parts have not been put together.
+    Parts(Rc<[Site]>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Index {
+    Fixed(u32),
+    Computed(Expr),
+}
+
+impl Site {
+    /// A part of a value of type `ty`, with its type.
+    pub fn part(&self, b: &mut Builder, ty: Ty, index: Index) -> Result<(Self, Ty)> {
+        let part = match (self, index) {
+            (Self::Words(place), Index::Fixed(index)) => Self::Words(place.part(index)?),
+            (Self::Words(place), Index::Computed(index)) => {
+                let (index, last) = (b.convert(index, Scalar::U32), b.uint(place.layout.parts().saturating_sub(1)));
+                let index = b.math(MathFunction::Min, index, &[last]);
+                Self::Words(place.element(b, index)?)
+            }
+            (&Self::Plain(whole), Index::Fixed(index)) => Self::Plain(b.part(whole, index)),
+            (&Self::Plain(whole), Index::Computed(index)) => Self::Plain(b.element(whole, index)),
+            (Self::Zero, _) => Self::Zero,
+            (Self::Parts(parts), Index::Fixed(index)) if let Some(part) = parts.get(index as usize) => part.clone(),
+            (Self::Parts(_), _) => return Err(error!(Unsupported, "an array that has no place is indexed")),
+        };
+        Ok((part, b.part_type(ty, if let Index::Fixed(index) = index { index } else { 0 })))
+    }
+
+    pub fn read(&self, b: &mut Builder, ty: Ty) -> Result<Expr> {
+        Ok(match *self {
+            Self::Words(ref place) => place.read(b, ty)?,
+            Self::Plain(pointer) if b.space(pointer).is_some() => b.load(pointer),
+            Self::Plain(value) => value,
+            Self::Zero => b.zero(ty),
+            Self::Parts(ref parts) => {
+                let parts = parts.iter().zip(0..).map(|(part, index)| {
+                    let ty = b.part_type(ty, index);
+                    part.read(b, ty)
+                });
+                let parts = parts.collect::<Result<_>>()?;
+                b.compose(ty, parts)
+            }
+        })
+    }
+}
+
+pub(super) struct Memory {
+    rows: Global,
+    sizes: Sizes,
+    layouts: FastHashMap<Ty, Type>,
+}
+
+impl Memory {
+    pub fn new(module: &mut Module, sizes: Sizes, words: u32) -> Self {
+        let ty = Builder::new(module, Function::default()).rows_type(words.saturating_mul(4));
+        let rows = ir::add_global(module, "arrays", AddressSpace::Private, ty, None);
+        Self { rows, sizes, layouts: FastHashMap::default() }
+    }
+
+    pub fn holds_array(&self, ty: Ty) -> bool {
+        self.sizes.array(ty).is_some()
+    }
+
+    pub fn at(&mut self, b: &mut Builder, word: u32, ty: Ty) -> Site {
+        Site::Words(Place::new(Buffer::Rows(b.global(self.rows)), self.layout(b.module, ty)).after(word))
+    }
+
+    /// The value whose first word is computed, and starts a row.
+    pub fn from(&mut self, b: &mut Builder, word: Expr, ty: Ty) -> Site {
+        Site::Words(Place::new(Buffer::Rows(b.global(self.rows)), self.layout(b.module, ty)).after_rows(word))
+    }
+
+    /// A type's layout with no padding.
+    pub fn layout(&mut self, module: &Module, ty: Ty) -> Type {
+        if let Some(known) = self.layouts.get(&ty) {
+            return known.clone();
+        }
+        let layout = match module.types[ty].inner {
+            TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
+                let element = Arc::new(self.layout(module, base));
+                Type::Array { stride: element.size(), element, count: Some(count.get()) }
+            }
+            TypeInner::Struct { ref members, .. } => {
+                let mut whole = Struct { name: String::new(), members: Vec::new(), size: 0 };
+                for member in members {
+                    let (offset, ty) = (whole.size, self.layout(module, member.ty));
+                    whole.size = offset.saturating_add(ty.size());
+                    whole.members.push(Member { name: String::new(), offset, ty });
+                }
+                Type::Struct(whole.into())
+            }
+            TypeInner::Matrix { columns, rows, .. } => {
+                let (scalar, columns, rows) = (crate::Scalar::Float, columns.into(), rows.into());
+                Type::Matrix { scalar, columns, rows, stride: 4 * rows, row_major: false }
+            }
+            ref other => {
+                // Only the size counts.
+                let scalar = crate::Scalar::Uint;
+                other.components().map_or(Type::Scalar(scalar), |size| Type::Vector { scalar, size })
+            }
+        };
+        self.layouts.entry(ty).or_insert(layout).clone()
+    }
+
+    /// Zeroes whole rows.
+    pub fn clear(&self, b: &mut Builder, words: Range<u32>) -> Result<()> {
+        if words.is_empty() {
+            return Ok(());
+        }
+        let first = b.uint(words.start / 4);
+        b.repeat(first, 1, words.end / 4, |b, index| {
+            let rows = b.global(self.rows);
+            let row = b.element(rows, index);
+            let ty = b.pointee(row);
+            let zero = b.zero(ty);
+            b.store(row, zero);
+            Ok(())
+        })
+    }
+
+    pub fn copy(&self, b: &mut Builder, to: &Site, from: &Site, ty: Ty) -> Result<()> {
+        let Some(words) = self.sizes.array(ty) else {
+            let value = from.read(b, ty)?;
+            return match *to {
+                Site::Words(ref place) => place.write(b, value),
+                Site::Plain(pointer) => {
+                    b.store(pointer, value);
+                    Ok(())
+                }
+                _ => Err(error!(Invalid, "a value is assigned to")),
+            };
+        };
+        let copy_part = |b: &mut Builder, to: &Site, from: &Site, ty, index| {
+            let ((to, part), (from, _)) = (to.part(b, ty, index)?, from.part(b, ty, index)?);
+            self.copy(b, &to, &from, part)
+        };
+        let as_words = |site: &Site| {
+            let layout =
+                Type::Array { element: Type::Scalar(crate::Scalar::Uint).into(), count: Some(words), stride: 4 };
+            match site {
+                Site::Words(place) => {
+                    let mut place = place.clone();
+                    place.layout = layout;
+                    Some(Site::Words(place))
+                }
+                Site::Zero => Some(Site::Zero),
+                _ => None,
+            }
+        };
+        let whole = &b.module.types[ty].inner;
+        let (count, is_array) = (whole.components().unwrap_or(0), matches!(whole, TypeInner::Array { .. }));
+        // The compiler's time grows with the number of stores in the code.
+        if let (Some(to), Some(from)) = (as_words(to), as_words(from)) {
+            let (ty, first) = (b.array_type(TypeInner::Scalar(Scalar::U32), Some(words)), b.uint(0));
+            b.repeat(first, 1, words, |b, index| copy_part(b, &to, &from, ty, Index::Computed(index)))
+        } else if is_array && !matches!(from, Site::Parts(_)) {
+            let first = b.uint(0);
+            b.repeat(first, 1, count, |b, index| copy_part(b, to, from, ty, Index::Computed(index)))
+        } else {
+            (0..count).try_for_each(|index| copy_part(b, to, from, ty, Index::Fixed(index)))
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Arrays that are longer, or are made more often, than Direct3D has registers for.
+
+use super::run;
+use crate::setup::{BACKENDS, open};
+use rhi::*;
+
+fn shader(outside: &str, body: &str) -> Result<Shader> {
+    Shader::new(ShaderDesc::wgsl(format!(
+        "@group(0) @binding(0) var<storage, read_write> n: array<i32>;
+        {outside} @compute @workgroup_size(1) fn main() {{ {body} }}"
+    )))
+}
+
+fn assert_everywhere(shader: &Shader, given: &[i32], wanted: &[i32]) -> Result<()> {
+    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
+        assert_eq!(run(&device, shader, given)?, wanted, "on {device:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_variable_of_the_largest_size_runs() -> Result<()> {
+    let body = "var a: array<i32, 14336>; a[n[0]] = 5; a[n[1]] += 7; n[0] = a[n[0]]; n[1] = a[n[1]] + a[n[2]];";
+    assert_everywhere(&shader("", body)?, &[14335, 4097, 9000], &[5, 7, 9000])
+}
+
+#[test]
+fn each_call_of_a_function_has_a_fresh_array() -> Result<()> {
+    let function = "fn sum(at: i32) -> i32 { var a: array<i32, 300>; a[at] += at; return a[at] + a[max(at - 1, 0)]; }";
+    let calls = String::from_iter((0..16).map(|call| format!("n[1] += sum(n[0] + {call});")));
+    assert_everywhere(&shader(function, &calls)?, &[280, 0], &[280, (280..296).sum()])
+}
+
+#[test]
+fn long_arrays_are_copied_passed_and_returned() -> Result<()> {
+    let outside = "struct Item { at: vec3f, is_set: bool, turn: mat2x2f }
+        struct All { count: i32, items: array<Item, 100>, more: array<array<i32, 40>, 30> }
+        var<private> kept: All;
+        fn add(all: ptr<function, All>, at: i32) {
+            all.items[at] = Item(vec3(1, 2, f32(at)), true, mat2x2f(1, 2, 3, 4));
+            all.more[at % 30][at % 40] = at;
+            all.count++;
+        }
+        fn changed(all: All, at: i32) -> All { var own = all; own.items[at].turn[at % 2].y = 9; return own; }";
+    let body = "var all: All;
+        add(&all, n[0]);
+        let before = all;
+        add(&all, n[1]);
+        kept = changed(all, n[1]);
+        let item = kept.items[n[1]];
+        n[2] = i32(item.at.z + item.turn[1].y * 100) + kept.more[n[1] % 30][n[1] % 40] * 1000;
+        n[3] = before.count * 100 + i32(before.items[n[0]].is_set) * 10 + i32(before.items[n[1]].is_set);
+        n[4] = i32(all.items[n[1]].turn[1].y) + all.count * 10;";
+    assert_everywhere(&shader(outside, body)?, &[7, 99, 0, 0, 0], &[7, 99, 99_999, 110, 24])
+}
+
+#[test]
+fn more_than_direct3d_can_hold_is_refused_everywhere() {
+    let table = |name| format!("const {name} = array({});", "vec4(1, 2, 3, 4),".repeat(2000));
+    for (outside, body, what) in [
+        ("", "var a: array<i32, 14337>; a[n[0]] = 1; n[0] = a[1];", "at one time"),
+        ("var<private> p: array<i32, 8000>;", "var a: array<i32, 8000>; a[n[0]] = 1; p = a;", "at one time"),
+        ("fn f() { var a: array<i32, 8000>; n[0] = a[n[0]]; }", "var a: array<i32, 8000>; f();", "at one time"),
+        (
+            &(table("a") + &table("b").replace('4', "5").replace("vec5", "vec4")),
+            "n[0] = a[n[0]].x + b[n[1]].w;",
+            "constant",
+        ),
+    ] {
+        let error = shader(outside, body).expect_err(body);
+        assert!(error.rule() == Some(Rule::Limit) && error.to_string().contains(what), "{error}");
+    }
+}
