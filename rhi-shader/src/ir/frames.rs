@@ -33,7 +33,6 @@ impl Sizes {
         Self(sizes)
     }
 
-    #[cfg(feature = "hlsl-out")]
     pub fn words(&self, ty: Ty) -> u32 {
         self.0[ty.index()].0
     }

@@ -163,10 +163,13 @@ pub(crate) fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
 
 /// Visits the statements of a block at every depth, in the order of the source.
 pub(crate) fn statements<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement)) {
-    for statement in block {
-        visit(statement);
-        blocks(statement).for_each(|block| statements(block, visit));
-    }
+    block.iter().for_each(|each| statement(each, visit));
+}
+
+/// The same for one statement and those inside it.
+pub(crate) fn statement<'a>(statement: &'a Statement, visit: &mut impl FnMut(&'a Statement)) {
+    visit(statement);
+    blocks(statement).for_each(|block| statements(block, visit));
 }
 
 pub(crate) fn any_statement(block: &Block, test: &mut impl FnMut(&Statement) -> bool) -> bool {

@@ -144,6 +144,7 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
         buffers::as_words(&mut module)?;
         pass::returns::move_out(&mut module, 2)?;
         pass::scopes::carry_values(&mut module)?;
+        pass::zero_variables::add(&mut module)?;
         pass::deep_flow::flatten(&mut module, pass::deep_flow::FOR_DRIVERS)?;
         pass::early_exits::nest(&mut module);
         writer::write(&module, target, units, is_trusted)

@@ -1,6 +1,7 @@
 //! Writing SPIR-V for Vulkan.
 
 mod arrays;
+mod initialisers;
 mod patch;
 mod plain_types;
 mod words;
@@ -58,7 +59,8 @@ const OPTIONAL: [Capability; 22] = [
 
 const LOOP_COUNTERS: Remedy = (pass::loop_counters::are_needed, pass::loop_counters::add);
 /// wgpu zeroes workgroup memory itself, and is given WGSL whose vectors are flat.
-const FOR_OURS: [Remedy; 3] = [
+const FOR_OURS: [Remedy; 4] = [
+    (pass::table_variables::are_needed, pass::table_variables::add),
     (pass::texel_atomics::exist, |module| pass::texel_atomics::guard(module, true)),
     (pass::zero_workgroup::is_needed, pass::zero_workgroup::add),
     (pass::flat_vectors::is_needed, pass::flat_vectors::flatten),
@@ -75,7 +77,8 @@ impl Stage {
         let choices = Choices { is_trusted: self.is_trusted, is_newer, draws_no_points: self.options.draws_no_points };
         let words = self.write(|| {
             let (module, remedies) = (&self.ir.module, remedies(&self.ir.module, self.is_trusted));
-            if remedies.is_empty() && self.ir.is_portable && !pass::discard::needs_helper(module, self.index) {
+            let is_plain = remedies.is_empty() && self.ir.is_portable && !pass::zero_variables::is_needed(module);
+            if is_plain && !pass::discard::needs_helper(module, self.index) {
                 return write(module, &self.ir.info, self.index, choices);
             }
             self.program()?.write_with(&remedies, choices)
@@ -107,7 +110,11 @@ impl Program {
 
     fn write_with(mut self, remedies: &[&Remedy], choices: Choices) -> Result<Vec<u32>> {
         remedies.iter().try_for_each(|(_, pass)| pass(&mut self.module))?;
-        write(&self.module, &ir::analyse(&self.module)?, 0, choices)
+        // A remedy may have added a large variable.
+        let has_large = pass::zero_variables::is_needed(&self.module);
+        pass::zero_variables::add(&mut self.module)?;
+        let words = write(&self.module, &ir::analyse(&self.module)?, 0, choices)?;
+        Ok(if has_large { initialisers::leave_out_large(&words) } else { words })
     }
 }
 

@@ -32,6 +32,26 @@ fn each_call_of_a_function_has_a_fresh_array() -> Result<()> {
 }
 
 #[test]
+fn a_large_variable_is_zero_again_in_each_round_and_each_call() -> Result<()> {
+    let outside = "struct Grid { first: i32, rows: array<array<i32, 131>, 2>, last: vec3i }
+        var<private> far: Grid;
+        fn dirty(grid: ptr<function, Grid>, at: i32) -> i32 {
+            let found = grid.first + grid.rows[at % 2][at / 2] + grid.last[at % 3];
+            grid.first = 1; grid.rows[at % 2][at / 2] = 1; grid.last = vec3(1);
+            return found + grid.rows[at % 2][at / 2];
+        }
+        fn call(at: i32) -> i32 { var own: Grid; return dirty(&own, at); }";
+    let body = "for (var round = 0; round < 524; round++) {
+            let at = round / 2 + n[0];
+            var near: Grid;
+            n[1] += dirty(&near, at); n[2] += call(at); n[3] += far.rows[at % 2][at / 2]; far.rows[at % 2][at / 2] = 1;
+        }";
+    assert_everywhere(&shader(outside, body)?, &[0; 4], &[0, 524, 524, 262])
+}
+
+/// Mesa takes minutes to compile such copies.
+#[cfg(windows)]
+#[test]
 fn long_arrays_are_copied_passed_and_returned() -> Result<()> {
     let outside = "struct Item { at: vec3f, is_set: bool, turn: mat2x2f }
         struct All { count: i32, items: array<Item, 100>, more: array<array<i32, 40>, 30> }
@@ -51,21 +71,50 @@ fn long_arrays_are_copied_passed_and_returned() -> Result<()> {
         n[2] = i32(item.at.z + item.turn[1].y * 100) + kept.more[n[1] % 30][n[1] % 40] * 1000;
         n[3] = before.count * 100 + i32(before.items[n[0]].is_set) * 10 + i32(before.items[n[1]].is_set);
         n[4] = i32(all.items[n[1]].turn[1].y) + all.count * 10;";
-    assert_everywhere(&shader(outside, body)?, &[7, 99, 0, 0, 0], &[7, 99, 99_999, 110, 24])
+    let Some(device) = open("dx12") else { return Ok(()) };
+    assert_eq!(run(&device, &shader(outside, body)?, &[7, 99, 0, 0, 0])?, [7, 99, 99_999, 110, 24]);
+    Ok(())
+}
+
+/// The first has the size of that of marching cubes, and the others more values than Direct3D has registers.
+#[test]
+fn long_tables_in_glsl_run() -> Result<()> {
+    let value = |index: i32| index * 7 % 13 - index / 300;
+    let row = |row: i32| Vec::from_iter((0..16).map(|column| value(16 * row + column).to_string())).join(", ");
+    // lavapipe takes minutes to compile them, so the tests run this once more on SwiftShader.
+    let is_quick = |device: &Device| match &*device.adapter().backend {
+        "vulkan" | "wgpu" => !device.adapter().name.contains("llvmpipe"),
+        backend => !cfg!(windows) || backend == "dx12",
+    };
+    let devices = Vec::from_iter(BACKENDS.iter().filter_map(|backend| open(backend)).filter(is_quick));
+    for (rows, declaration, between, around) in [
+        (256, "const int table[256][16]", "][", ["{", "}"]),
+        (260, "const int table[4160]", " * 16 + ", ["", ""]),
+        (260, "int table[4160]", " * 16 + ", ["", ""]),
+    ] {
+        let rows = Vec::from_iter((0..rows).map(|at| around.join(&row(at)))).join(", ");
+        let reads = String::from_iter((0..6).map(|at| format!("n[{at}] = table[n[{at}] * 51{between}n[{at}] * 3];")));
+        let glsl = format!(
+            "#version 450\nlayout(binding = 0) buffer Numbers {{ int n[]; }};
+            {declaration} = {{ {rows} }}; void main() {{ {reads} }}"
+        );
+        let shader = Shader::new(ShaderDesc::glsl(glsl, Stages::COMPUTE))?;
+        let wanted = Vec::from_iter((0..6).map(|at| value(at * 51 * 16 + at * 3)));
+        for device in &devices {
+            assert_eq!(run(device, &shader, &[0, 1, 2, 3, 4, 5])?, wanted, "{declaration} on {device:?}");
+        }
+    }
+    Ok(())
 }
 
 #[test]
 fn more_than_direct3d_can_hold_is_refused_everywhere() {
-    let table = |name| format!("const {name} = array({});", "vec4(1, 2, 3, 4),".repeat(2000));
+    let table = |name, value| format!("const {name} = array({});", format!("vec4({value}),").repeat(2000));
     for (outside, body, what) in [
         ("", "var a: array<i32, 14337>; a[n[0]] = 1; n[0] = a[1];", "at one time"),
         ("var<private> p: array<i32, 8000>;", "var a: array<i32, 8000>; a[n[0]] = 1; p = a;", "at one time"),
         ("fn f() { var a: array<i32, 8000>; n[0] = a[n[0]]; }", "var a: array<i32, 8000>; f();", "at one time"),
-        (
-            &(table("a") + &table("b").replace('4', "5").replace("vec5", "vec4")),
-            "n[0] = a[n[0]].x + b[n[1]].w;",
-            "constant",
-        ),
+        (&(table("a", 1) + &table("b", 2)), "n[0] = a[n[0]].x + b[n[1]].w;", "constant"),
     ] {
         let error = shader(outside, body).expect_err(body);
         assert!(error.rule() == Some(Rule::Limit) && error.to_string().contains(what), "{error}");

@@ -91,27 +91,3 @@ fn glsl_near_the_limits_runs() -> Result<()> {
 fn spirv_near_the_limits_runs() -> Result<()> {
     assert_run(shapes::SPIRV)
 }
-
-/// It has the size of that of marching cubes. lavapipe would take minutes to compile it.
-#[test]
-fn a_long_table_in_glsl_reaches_the_backends_that_read_wgsl() -> Result<()> {
-    let value = |index: i32| index * 7 % 13 - index / 300;
-    let row = |row: i32| Vec::from_iter((0..16).map(|column| value(16 * row + column).to_string())).join(", ");
-    let Some(device) = open(if cfg!(windows) { "dx12" } else { "gl" }) else { return Ok(()) };
-    for (declaration, between, around) in [
-        ("const int table[256][16]", "][", ["{", "}"]),
-        ("const int table[4096]", " * 16 + ", ["", ""]),
-        ("int table[4096]", " * 16 + ", ["", ""]),
-    ] {
-        let rows = Vec::from_iter((0..256).map(|at| around.join(&row(at)))).join(", ");
-        let reads = String::from_iter((0..6).map(|at| format!("n[{at}] = table[n[{at}] * 51{between}n[{at}] * 3];")));
-        let glsl = format!(
-            "#version 450\nlayout(binding = 0) buffer Numbers {{ int n[]; }};
-            {declaration} = {{ {rows} }}; void main() {{ {reads} }}"
-        );
-        let shader = Shader::new(ShaderDesc::glsl(glsl, Stages::COMPUTE))?;
-        let found = run(&device, &shader, &[0, 1, 2, 3, 4, 5])?;
-        assert_eq!(found, Vec::from_iter((0..6).map(|at| value(at * 51 * 16 + at * 3))), "{declaration}");
-    }
-    Ok(())
-}

@@ -155,11 +155,19 @@ fn other_drivers() -> Result<()> {
             native.run(Driver::Mesa, "gles", "").context("gles")?;
             native.run(Driver::Mesa, "wgpu", "-own_spirv").context("wgpu with the shaders that Metal gets")
         });
-        native.run(Driver::Swiftshader, "vulkan", "").context("vulkan on SwiftShader")?;
+        on_swiftshader(&native).context("on SwiftShader")?;
         on_mesa_26(&native)?;
         native.run_some(Driver::LeastGles, "gles", "", &["--without=/emulated/"]).context("gles held to 3.1")?;
         beside.join().expect("running the kit does not panic").map(drop)
     })
+}
+
+/// Only its Vulkan compiles long tables quickly.
+fn on_swiftshader(kit: &Kit) -> Result<()> {
+    kit.run(Driver::Swiftshader, "vulkan", "")?;
+    let mut cargo = cargo();
+    cargo.envs(Driver::Swiftshader.install()?).args(["test", "--workspace", "--test=devices"]);
+    run_tests(cargo.args(["--", "shader_limits::arrays::"]))
 }
 
 /// Only its Vulkan has tables, ray queries and mesh shaders of its own.

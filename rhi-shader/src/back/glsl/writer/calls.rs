@@ -136,10 +136,11 @@ impl<'a> Writer<'a> {
 
     pub(super) fn declare_locals(&mut self) -> Result<()> {
         for (_, local) in self.frame.function.local_variables.iter() {
-            let value = if let Some(init) = local.init { self.get(init) } else { self.zero(local.ty) }?;
+            let value = local.init.map(|init| self.get(init)).transpose()?;
+            let start = self.start(value, local.ty)?;
             let name = self.new_name(local.name.as_deref());
             let declaration = self.typed(local.ty, &name)?;
-            self.line(format_args!("{declaration} = {};", value.text));
+            self.line(format_args!("{declaration}{start};"));
             self.frame.locals.push(name);
         }
         Ok(())

@@ -105,6 +105,15 @@ impl Writer<'_> {
         })
     }
 
+    /// What follows the name of a variable with this first value. A pass zeroes large ones.
+    pub(super) fn start(&mut self, value: Option<Value>, ty: Ty) -> Result<String> {
+        Ok(match value {
+            Some(value) => format!(" = {}", value.text),
+            None if crate::pass::zero_variables::is_large(&self.sizes, ty) => String::new(),
+            None => format!(" = {}", self.zero(ty)?.text),
+        })
+    }
+
     pub(super) fn zero(&mut self, ty: Ty) -> Result<Value> {
         let inner = &self.module.types[ty].inner;
         let parts = match *inner {
@@ -196,8 +205,9 @@ impl Writer<'_> {
             match space {
                 AddressSpace::WorkGroup => this.declare(format_args!("shared {declaration}")),
                 AddressSpace::Private => {
-                    let value = if let Some(init) = init { this.initialiser(init) } else { this.zero(ty) }?;
-                    this.declare(format_args!("{declaration} = {}", value.text));
+                    let value = init.map(|init| this.initialiser(init)).transpose()?;
+                    let start = this.start(value, ty)?;
+                    this.declare(format_args!("{declaration}{start}"));
                 }
                 other => return Err(lacking(other)),
             }

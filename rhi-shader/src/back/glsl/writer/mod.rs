@@ -51,6 +51,7 @@ struct Writer<'a> {
     target: &'a Target,
     units: &'a mut Vec<Unit>,
     is_trusted: bool,
+    sizes: ir::frames::Sizes,
     /// What the shader has barriers for.
     shared: Barrier,
     /// Each texture with each sampler that it is used with.
@@ -99,6 +100,7 @@ pub(super) fn write(module: &Module, target: &Target, units: &mut Vec<Unit>, is_
         target,
         units,
         is_trusted,
+        sizes: ir::frames::Sizes::of(module),
         shared,
         pairings: textures::pairings(module),
         extensions: BTreeSet::new(),
