@@ -39,8 +39,8 @@ rhi_abi::workarounds! {
         /// Intel: the bytecode of `reflect` for two components gives a wrong value.
         /// <https://crbug.com/tint/1798>
         spell_out_reflect: driver.vendor == INTEL,
-        /// Microsoft's compiler: it wastes registers on arrays. A stage that it refuses for that is packed anyway, so this
-        /// is for a driver that takes fewer than it does.
+        /// Microsoft's compiler: it wastes registers on arrays. A stage that it refuses for that has them packed anyway, and
+        /// this does so for every stage.
         pack_arrays: false,
         /// Wine: vkd3d ignores the root constants of a command signature. So an indirect call whose shaders read their
         /// first vertex, first instance or workgroup count runs one record at a time.

@@ -6,9 +6,11 @@ use crate::{
     Result,
     ir::{self, Builder, Expr, Global, Rewrite, Ty, frames::Sizes, walk},
 };
-use naga::{AddressSpace, ArraySize, Expression, FastHashSet, Function, Module, Statement, TypeInner};
+use naga::{
+    AddressSpace, ArraySize, BinaryOperator as Op, Expression, FastHashSet, Function, Module, Statement, TypeInner,
+};
 
-pub(crate) const SMALL_WORDS: u32 = 256;
+pub(crate) const SMALL_WORDS: u32 = 512;
 /// Mesa 22 ends every loop of a shader once they have had 65,535 rounds in all, so these take few.
 const PER_ROUND: u32 = 16;
 
@@ -95,13 +97,21 @@ impl Zero {
             let step = PER_ROUND.div_ceil(self.sizes.words(base));
             looped = count.get() / step * step;
             let first = b.uint(0);
-            b.repeat(first, step, looped, |b, index| {
-                (0..step).try_for_each(|more| {
-                    let index = b.with_uint(index, naga::BinaryOperator::Add, more);
-                    let element = b.element(pointer, index);
-                    self.clear(b, element)
-                })
-            })?;
+            let (counter, outer) = (b.hold("index", first), b.enter());
+            let index = b.load(counter);
+            let is_done = b.with_uint(index, Op::Equal, looped);
+            b.when(is_done, |b| b.push(Statement::Break));
+            for more in 0..step {
+                let index = b.with_uint(index, Op::Add, more);
+                let element = b.element(pointer, index);
+                self.clear(b, element)?;
+            }
+            // A driver that could count the rounds would unroll them.
+            let (next, end) = (b.with_uint(index, Op::Add, step), b.uint(looped));
+            let next = b.math(naga::MathFunction::Min, next, &[end]);
+            b.store(counter, next);
+            let body = b.leave(outer);
+            b.push(Statement::Loop { body, continuing: naga::Block::new(), break_if: None });
         }
         (looped..whole.components().unwrap_or(0)).try_for_each(|index| {
             let part = b.part(pointer, index);
@@ -141,14 +151,14 @@ mod tests {
 
     #[test]
     fn only_what_is_large_and_may_be_read_as_zero_gets_a_loop() {
-        let wgsl = "alias Large = array<u32, 260>; var<private> far: Large;
+        let wgsl = "alias Large = array<u32, 516>; var<private> far: Large;
             @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) {
-                var small: array<u32, 256>; var perhaps: Large; var early: Large; var sure: Large;
+                var small: array<u32, 512>; var perhaps: Large; var early: Large; var sure: Large;
                 if i > 0 { perhaps = far; }
                 sure = early; early = perhaps; far[i] = small[i] + sure[i];
             }";
         let text = after(wgsl, super::add);
-        assert_has(&text, &["far[(_e + 15u)] = 0u;", "far[259] = 0u;", "perhaps[256] = 0u;", "early[256] = 0u;"]);
+        assert_has(&text, &["far[(_e + 15u)] = 0u;", "far[515] = 0u;", "perhaps[512] = 0u;", "early[512] = 0u;"]);
         assert_eq!(text.matches("loop").count(), 3, "{text}");
     }
 }

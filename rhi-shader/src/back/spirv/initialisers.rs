@@ -43,12 +43,12 @@ mod tests {
     #[test]
     fn only_large_zeroes_go() {
         let text = format!(
-            "struct S {{ a: array<vec2f, 127>, b: vec3f }} var<private> large: S; var<private> small: array<f32, 256>;
-            var<private> given = array({}); const zeroes = array<f32, 300>();
+            "struct S {{ a: array<vec2f, 255>, b: vec3f }} var<private> large: S; var<private> small: array<f32, 512>;
+            var<private> given = array({}); const zeroes = array<f32, 600>();
             @fragment fn main(@location(0) @interpolate(flat) i: u32) -> @location(0) f32 {{
                 return large.a[i].x + small[i] + given[i] + zeroes[i];
             }}",
-            "1f,".repeat(300)
+            "1f,".repeat(600)
         );
         let words = Module::new(&Source::wgsl(text)).unwrap().stage_alone(Stages::FRAGMENT, "main").unwrap().spirv();
         let words = words.unwrap();

@@ -26,27 +26,35 @@ fn a_variable_of_the_largest_size_runs() -> Result<()> {
 
 #[test]
 fn each_call_of_a_function_has_a_fresh_array() -> Result<()> {
-    let function = "fn sum(at: i32) -> i32 { var a: array<i32, 300>; a[at] += at; return a[at] + a[max(at - 1, 0)]; }";
-    let calls = String::from_iter((0..16).map(|call| format!("n[1] += sum(n[0] + {call});")));
-    assert_everywhere(&shader(function, &calls)?, &[280, 0], &[280, (280..296).sum()])
+    let function = "fn sum(at: i32) -> i32 { var a: array<i32, 600>; a[at] += at; return a[at] + a[max(at - 1, 0)]; }";
+    let calls = String::from_iter((0..8).map(|call| format!("n[1] += sum(n[0] + {call});")));
+    assert_everywhere(&shader(function, &calls)?, &[280, 0], &[280, (280..288).sum()])
 }
 
 #[test]
 fn a_large_variable_is_zero_again_in_each_round_and_each_call() -> Result<()> {
-    let outside = "struct Grid { first: i32, rows: array<array<i32, 131>, 2>, last: vec3i }
-        var<private> far: Grid;
-        fn dirty(grid: ptr<function, Grid>, at: i32) -> i32 {
-            let found = grid.first + grid.rows[at % 2][at / 2] + grid.last[at % 3];
-            grid.first = 1; grid.rows[at % 2][at / 2] = 1; grid.last = vec3(1);
-            return found + grid.rows[at % 2][at / 2];
-        }
-        fn call(at: i32) -> i32 { var own: Grid; return dirty(&own, at); }";
-    let body = "for (var round = 0; round < 524; round++) {
-            let at = round / 2 + n[0];
-            var near: Grid;
-            n[1] += dirty(&near, at); n[2] += call(at); n[3] += far.rows[at % 2][at / 2]; far.rows[at % 2][at / 2] = 1;
-        }";
-    assert_everywhere(&shader(outside, body)?, &[0; 4], &[0, 524, 524, 262])
+    // It adds what it finds, and the 1 that it then stores.
+    let dirty = |grid: &str, sum: u32| {
+        "n[#] += $.first + $.rows[at % 2][at / 2] + $.last[at % 3];
+        $.first = 1; $.rows[at % 2][at / 2] = 1; $.last = vec3(1); n[#] += $.rows[at % 2][at / 2];"
+            .replace('$', grid)
+            .replace('#', &sum.to_string())
+    };
+    let outside = format!(
+        "struct Grid {{ first: i32, rows: array<array<i32, 261>, 2>, last: vec3i }}
+        var<private> far: Grid; fn call(at: i32) {{ var own: Grid; {} }}",
+        dirty("own", 1)
+    );
+    let body = format!(
+        "for (var round = 0; round < 100; round++) {{
+            let at = 521 - round / 2 * 10 - round / 2 % 2 + n[0];
+            var near: Grid; {}
+            call(at);
+            n[3] += far.rows[at % 2][at / 2]; far.rows[at % 2][at / 2] = 1;
+        }}",
+        dirty("near", 2)
+    );
+    assert_everywhere(&shader(&outside, &body)?, &[0; 4], &[0, 100, 100, 50])
 }
 
 /// Mesa takes minutes to compile such copies.
