@@ -5,12 +5,45 @@ use crate::{
     ir::{self, Builder, Expr, walk},
 };
 use naga::{
-    BinaryOperator as Op, Expression, Function, Literal, MathFunction as F, Module, Scalar, TypeInner, UnaryOperator,
+    AddressSpace, BinaryOperator as Op, Expression, Function, Literal, MathFunction as F, Module, Scalar, TypeInner,
+    UnaryOperator,
 };
 
 pub(super) fn avoid(module: &mut Module) -> Result<()> {
+    choose_components(module)?;
     hide_masks(module)?;
     hide_orders(module)
+}
+
+/// The compiler picks a computed component of an integer vector by masks, which are wrong where it knows the index's range.
+fn choose_components(module: &mut Module) -> Result<()> {
+    if !ir::any_expression(module, |it| matches!(it, Expression::Access { .. })) {
+        return Ok(());
+    }
+    let is_at_risk = |b: &mut Builder, vector| {
+        let ty = b.pointee(vector);
+        matches!(b.module.types[ty].inner, TypeInner::Vector { scalar, .. } if scalar != Scalar::F32)
+            && !matches!(b.space(vector), Some(AddressSpace::Storage { .. } | AddressSpace::WorkGroup))
+    };
+    ir::rewrite_expressions(module, |b, expression| {
+        let (vector, index) = match expression {
+            Expression::Access { base, index } if b.space(base).is_none() && is_at_risk(b, base) => (base, index),
+            Expression::Load { pointer }
+                if let Expression::Access { base, index } = b.function.expressions[pointer]
+                    && is_at_risk(b, base) =>
+            {
+                (b.load(base), index)
+            }
+            other => return Ok(b.add(other)),
+        };
+        let (index, mut components) = (b.convert(index, Scalar::U32), b.components(vector));
+        let mut chosen = components.pop().unwrap_or(vector);
+        for (component, place) in components.into_iter().zip(0..) {
+            let is_it = b.with_uint(index, Op::Equal, place);
+            chosen = b.select(is_it, component, chosen);
+        }
+        Ok(chosen)
+    })
 }
 
 /// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes

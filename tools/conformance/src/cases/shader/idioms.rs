@@ -17,6 +17,18 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[20, 24, 7],
     ),
     (
+        "component-at-an-index-of-known-range",
+        "fn run(id: u32) {
+             var low = 1u; var high = 1u;
+             if n[0] > 1 { low++; }
+             if n[2] > 1 { high++; }
+             let values = vec4(n[11], n[13], n[15], n[9]);
+             var copy = vec4i(values);
+             out[0] = values[low & 3]; out[1] = vec4(1u, 2, 3, 0)[high & 3]; out[2] = u32(copy[low % 3]);
+         }",
+        &[13, 3, 13],
+    ),
+    (
         "order-of-a-sum-that-may-wrap",
         "fn carry(a: u32, b: u32) -> u32 { return u32(a + b < a); }
          fn run(id: u32) {
