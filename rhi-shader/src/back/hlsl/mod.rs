@@ -13,6 +13,7 @@ mod native;
 mod packed;
 mod quirks;
 mod races;
+mod ranges;
 mod registers;
 mod spelling;
 mod stores;
@@ -115,8 +116,10 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
             quirks::copy_inputs(module)?;
         }
         pass::shifts::mask(module)?;
-        quirks::avoid(module)?;
+        quirks::avoid_masks(module)?;
+        quirks::hide_orders(module)?;
         built_ins::mend(module)?;
+        ranges::hide(module)?;
         indexed_structs::wrap(module)?;
         stores::simplify(module)?;
         layers::add(module)?;

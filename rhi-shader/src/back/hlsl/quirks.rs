@@ -9,14 +9,9 @@ use naga::{
     UnaryOperator,
 };
 
-pub(super) fn avoid(module: &mut Module) -> Result<()> {
-    choose_components(module)?;
-    hide_masks(module)?;
-    hide_orders(module)
-}
-
-/// The compiler picks a computed component of an integer vector by masks, which are wrong where it knows the index's range.
-fn choose_components(module: &mut Module) -> Result<()> {
+/// The compiler picks a computed part of an integer vector, or of an array that is in no variable, by masks whose bits it then
+/// mistakes.
+pub(super) fn avoid_masks(module: &mut Module) -> Result<()> {
     if !ir::any_expression(module, |it| matches!(it, Expression::Access { .. })) {
         return Ok(());
     }
@@ -34,6 +29,14 @@ fn choose_components(module: &mut Module) -> Result<()> {
             {
                 (b.load(base), index)
             }
+            Expression::Access { base, .. }
+                if let whole = b.path(base).0
+                    && matches!(b.function.expressions[whole], Expression::Compose { .. })
+                    && matches!(b.type_of(base), TypeInner::Array { .. }) =>
+            {
+                b.name(whole, "whole");
+                return Ok(b.add(expression));
+            }
             other => return Ok(b.add(other)),
         };
         let (index, mut components) = (b.convert(index, Scalar::U32), b.components(vector));
@@ -46,37 +49,13 @@ fn choose_components(module: &mut Module) -> Result<()> {
     })
 }
 
-/// Beside a shift, the compiler takes the bits of a mask that it knows to be set for the whole mask. So `a & b` becomes
-/// `~(~a | ~b)`, unless one of them is a constant.
-fn hide_masks(module: &mut Module) -> Result<()> {
-    let is_open = |module: &Module, function: &Function, it: &Expression| match *it {
-        Expression::Binary { op: Op::And, left, right } => {
-            ![left, right].into_iter().any(|side| walk::is_plain_constant(module, function, side))
-        }
-        _ => false,
-    };
-    if !ir::functions(module).any(|function| function.expressions.iter().any(|(_, it)| is_open(module, function, it))) {
-        return Ok(());
-    }
-    ir::rewrite_expressions(module, |b, expression| match expression {
-        Expression::Binary { left, right, .. }
-            if is_open(b.module, &b.function, &expression) && b.shape(left).1 != Scalar::BOOL =>
-        {
-            let [left, right] = [left, right].map(|side| invert(b, side));
-            let either = b.binary(left, Op::InclusiveOr, right);
-            Ok(invert(b, either))
-        }
-        other => Ok(b.add(other)),
-    })
-}
-
 /// The compiler reasons about the order of integers that are not constants, with two faults.
 ///
 /// - It orders `a + c` and `a` as if no unsigned sum wrapped, where it knows a bound of `a`. So unsigned values are ordered as
 ///   signed ones, with their highest bits flipped.
 /// - Inside `if a < b` and `if b < a`, as in a loop's first round, it recurses until the process dies. It learns nothing from
 ///   a choice between two truth values, and still makes one instruction of that.
-fn hide_orders(module: &mut Module) -> Result<()> {
+pub(super) fn hide_orders(module: &mut Module) -> Result<()> {
     let ordered = |module: &Module, function: &Function, it: &Expression| {
         let operands = match *it {
             Expression::Binary { op: Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual, left, right } => {
@@ -164,16 +143,17 @@ mod tests {
     use crate::testing::{after, assert_has};
 
     #[test]
-    fn only_a_constant_mask_stays_one() {
-        let wgsl = "@fragment fn main(@location(0) @interpolate(flat) v: vec2u) -> @location(0) u32 { return (v.x & 7) + (v.x & v.y); }";
-        assert_has(&after(wgsl, super::avoid), &["(v.x & 7u)", "~((~(v.x) | ~(v.y)))"]);
+    fn integers_are_chosen_and_arrays_get_a_variable() {
+        let wgsl = "@fragment fn main(@location(0) @interpolate(flat) v: vec2u) -> @location(0) u32 { return v[v.x] + array(v.y, 2)[v.x]; }";
+        let parts = ["select(v.y, v.x, (v.x == 0u))", "let whole = array<u32, 2>(v.y, 2u);", "whole[v.x]"];
+        assert_has(&after(wgsl, super::avoid_masks), &parts);
     }
 
     #[test]
     fn only_a_constant_is_ordered_as_unsigned() {
         let wgsl = "@fragment fn main(@location(0) @interpolate(flat) v: vec2u) -> @location(0) u32 { return u32(v.x < 7) + u32(v.x < v.y); }";
         assert_has(
-            &after(wgsl, super::avoid),
+            &after(wgsl, super::hide_orders),
             &["(v.x < 7u)", "select(true, false, (", ">= bitcast<i32>((v.y ^ 2147483648u))"],
         );
     }

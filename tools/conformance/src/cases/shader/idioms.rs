@@ -29,6 +29,29 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[13, 3, 13],
     ),
     (
+        "integers-of-known-range",
+        "fn run(id: u32) {
+             let two = select(3u, 2u, n[1] > 0);
+             var one = 3;
+             if n[1] > 0 { one = 1; }
+             out[0] = (two - 5) / 8; out[1] = (two ^ 0xfffffffe) / 2;
+             out[2] = u32(extractBits(4 - one, 0, 2) >> 2);
+             out[3] = (u32((n[0] & 6) + 3) & 3) * u32(select(-1, 3, n[0] > 4) & 2);
+             out[4] = u32(vec4f(5, 6, 7, 8)[select(32u, two, n[0] > 13) & 3]);
+             let low = i32(n[0] & 1) - 2;
+             out[5] = u32(array(low, low, 2)[n[2] % 3]); out[6] = u32(vec4(one - 15, 8, 0x7fffffff, one - 15)[n[1] & 3] & 255);
+         }",
+        &[0x1fff_ffff, 0x7fff_fffe, u32::MAX, 6, 5, 2, 8],
+    ),
+    (
+        "fraction-of-at-most-one",
+        "fn run(id: u32) {
+             out[0] = u32(fract(select(0.75, 1.0, n[1] > 0)) * 4); out[1] = u32(fract(saturate(f32(n[3]))) * 4);
+             out[2] = u32(fract(f32(n[1] & 1) * -0.25) * 4); out[3] = u32(fract(f32(n[0] & 1) * -0.25) * 4);
+         }",
+        &[0, 0, 3, 0],
+    ),
+    (
         "order-of-a-sum-that-may-wrap",
         "fn carry(a: u32, b: u32) -> u32 { return u32(a + b < a); }
          fn run(id: u32) {
