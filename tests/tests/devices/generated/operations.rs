@@ -226,6 +226,11 @@ const fn near(form: &'static str, arguments: Arguments, compute: fn(&Call) -> Va
     Operation { is_exact: false, ..exact(form, arguments, compute) }
 }
 
+pub static SELECT: Operation = exact(
+    "select($, $, $)",
+    |t, r| and(alike(t, &[Bool, I32, U32, F32], 2), [Vector(Bool, if r.bool() { 1 } else { t.scalars() })]),
+    |c| c.each(|[a, b, which]| if which == 0.0 { a } else { b }),
+);
 pub static REMAINDER: Operation =
     exact("($ % $)", |t, r| mixed(t, INTEGERS, r), |c| c.each(|[a, b]| if b == 0.0 { 0.0 } else { a % b }))
         .unless_constant(1, |c| c.divides());
@@ -288,8 +293,7 @@ pub static OPERATIONS: &[&Operation] = &[
         let from = kind(c.types[0]);
         c.each(|[a]| known_if(from != F32 || a != 0.0, kind(c.result).of_bits(from.bits(a))))
     }),
-    &exact("select($, $, $)", |t, r| and(alike(t, &[Bool, I32, U32, F32], 2), [Vector(Bool, if r.bool() { 1 } else { t.scalars() })]),
-        |c| c.each(|[a, b, which]| if which == 0.0 { a } else { b })),
+    &SELECT,
     &exact("all($)", |t, r| only(t, FLAG, &[Vector(Bool, r.usize(1..=4))]), |c| vec![(!c.values[0].contains(&0.0)).into()]),
     &exact("any($)", |t, r| only(t, FLAG, &[Vector(Bool, r.usize(1..=4))]), |c| vec![c.values[0].contains(&1.0).into()]),
 

@@ -1,8 +1,10 @@
-//! Programs that compute the same expressions as constants, as overrides and at run time.
+//! Programs that compute the same expressions as constants, as overrides and at run time, where a compiler knows nothing
+//! of the operands, or their narrow ranges.
 
 use super::{
     evaluate::Machine,
     expressions::{Home, Maker},
+    operations::SELECT,
     syntax::*,
     types::{Kind, Member, Struct, Type},
 };
@@ -37,12 +39,23 @@ pub fn program(seed: u64) -> Program {
 
     for expression in expressions {
         let overridden = with_literals(&expression, &mut |kind, value| maker.new_override(kind, value));
-        let loaded = with_literals(&expression, &mut |kind, value| {
+        let load = |kind, value| {
             let member = KINDS.iter().position(|&it| it == stored(kind)).unwrap();
             let index = arrays[member].iter().position(|&it| it == value).unwrap();
             let array = Expression::new(&buffer.ty.parts()[member], Node::Part(member), [Expression::name(&buffer)]);
             let scalar = Expression::new(&Type::scalar(stored(kind)), Node::Part(index), [array]);
             if kind == Kind::Bool { Expression::new(&Type::scalar(kind), Node::Construct, [scalar]) } else { scalar }
+        };
+        let loaded = with_literals(&expression, &mut |kind, value| load(kind, value));
+        let narrow = with_literals(&expression, &mut |kind, value| {
+            let step = f64::from(maker.rng.i8(-2..=2));
+            let near = match kind {
+                Kind::Bool => return load(kind, value),
+                Kind::F32 => value + step / 4.0,
+                _ => kind.of_bits((value + step) as i64 as u32),
+            };
+            let choices = [Expression::literal(kind, value), Expression::literal(kind, near), load(Kind::Bool, 0.0)];
+            Expression::new(&Type::scalar(kind), Node::Apply(&SELECT), choices)
         });
         // An override is a scalar.
         let mut last = overridden.clone();
@@ -60,8 +73,14 @@ pub fn program(seed: u64) -> Program {
             });
             Expression::name(&variable)
         };
-        let notes =
-            [declare(Role::Constant, &expression), declare(Role::Override, &last), expression, overridden, loaded];
+        let notes = [
+            declare(Role::Constant, &expression),
+            declare(Role::Override, &last),
+            expression,
+            overridden,
+            loaded,
+            narrow,
+        ];
         maker.program.main.extend(notes.map(|noted| Statement::new(Form::Note, [noted])));
     }
     maker.program
