@@ -28,11 +28,9 @@ impl Blank {
     }
 }
 
+/// What is known of a native object's contents. Bind groups come and go by the thousand, and leave theirs untouched.
 #[derive(Default)]
 pub(super) struct Native {
-    pub handle: Handle,
-    /// `None` while the slot has no native object.
-    pub kind: ObjectKind,
     pub blank: Blank,
     /// The version of the contents that it held when the device last moved from or to it.
     pub version: u64,
@@ -40,8 +38,6 @@ pub(super) struct Native {
     pub blocks: Vec<u8>,
     pub owner: Option<Owner>,
     bytes: u64,
-    /// How many were built before it.
-    place: u64,
     /// The slot is in `fresh`. This outlasts the object, so that reusing a slot does not list it twice.
     listed: bool,
 }
@@ -56,8 +52,10 @@ pub(super) struct Removed {
 #[derive(Default)]
 pub(super) struct Natives {
     pub by_slot: Vec<Native>,
-    /// Their handles and kinds again, packed for the lists that look up thousands.
+    /// The kind is `None` while a slot has no native object.
     references: Vec<ObjectRef>,
+    /// For each, how many were built before it.
+    places: Vec<u64>,
     built: u64,
     /// Of all the buffers and textures.
     pub bytes: u64,
@@ -73,7 +71,7 @@ pub(super) struct Natives {
 impl Natives {
     #[inline]
     pub fn get(&self, slot: u32) -> Option<&Native> {
-        self.by_slot.get(slot as usize).filter(|native| native.kind != ObjectKind::None)
+        self.reference(slot).and(self.by_slot.get(slot as usize))
     }
 
     #[inline]
@@ -83,46 +81,54 @@ impl Natives {
 
     /// The same slots, without their native objects.
     pub fn ghost(&self) -> Self {
-        let ghost = |native: &Native| Native { kind: native.kind, blank: native.blank.clone(), ..Native::default() };
+        let ghost = |native: &Native| Native { blank: native.blank.clone(), ..Native::default() };
         let references = self.references.iter().map(|it| ObjectRef { handle: Handle::NULL, kind: it.kind }).collect();
-        Self { by_slot: self.by_slot.iter().map(ghost).collect(), references, ..Self::default() }
+        Self { by_slot: self.by_slot.iter().map(ghost).collect(), references, places: self.places.clone(), ..Self::default() }
     }
 
     pub fn insert(&mut self, object: &dyn Object, handle: Handle, bytes: u64) {
-        let (slot, blank) = (object.slot(), object.blank());
+        let slot = object.slot();
         if self.by_slot.len() <= slot.index as usize {
             self.by_slot.resize_with(slot.index as usize + 1, Native::default);
             self.references.resize(self.by_slot.len(), ObjectRef::default());
+            self.places.resize(self.by_slot.len(), 0);
         }
         self.references[slot.index as usize] = ObjectRef { handle, kind: slot.kind.native };
-        let native = &mut self.by_slot[slot.index as usize];
+        self.places[slot.index as usize] = self.built;
+        self.built += 1;
+        if slot.kind.native == ObjectKind::BindGroup {
+            return;
+        }
+        let (native, blank) = (&mut self.by_slot[slot.index as usize], object.blank());
         if !blank.parts.is_empty() && !std::mem::replace(&mut native.listed, true) {
             self.fresh.push(slot.index);
         }
-        (native.handle, native.kind, native.blank) = (handle, slot.kind.native, blank);
-        (native.place, native.bytes) = (self.built, bytes);
+        (native.blank, native.bytes) = (blank, bytes);
         self.bytes += bytes;
-        self.built += 1;
     }
 
     /// The order in which they can be destroyed, since each is built after all that it is made from.
-    pub fn newest_first(&self) -> Vec<&Native> {
-        let mut live: Vec<_> = self.by_slot.iter().filter(|native| native.kind != ObjectKind::None).collect();
-        live.sort_unstable_by_key(|native| std::cmp::Reverse(native.place));
-        live
+    pub fn newest_first(&self) -> Vec<ObjectRef> {
+        let mut live = Vec::from_iter(self.places.iter().zip(&self.references).filter(|(_, it)| it.kind != ObjectKind::None));
+        live.sort_unstable_by_key(|(place, _)| std::cmp::Reverse(**place));
+        live.into_iter().map(|(_, reference)| *reference).collect()
     }
 
     #[inline]
     pub fn remove(&mut self, slot: u32) -> Removed {
         let lowered = if self.lowered.is_empty() { None } else { self.lowered.remove(&slot) };
-        if self.reference(slot).is_none() {
+        let Some(ObjectRef { handle, kind }) = self.reference(slot) else {
             return Removed { lowered, native: None, owner: None };
-        }
+        };
         self.references[slot as usize] = ObjectRef::default();
-        let native = &mut self.by_slot[slot as usize];
-        self.bytes -= native.bytes;
-        (native.blank, native.version, native.blocks) = (Blank::default(), 0, Vec::new());
-        Removed { lowered, native: Some((std::mem::take(&mut native.kind), native.handle)), owner: native.owner.take() }
+        let mut owner = None;
+        if kind != ObjectKind::BindGroup {
+            let native = &mut self.by_slot[slot as usize];
+            self.bytes -= native.bytes;
+            (native.blank, native.version, native.blocks) = (Blank::default(), 0, Vec::new());
+            owner = native.owner.take();
+        }
+        Removed { lowered, native: Some((kind, handle)), owner }
     }
 
     pub fn pop_fresh(&mut self) -> Option<u32> {

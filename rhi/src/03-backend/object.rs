@@ -61,6 +61,11 @@ pub(crate) trait Object: Declared {
     /// Makes the native object. First creation and every rebuild come through here.
     fn build(&self, driver: &Driver) -> Result<Handle>;
 
+    /// Reads the counts of what it keeps alive, so that they are in the cache when it is dropped.
+    fn fetch_parts(&self) -> usize {
+        0
+    }
+
     /// What a new native form needs before it reads as zero.
     fn blank(&self) -> Blank {
         Blank::default()

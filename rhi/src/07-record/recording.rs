@@ -244,7 +244,8 @@ impl Recording {
         self.native.take().into_iter().for_each(NativeList::recycle);
         self.journal = None;
         for objects in self.objects.chunks_mut(RELEASED_AT_ONCE) {
-            black_box(objects.iter().filter_map(|(_, object)| object.as_ref()).map(Arc::strong_count).sum::<usize>());
+            let last = objects.iter().filter_map(|(_, object)| object.as_ref()).filter(|it| Arc::strong_count(it) == 1);
+            black_box(last.map(|object| object.fetch_parts()).sum::<usize>());
             for (slot, object) in objects {
                 if object.take().is_some() {
                     self.marks[*slot as usize] = Mark::default();

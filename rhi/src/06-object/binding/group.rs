@@ -153,6 +153,15 @@ impl Object for BindGroupObject {
         self.layout.features.contains(Features::RAY_QUERY)
     }
 
+    fn fetch_parts(&self) -> usize {
+        let count = |member: &Member| match member {
+            Member::Buffer { buffer, .. } => Arc::strong_count(buffer),
+            Member::View(view) => Arc::strong_count(view),
+            _ => 0,
+        };
+        self.members.iter().map(count).sum()
+    }
+
     fn build(&self, driver: &Driver) -> Result<Handle> {
         self.layout.build_group(driver, self.slot.label(), &self.members)
     }
