@@ -83,7 +83,12 @@ impl Natives {
     pub fn ghost(&self) -> Self {
         let ghost = |native: &Native| Native { blank: native.blank.clone(), ..Native::default() };
         let references = self.references.iter().map(|it| ObjectRef { handle: Handle::NULL, kind: it.kind }).collect();
-        Self { by_slot: self.by_slot.iter().map(ghost).collect(), references, places: self.places.clone(), ..Self::default() }
+        Self {
+            by_slot: self.by_slot.iter().map(ghost).collect(),
+            references,
+            places: self.places.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn insert(&mut self, object: &dyn Object, handle: Handle, bytes: u64) {
@@ -109,7 +114,8 @@ impl Natives {
 
     /// The order in which they can be destroyed, since each is built after all that it is made from.
     pub fn newest_first(&self) -> Vec<ObjectRef> {
-        let mut live = Vec::from_iter(self.places.iter().zip(&self.references).filter(|(_, it)| it.kind != ObjectKind::None));
+        let mut live =
+            Vec::from_iter(self.places.iter().zip(&self.references).filter(|(_, it)| it.kind != ObjectKind::None));
         live.sort_unstable_by_key(|(place, _)| std::cmp::Reverse(**place));
         live.into_iter().map(|(_, reference)| *reference).collect()
     }

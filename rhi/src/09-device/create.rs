@@ -104,6 +104,7 @@ impl Device {
         if self.is_traced() {
             return self.created(|| desc.call(), self.with_maker(|maker| maker.create_bind_group(desc)));
         }
+        desc.prefetch();
         let (store, hash) = (&self.0.store, desc.hash());
         if let Some(group) = store.recent_groups.find(&store.registry, desc, hash) {
             return Ok(group);

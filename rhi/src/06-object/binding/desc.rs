@@ -101,6 +101,15 @@ impl<'a> BindGroupDesc<'a> {
         hasher.finish()
     }
 
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        for (_, resource) in self.resources() {
+            if let Resource::View(view) = resource {
+                view.0.prefetch_native();
+            }
+        }
+    }
+
     /// Whether it has all that the group has, in the same order.
     #[inline]
     pub(super) fn describes(&self, group: &BindGroupObject) -> bool {

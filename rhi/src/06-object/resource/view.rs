@@ -10,6 +10,7 @@ use crate::{
 use rhi_abi::{
     self as abi, Aspect, Encoding, Format, FormatSupport, Handle, SampleType, Subresources, TextureKind, TextureUsage,
 };
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{
     ops::Range,
     sync::{Arc, OnceLock},
@@ -92,6 +93,8 @@ pub(crate) struct ViewObject {
     pub sample_type: SampleType,
     pub is_multisampled: bool,
     pub is_writable_in_passes: bool,
+    /// The handle that a backend last gave it, which may be stale.
+    last_native: AtomicUsize,
     pub slot: Slot,
     pub texture: Arc<TextureObject>,
     pub aspect: Aspect,
@@ -200,6 +203,7 @@ impl ViewObject {
             texture: texture.clone(),
             sample_type,
             is_multisampled: texture.samples > 1,
+            last_native: AtomicUsize::new(0),
             is_writable_in_passes: texture.is_writable_in_passes(),
             kind,
             format,
@@ -274,6 +278,21 @@ pub(super) fn check_aspect(format: Format, aspect: Aspect) -> Result<Aspect> {
     Ok(if format.has_depth() && format.has_stencil() { aspect } else { Aspect::All })
 }
 
+impl ViewObject {
+    /// A handle is mostly the address of what the backend reads to make a bind group. Among thousands of textures that is in
+    /// no cache, and fetching it takes about as long as the host's own work on the group.
+    #[inline]
+    pub(in crate::object) fn prefetch_native(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for line in [0, 63] {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let address = std::ptr::without_provenance(self.last_native.load(Relaxed).wrapping_add(line));
+            // SAFETY: every x86-64 has SSE, and a prefetch of any address is only a hint.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+        }
+    }
+}
+
 impl Object for ViewObject {
     fn build(&self, driver: &Driver) -> Result<Handle> {
         let Self { kind, format, aspect, range, usage, .. } = *self;
@@ -281,6 +300,8 @@ impl Object for ViewObject {
         let desc =
             abi::ViewDesc { label: self.slot.label().into(), usage, kind, format, aspect, range, ..Default::default() };
         // SAFETY: `new` checked these fields against the texture, which this view owns.
-        unsafe { driver.create_child(driver.table.create_view, &*self.texture, &desc) }
+        let handle = unsafe { driver.create_child(driver.table.create_view, &*self.texture, &desc) }?;
+        self.last_native.store(handle.0.addr(), Relaxed);
+        Ok(handle)
     }
 }
