@@ -70,6 +70,10 @@ impl<'a> Pass<'a> {
                 self.draw_indexed(&gpu.context, draw, self.index_type, self.index_offset);
             } else if let Some((_, words)) = commands.next_if::<SetImmediates>() {
                 self.bindings.set_immediates(words);
+                // They are mostly set for one draw, which is so cheap that the tests above would show.
+                if is_plain && let Some((draw, _)) = commands.next_if() {
+                    self.draw(gpu, draw);
+                }
             } else if let Some((set, _)) = commands.next_if::<SetVertexBuffer>() {
                 self.streams[set.slot as usize] = (Some(list.buffer(set.buffer).name), set.offset as i32);
                 (self.stream_sizes[set.slot as usize], self.stale_streams) = (set.size, true);

@@ -101,7 +101,7 @@ impl Stream {
         // both have no padding and fit a word's alignment, so every byte of them ends up initialised.
         unsafe {
             let start = self.words.as_mut_ptr().add(len);
-            fetch_ahead(start, total);
+            fetch_ahead::<true>(start, total);
             if !size_of::<C>().is_multiple_of(8) {
                 start.add(payload_words).write(0);
             }
@@ -159,15 +159,22 @@ impl Stream {
     }
 }
 
-/// A long stream outgrows the core's cache, and the processor's own prefetching stops at each page.
+/// A long stream outgrows the core's cache, and the processor's own prefetching stops at each page. Memory that is
+/// to be written was often last read by another core, which must give it up.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn fetch_ahead(position: *const u64, words: usize) {
+fn fetch_ahead<const TO_WRITE: bool>(position: *const u64, words: usize) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..words.div_ceil(8).min(2) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 has SSE, and a prefetch of any address is only a hint.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(position.wrapping_add(256 + 8 * line).cast()) }
+        use std::arch::{asm, x86_64::*};
+        let place = position.wrapping_add(8 * line);
+        // SAFETY: a prefetch of any address is only a hint. Every x86-64 since 2006 takes `prefetchw`, if only as a no-op.
+        unsafe {
+            match TO_WRITE {
+                true => asm!("prefetchw [{} + 2048]", in(reg) place, options(nostack, preserves_flags, readonly)),
+                false => _mm_prefetch::<_MM_HINT_T0>(place.wrapping_byte_add(2048).cast()),
+            }
+        }
     }
 }
 
@@ -223,7 +230,7 @@ impl<'a> Commands<'a> {
         let (payload, rest) = rest.split_at_checked(payload_words)?;
         let (tail, rest) = rest.split_at_checked(tail_bytes.div_ceil(8))?;
         self.0 = rest;
-        fetch_ahead(rest.as_ptr(), 1);
+        fetch_ahead::<false>(rest.as_ptr(), 1);
         let len = tail_bytes.checked_div(size_of::<C::Tail>()).unwrap_or(0);
         // SAFETY: the words are enough for both, which are aligned to at most 8 and valid with any bits.
         Some(unsafe { (&*payload.as_ptr().cast(), slice::from_raw_parts(tail.as_ptr().cast(), len)) })
