@@ -37,6 +37,13 @@ pub(crate) fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Fu
     module.functions.iter_mut().map(|(_, function)| function).chain(entry_points)
 }
 
+/// The type of each local and each private variable.
+pub(crate) fn variable_types(module: &Module) -> impl Iterator<Item = Ty> {
+    let locals = functions(module).flat_map(|function| function.local_variables.iter().map(|(_, it)| it.ty));
+    let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
+    locals.chain(private.map(|(_, global)| global.ty))
+}
+
 pub(crate) fn any_expression(module: &Module, test: impl Fn(&Expression) -> bool) -> bool {
     functions(module).any(|function| function.expressions.iter().any(|(_, expression)| test(expression)))
 }

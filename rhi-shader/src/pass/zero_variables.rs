@@ -20,10 +20,7 @@ pub(crate) fn is_large(sizes: &Sizes, ty: Ty) -> bool {
 }
 
 pub(crate) fn is_needed(module: &Module) -> bool {
-    let locals = ir::functions(module).flat_map(|function| function.local_variables.iter().map(|(_, it)| it.ty));
-    let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
-    let mut wholes = locals
-        .chain(private.map(|(_, global)| global.ty))
+    let mut wholes = ir::variable_types(module)
         .filter(|&ty| matches!(module.types[ty].inner, TypeInner::Array { .. } | TypeInner::Struct { .. }));
     let mut sizes = None;
     wholes.any(|ty| is_large(sizes.get_or_insert_with(|| Sizes::of(module)), ty))

@@ -32,9 +32,7 @@ pub(super) fn are_needed(module: &Module) -> bool {
             _ => 1,
         }
     }
-    let locals = ir::functions(module).flat_map(|function| function.local_variables.iter().map(|(_, it)| it.ty));
-    let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
-    locals.chain(private.map(|(_, global)| global.ty)).any(|ty| registers(module, ty) >= REGISTERS)
+    ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
 }
 
 /// For a module with one entry point, whose numbers all have 32 bits.
