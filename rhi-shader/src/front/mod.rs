@@ -33,7 +33,6 @@ impl Ir {
         let portable = validate(features::PORTABLE);
         let (is_portable, info) = (portable.is_ok(), portable.or_else(|_| validate(features::accepted()))?);
         limits::check_values(&module, &info)?;
-        limits::check_arrays(&module, &info)?;
         limits::check_flow(&module)?;
         Ok(Self { module, info, declared: Declared::default(), wgsl: None, is_portable })
     }

@@ -13,24 +13,40 @@ pub(crate) struct Sizes(Vec<(u32, bool)>);
 
 impl Sizes {
     pub fn of(module: &Module) -> Self {
-        let mut sizes = Vec::<(u32, bool)>::with_capacity(module.types.len());
+        let mut sizes = Self(Vec::with_capacity(module.types.len()));
         for (_, ty) in module.types.iter() {
-            sizes.push(match ty.inner {
-                TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-                    (sizes[base.index()].0.saturating_mul(count.get()), true)
-                }
-                TypeInner::Struct { ref members, .. } => {
-                    let parts = members.iter().map(|member| sizes[member.ty.index()]);
-                    parts.fold((0u32, false), |all, part| (all.0.saturating_add(part.0), all.1 || part.1))
-                }
-                TypeInner::Matrix { columns, rows, .. } => (columns as u32 * rows as u32, false),
-                ref other => {
-                    let scalar = other.scalar().map_or(0, |scalar| u32::from(scalar.width).div_ceil(4));
-                    (scalar * other.components().unwrap_or(1), false)
-                }
-            });
+            sizes.0.push(sizes.measure(&ty.inner));
         }
-        Self(sizes)
+        sizes
+    }
+
+    fn measure(&self, ty: &TypeInner) -> (u32, bool) {
+        match *ty {
+            TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
+                (self.words(base).saturating_mul(count.get()), true)
+            }
+            TypeInner::Struct { ref members, .. } => {
+                let parts = members.iter().map(|member| self.0[member.ty.index()]);
+                parts.fold((0u32, false), |all, part| (all.0.saturating_add(part.0), all.1 || part.1))
+            }
+            TypeInner::Matrix { columns, rows, .. } => (columns as u32 * rows as u32, false),
+            TypeInner::Pointer { .. } | TypeInner::ValuePointer { .. } => (0, false),
+            ref other => {
+                let scalar = other.scalar().map_or(0, |scalar| u32::from(scalar.width).div_ceil(4));
+                (scalar * other.components().unwrap_or(1), false)
+            }
+        }
+    }
+
+    /// The words of a type that need not be the module's, though its parts are.
+    #[cfg(feature = "hlsl-out")]
+    pub fn of_any(&self, ty: &TypeInner) -> u32 {
+        self.measure(ty).0
+    }
+
+    /// The same for a type that holds no array.
+    pub fn plain(&self, ty: &TypeInner) -> Option<u32> {
+        Some(self.measure(ty)).filter(|(_, holds_array)| !holds_array).map(|(words, _)| words)
     }
 
     pub fn words(&self, ty: Ty) -> u32 {

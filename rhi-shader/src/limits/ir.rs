@@ -1,6 +1,8 @@
 //! The bounds that are the same in every language, which the parsed module is held to.
 
-use super::{check_call_depth, check_nesting, check_operations, check_type_depth, check_value_size};
+use super::{
+    MAX_ARRAY_BYTES, check_call_depth, check_nesting, check_operations, check_type_depth, check_value_size, registers,
+};
 use crate::{
     Result,
     ir::{function_infos, functions},
@@ -64,17 +66,24 @@ fn add_block(inlined: &mut Inlined, block: &Block, depth: usize, earlier: &[Inli
 
 /// Checks the sizes of what is not in a buffer or in workgroup memory.
 pub(crate) fn check_values(module: &Module, info: &ModuleInfo) -> Result<()> {
-    let size = |inner: &TypeInner| u64::from(inner.try_size(module.to_ctx()).unwrap_or(u32::MAX));
+    // All of them, each in whole registers, as if they were held at one time.
+    let mut total = 0;
+    let mut size = |inner: &TypeInner| {
+        let bytes = u64::from(inner.try_size(module.to_ctx()).unwrap_or(u32::MAX));
+        total += bytes.next_multiple_of(16);
+        bytes
+    };
     let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     check_value_size(private.map(|(_, global)| size(&module.types[global.ty].inner)).sum(), "the private variables")?;
     for (function, info) in functions(module).zip(function_infos(module, info)) {
-        let locals = function.local_variables.iter().map(|(_, local)| size(&module.types[local.ty].inner));
-        let values = function.expressions.iter().map(|(value, _)| size(info[value].ty.inner_with(&module.types)));
-        check_value_size(locals.sum(), "its variables")
-            .and_then(|()| check_value_size(values.max().unwrap_or(0), "one value"))
+        let locals = function.local_variables.iter().map(|(_, local)| size(&module.types[local.ty].inner)).sum();
+        let arguments = function.arguments.iter().map(|argument| &module.types[argument.ty].inner);
+        let values = function.expressions.iter().map(|(value, _)| info[value].ty.inner_with(&module.types));
+        check_value_size(locals, "its variables")
+            .and_then(|()| check_value_size(arguments.chain(values).map(&mut size).max().unwrap_or(0), "one value"))
             .map_err(|error| error.during(name(function)))?;
     }
-    Ok(())
+    if total > MAX_ARRAY_BYTES { registers::check(module, info) } else { Ok(()) }
 }
 
 fn name(function: &Function) -> String {

@@ -1,12 +1,12 @@
 //! Bounds on a shader's shape. Every compiler on the way to the GPU recurses, so a shader that is too deep is refused
 //! before they see it, and they run on a stack that the deepest of the rest fits.
 
-mod arrays;
 mod chain;
 mod flow;
 mod ir;
+mod live;
+mod registers;
 
-pub(crate) use arrays::check_arrays;
 pub(crate) use chain::Height;
 pub(crate) use flow::check_flow;
 pub(crate) use ir::{check_structure, check_values};
@@ -32,6 +32,8 @@ const MAX_OPERATIONS: usize = 1 << 21;
 pub(crate) const MAX_VALUE_BYTES: u64 = 64 << 10;
 /// Direct3D has 64 KiB of registers for all of a stage's variables, and as much for its tables.
 const MAX_ARRAY_BYTES: u64 = 56 << 10;
+/// With the values that are no arrays. The rest is for what the translation adds.
+const MAX_HELD_BYTES: u64 = 60 << 10;
 
 pub(crate) fn check_functions_and_types(count: usize) -> Result<()> {
     ensure!(count <= MAX_FUNCTIONS_AND_TYPES, Limit, "a shader may have {MAX_FUNCTIONS_AND_TYPES} functions and types");

@@ -84,6 +84,33 @@ fn long_arrays_are_copied_passed_and_returned() -> Result<()> {
     Ok(())
 }
 
+/// Only Direct3D's compiler has trouble with these, and Mesa takes minutes.
+#[cfg(windows)]
+#[test]
+fn thousands_of_loads_run_and_so_do_as_many_values_as_may_be_held() -> Result<()> {
+    let Some(device) = open("dx12") else { return Ok(()) };
+    let outside = "fn four(at: i32) -> vec4i { return vec4(n[at], n[at + 1], n[at + 2], n[at + 3]); }";
+    let loads = String::from_iter((0..4200).map(|at| format!("sum = sum * 3 + four({});", at * 4)));
+    let (body, mut numbers) =
+        (format!("var sum = vec4i(); {loads} n[0] = sum.x; n[1] = sum.y ^ sum.z ^ sum.w;"), Vec::from_iter(0..16800));
+    let sum = |first: i32| (first..16800).step_by(4).fold(0i32, |sum, number| sum.wrapping_mul(3).wrapping_add(number));
+    let got = run(&device, &shader(outside, &body)?, &numbers)?;
+    numbers[..2].copy_from_slice(&[sum(0), sum(1) ^ sum(2) ^ sum(3)]);
+    assert!(got == numbers, "{:?}", &got[..2]);
+
+    let given = Vec::from_iter(0..1000);
+    let got = run(&device, &shader("", &held_values(14000, 1000))?, &given)?;
+    assert!(got.iter().rev().eq(&given), "{:?}", &got[..4]);
+    Ok(())
+}
+
+/// Reverses `count` numbers by holding them all, beside an array.
+fn held_values(length: u32, count: u32) -> String {
+    let loads = String::from_iter((0..count).map(|at| format!("let v{at} = n[{at}];")));
+    let stores = String::from_iter((0..count).map(|at| format!("n[{}] = v{at};", count - 1 - at)));
+    format!("var a: array<i32, {length}>; a[n[1]] = n[2]; {loads} {stores} n[3] += a[n[4]];")
+}
+
 /// The first has the size of that of marching cubes, and the others more values than Direct3D has registers.
 #[test]
 fn long_tables_in_glsl_run() -> Result<()> {
@@ -122,6 +149,7 @@ fn more_than_direct3d_can_hold_is_refused_everywhere() {
         ("", "var a: array<i32, 14337>; a[n[0]] = 1; n[0] = a[1];", "at one time"),
         ("var<private> p: array<i32, 8000>;", "var a: array<i32, 8000>; a[n[0]] = 1; p = a;", "at one time"),
         ("fn f() { var a: array<i32, 8000>; n[0] = a[n[0]]; }", "var a: array<i32, 8000>; f();", "at one time"),
+        ("", &held_values(14000, 1400), "variables and values"),
         (&(table("a", 1) + &table("b", 2)), "n[0] = a[n[0]].x + b[n[1]].w;", "constant"),
     ] {
         let error = shader(outside, body).expect_err(body);

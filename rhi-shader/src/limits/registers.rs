@@ -1,6 +1,6 @@
-//! The bounds on all the arrays of a stage together.
+//! The bounds on all that a stage holds together, which Direct3D keeps in registers.
 
-use super::MAX_ARRAY_BYTES;
+use super::{MAX_ARRAY_BYTES, MAX_HELD_BYTES, live};
 use crate::{
     Result,
     ir::{
@@ -8,31 +8,37 @@ use crate::{
         walk,
     },
 };
-use naga::{AddressSpace, Expression, FastHashSet, Function, Module, Statement, TypeInner, valid::ModuleInfo};
+use naga::{AddressSpace, Expression, FastHashSet, Function, Module, Statement, valid::ModuleInfo};
 
 /// For a valid module.
-pub(crate) fn check_arrays(module: &Module, info: &ModuleInfo) -> Result<()> {
-    if !module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::Array { .. })) {
-        return Ok(());
-    }
+pub(super) fn check(module: &Module, info: &ModuleInfo) -> Result<()> {
     let sizes = Sizes::of(module);
-    let frames = frames(module, info, &sizes);
+    let (frames, live) = (frames(module, info, &sizes), live::words(module, info, &sizes));
     let has_tables = module.constants.iter().any(|(_, constant)| sizes.array(constant.ty).is_some());
     for (index, (entry, frame)) in module.entry_points.iter().zip(&frames[module.functions.len()..]).enumerate() {
         let (mut variables, uses) = (frame.end, info.get_entry_point(index));
+        let mut others = live[module.functions.len() + index];
         let mut tables = if has_tables { words_of_constants(module, &entry.function, &sizes) } else { 0 };
         for (handle, global) in module.global_variables.iter().filter(|(_, it)| it.space == AddressSpace::Private) {
-            if let Some(words) = sizes.array(global.ty).filter(|_| !uses[handle].is_empty()) {
-                take(&mut variables, words);
-                take(&mut tables, if global.init.is_some() { words } else { 0 });
+            match sizes.array(global.ty) {
+                _ if uses[handle].is_empty() => {}
+                Some(words) => {
+                    take(&mut variables, words);
+                    take(&mut tables, if global.init.is_some() { words } else { 0 });
+                }
+                None => others += u64::from(sizes.words(global.ty)),
             }
         }
-        for (words, what) in [(variables, "the arrays that it holds at one time"), (tables, "its constant arrays")] {
-            let (bytes, name) = (u64::from(words) * 4, &entry.name);
+        for (words, most, what) in [
+            (variables.into(), MAX_ARRAY_BYTES, "the arrays that it holds at one time"),
+            (tables.into(), MAX_ARRAY_BYTES, "its constant arrays"),
+            (others + u64::from(variables), MAX_HELD_BYTES, "the variables and values that it holds at one time"),
+        ] {
+            let (bytes, name) = (words * 4, &entry.name);
             ensure!(
-                bytes <= MAX_ARRAY_BYTES,
+                bytes <= most,
                 Limit,
-                "entry point {name:?}: {what} may take {MAX_ARRAY_BYTES} bytes, not {bytes}; use a buffer"
+                "entry point {name:?}: {what} may take {most} bytes, not {bytes}; use a buffer"
             );
         }
     }
