@@ -186,3 +186,34 @@ fn an_unsigned_offset_is_signed() {
     )));
     assert!(wgsl.contains("vec2<i32>(3i, -1i))"), "{wgsl}");
 }
+
+#[test]
+fn an_unordered_comparison_holds_for_what_is_no_number() {
+    if !have_tools() {
+        return;
+    }
+    let (_, wgsl) = translated(&assembled(&format!(
+        r#"OpEntryPoint Vertex %main "main" %given %number OpDecorate %given Location 0 OpDecorate %number Location 0
+        {TYPES} %in_float = OpTypePointer Input %float %given = OpVariable %in_float Input %two = OpConstant %float 2
+        %number = OpVariable %out_int Output
+        %main = OpFunction %void None %fn %start = OpLabel %x = OpLoad %float %given
+        %is_less = OpFUnordLessThan %bool %x %two %chosen = OpSelect %int %is_less %1 %0
+        OpStore %number %chosen OpReturn OpFunctionEnd"#
+    )));
+    assert!(wgsl.contains("!((") && wgsl.contains(">= 2f"), "{wgsl}");
+}
+
+#[test]
+fn an_empty_struct_and_a_line_after_a_blocks_end_are_read() {
+    if !have_tools() {
+        return;
+    }
+    let (stage, _) = translated(&assembled(&format!(
+        r#"OpEntryPoint Vertex %main "main" %number %file = OpString "a.hlsl" OpDecorate %number Location 0
+        {TYPES} %empty = OpTypeStruct %to_empty = OpTypePointer Function %empty %number = OpVariable %out_int Output
+        %main = OpFunction %void None %fn %start = OpLabel %own = OpVariable %to_empty Function
+        %made = OpCompositeConstruct %empty OpStore %own %made OpBranch %next OpLine %file 3 1
+        %next = OpLabel OpStore %number %1 OpReturn OpLine %file 4 1 OpFunctionEnd"#
+    )));
+    assert_eq!(stage.reflection().outputs.len(), 1);
+}

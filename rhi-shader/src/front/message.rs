@@ -32,8 +32,12 @@ fn explain<'a>(
     error
 }
 
-/// Common messages that make no sense without their handles.
-const REWORDED: [(&str, &str); 3] = [
+/// Common messages that make no sense without their handles, or name nothing.
+const REWORDED: [(&str, &str); 4] = [
+    (
+        "Uses operations forbidden at this stage",
+        "only a fragment shader can discard, take a derivative or let a sample choose its mip, and only a compute shader has barriers",
+    ),
     (
         "The type of doesn't match the type stored in",
         "the value's type is not that of the place that it is assigned to",

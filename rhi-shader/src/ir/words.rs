@@ -247,6 +247,9 @@ impl Place {
             })?;
             return Ok(b.load(copy));
         }
+        if matches!(&self.layout, Type::Struct(whole) if whole.members.is_empty()) {
+            return Ok(b.zero(ty));
+        }
         let parts = (0..self.layout.parts()).map(|index| {
             let ty = b.part_type(ty, index);
             self.part(index)?.read(b, ty)

@@ -33,7 +33,7 @@ impl<F: Fn(&str, &str) -> io::Result<Included> + Send + Sync> Includes for F {
     }
 }
 
-/// Looks beside the including file, and then in these folders.
+/// Looks beside the including file, and then in these folders. As on Windows, a name may have `\` and another letter case.
 #[derive(Clone, Debug, Default)]
 pub struct Folders(pub Vec<PathBuf>);
 
@@ -41,10 +41,23 @@ impl Includes for Folders {
     fn read(&self, name: &str, from: &str) -> io::Result<Included> {
         let name = name.replace('\\', "/");
         let folders = Path::new(from).parent().into_iter().chain(self.0.iter().map(PathBuf::as_path));
-        let found = folders.map(|folder| folder.join(&name)).find(|path| path.is_file());
+        let exact = folders.clone().map(|folder| folder.join(&name));
+        let found = exact.chain(folders.filter_map(|folder| in_any_case(folder, &name))).find(|path| path.is_file());
         let path = found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file"))?;
         Ok(Included { text: Source::read_text(&path)?, path: tidy(&path).display().to_string() })
     }
+}
+
+/// None if no file has the name, or several have.
+fn in_any_case(folder: &Path, name: &str) -> Option<PathBuf> {
+    Path::new(name).iter().try_fold(folder.to_owned(), |folder, part| {
+        if folder.join(part).exists() {
+            return Some(folder.join(part));
+        }
+        let names = Path::new(".").join(&folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let [only] = &Vec::from_iter(names.filter(|name| name.eq_ignore_ascii_case(part)))[..] else { return None };
+        Some(folder.join(only))
+    })
 }
 
 /// The path without its `..`, unless a link makes that another file.
@@ -96,5 +109,23 @@ impl<'a> Files<'a> {
         }
         ensure!(self.bytes <= MAX_SOURCE_BYTES, Limit, "the files that a shader includes may have at most 4 MiB");
         Ok(Some(self.found.entry(key).or_insert((path.into(), text.into())).clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Folders, Includes};
+    use std::fs;
+
+    #[test]
+    fn a_name_is_found_as_on_windows() {
+        let folder = tempfile::tempdir().unwrap();
+        let lib = folder.path().join("Lib");
+        fs::create_dir(&lib).and_then(|()| fs::write(lib.join("Light.h"), "lit")).unwrap();
+        let read = |name| Folders(vec![folder.path().into()]).read(name, "").map(|file| file.text).ok();
+        assert_eq!(
+            ["lib\\LIGHT.H", "Lib/Light.h", "lib/dark.h"].map(read),
+            [Some("lit".into()), Some("lit".into()), None]
+        );
     }
 }

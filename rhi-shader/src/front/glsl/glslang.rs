@@ -11,7 +11,14 @@ use std::{
 
 const NEWEST: Version = Version { number: 460, is_es: false };
 
-pub(super) fn compile(text: &Text, version: Version, stage: Stages) -> Result<Vec<u32>> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rules {
+    Vulkan,
+    /// Those, relaxed to take OpenGL's style too.
+    OpenGl,
+}
+
+pub(super) fn compile(text: &Text, version: Version, stage: Stages, rules: Rules) -> Result<Vec<u32>> {
     let stage = match stage {
         Stages::VERTEX => glslang_stage_t::Vertex,
         Stages::FRAGMENT => glslang_stage_t::Fragment,
@@ -21,7 +28,7 @@ pub(super) fn compile(text: &Text, version: Version, stage: Stages) -> Result<Ve
     let body = text.string.split_once('\n').map_or("", |(_, body)| body);
     let attempt = |Version { number, is_es }| {
         let code = CString::new(format!("#version {number}{}\n{body}", if is_es { " es" } else { "" }));
-        run(&code.map_err(|error| error.to_string())?, stage)
+        run(&code.map_err(|error| error.to_string())?, stage, rules)
     };
     // SPIR-V needs ES 3.10. Drivers let a shader use more than its version has, but a later one has more keywords.
     let outcome = attempt(Version { number: version.number.max(if version.is_es { 310 } else { 140 }), ..version });
@@ -87,7 +94,7 @@ fn resources() -> glslang_resource_t {
 }
 
 /// The SPIR-V, or the log.
-fn run(code: &CStr, stage: glslang_stage_t) -> Result<Vec<u32>, String> {
+fn run(code: &CStr, stage: glslang_stage_t, rules: Rules) -> Result<Vec<u32>, String> {
     static STARTED: Once = Once::new();
     // SAFETY: it may be called at any time, and is never undone.
     STARTED.call_once(|| _ = unsafe { glslang_initialize_process() });
@@ -111,16 +118,17 @@ fn run(code: &CStr, stage: glslang_stage_t) -> Result<Vec<u32>, String> {
         callbacks: glsl_include_callbacks_t { include_system: None, include_local: None, free_include_result: None },
         callbacks_ctx: std::ptr::null_mut(),
     };
-    let relaxed = glslang_shader_options_t::VULKAN_RULES_RELAXED
-        | glslang_shader_options_t::AUTO_MAP_BINDINGS
-        | glslang_shader_options_t::AUTO_MAP_LOCATIONS;
+    let mut options = glslang_shader_options_t::AUTO_MAP_BINDINGS | glslang_shader_options_t::AUTO_MAP_LOCATIONS;
+    if rules == Rules::OpenGl {
+        options |= glslang_shader_options_t::VULKAN_RULES_RELAXED;
+    }
     // SAFETY: the input and its texts outlive both objects, which only this thread uses. SPIR-V is asked for only once the
     // stage has linked, and what the objects own is copied before they are deleted, the program first. Zero is a valid
     // value of each option.
     unsafe {
         let log = |text: *const c_char| Err(CStr::from_ptr(text).to_string_lossy().into_owned());
         let (shader, program) = (glslang_shader_create(&input), glslang_program_create());
-        glslang_shader_set_options(shader, relaxed.0);
+        glslang_shader_set_options(shader, options.0);
         glslang_shader_set_default_uniform_block_name(shader, block.as_ptr());
         glslang_shader_set_default_uniform_block_set_and_binding(shader, 0, 0);
         glslang_shader_set_preprocessed_code(shader, code.as_ptr());

@@ -47,8 +47,16 @@ pub(super) fn to_spirv(
     let (expanded, order) = (unit.text().string, opengl::order(&unit.tokens));
     unit.tokens = opengl::adapt(&unit.tokens);
     let text = unit.text();
-    let words = glslang::compile(&text, unit.version, stage)?;
-    Ok((expanded, super::spirv::Binary { words, glsl: Some(super::spirv::Glsl { text, order }) }))
+    let compile = |rules| glslang::compile(&text, unit.version, stage, rules);
+    let mut binary = super::spirv::Binary { words: compile(glslang::Rules::OpenGl)?, glsl: None };
+    // Under those rules glslang invents a uniform for each sampler that is neither a plain name nor part of a uniform.
+    if binary.has_unbound_resource()
+        && let Ok(words) = compile(glslang::Rules::Vulkan)
+    {
+        binary.words = words;
+    }
+    binary.glsl = Some(super::spirv::Glsl { text, order });
+    Ok((expanded, binary))
 }
 
 #[cfg(not(feature = "glsl-in"))]

@@ -144,3 +144,24 @@ fn what_the_compatibility_profile_keeps_is_read() {
     let stage = stage(text, Stages::FRAGMENT);
     assert_eq!((stage.reflection().outputs[0].location, stage.reflection().field("tint").unwrap().offset), (0, 16));
 }
+
+#[test]
+fn a_sampler_that_is_passed_on_is_the_declared_one_or_is_refused() {
+    let text = "#version 450
+        layout(binding = 0) uniform texture2D image; layout(binding = 1) uniform sampler how; layout(location = 0) out vec4 color;
+        vec4 read(texture2D t, sampler s) { return texture(sampler2D(t, s), vec2(0)); }
+        void main() { color = read(image, how); }";
+    assert_eq!(places(stage(text, Stages::FRAGMENT).reflection()), [("image", 0), ("how", 1)]);
+    let text = "struct Layer { sampler2D map; }; uniform Layer layers[2]; uniform int chosen; out vec4 color;
+        void main() { color = texture(layers[chosen].map, vec2(0)); }";
+    assert_has(&Module::new(&fragment(text)).unwrap_err().message, &["takes only constant indices", "a.frag:3"]);
+}
+
+#[test]
+fn resources_of_different_types_with_one_binding_are_named() {
+    let text = "#version 450
+        layout(binding = 0) uniform sampler2D flat_map; layout(binding = 0) uniform samplerCube cube_map; out vec4 color;
+        void main() { color = texture(flat_map, vec2(0)) + texture(cube_map, vec3(1)); }";
+    let error = Module::new(&Source::glsl(text, Stages::FRAGMENT)).unwrap_err();
+    assert_has(&error.message, &["`flat_map`", "`cube_map`", "have one binding"]);
+}

@@ -1,19 +1,16 @@
-//! Instructions that only compute a value. In SPIR-V the instruction says whether integers have a sign, and in the IR
+//! Operators and built-in functions. In SPIR-V the instruction says whether integers have a sign, and in the IR
 //! their type does.
 
 use super::{binary::Instruction, function::Body, malformed};
-use crate::{
-    Error, Result,
-    ir::{Builder, Expr, Ty},
-};
+use crate::{Error, Result, ir::Expr};
 use naga::{
     BinaryOperator as B, DerivativeAxis, DerivativeControl, Expression, Literal, MathFunction as F, PredeclaredType,
-    RelationalFunction, Scalar, SwizzleComponent, TypeInner, UnaryOperator,
+    RelationalFunction, Scalar, TypeInner, UnaryOperator,
 };
 use spirv::{GlslStd450Op as G, Op};
 
-const SIGNED: Option<Scalar> = Some(Scalar::I32);
-const UNSIGNED: Option<Scalar> = Some(Scalar::U32);
+pub(super) const SIGNED: Option<Scalar> = Some(Scalar::I32);
+pub(super) const UNSIGNED: Option<Scalar> = Some(Scalar::U32);
 
 /// The operator, and the type that it takes its operands as if that matters.
 fn operator(op: Op) -> Option<(B, Option<Scalar>)> {
@@ -36,10 +33,10 @@ fn operator(op: Op) -> Option<(B, Option<Scalar>)> {
         Op::BitwiseXor => (B::ExclusiveOr, None),
         Op::IEqual | Op::LogicalEqual | Op::FOrdEqual | Op::FUnordEqual => (B::Equal, None),
         Op::INotEqual | Op::LogicalNotEqual | Op::FOrdNotEqual | Op::FUnordNotEqual => (B::NotEqual, None),
-        Op::FOrdLessThan | Op::FUnordLessThan => (B::Less, None),
-        Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => (B::LessEqual, None),
-        Op::FOrdGreaterThan | Op::FUnordGreaterThan => (B::Greater, None),
-        Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => (B::GreaterEqual, None),
+        Op::FOrdLessThan => (B::Less, None),
+        Op::FOrdLessThanEqual => (B::LessEqual, None),
+        Op::FOrdGreaterThan => (B::Greater, None),
+        Op::FOrdGreaterThanEqual => (B::GreaterEqual, None),
         Op::ULessThan => (B::Less, UNSIGNED),
         Op::ULessThanEqual => (B::LessEqual, UNSIGNED),
         Op::UGreaterThan => (B::Greater, UNSIGNED),
@@ -48,6 +45,17 @@ fn operator(op: Op) -> Option<(B, Option<Scalar>)> {
         Op::SLessThanEqual => (B::LessEqual, SIGNED),
         Op::SGreaterThan => (B::Greater, SIGNED),
         Op::SGreaterThanEqual => (B::GreaterEqual, SIGNED),
+        _ => return None,
+    })
+}
+
+/// What a comparison denies that holds for a NaN too. Optimisers write `!(a < b)` as one of these.
+fn denied(op: Op) -> Option<B> {
+    Some(match op {
+        Op::FUnordLessThan => B::GreaterEqual,
+        Op::FUnordLessThanEqual => B::Greater,
+        Op::FUnordGreaterThan => B::LessEqual,
+        Op::FUnordGreaterThanEqual => B::Less,
         _ => return None,
     })
 }
@@ -105,43 +113,6 @@ fn derivative(op: Op) -> Option<(DerivativeAxis, DerivativeControl)> {
     Some(([DerivativeAxis::X, DerivativeAxis::Y, DerivativeAxis::Width][index % 3], control))
 }
 
-impl Builder<'_> {
-    /// An integer with another sign. Anything else stays as it is.
-    pub(super) fn signed_as(&mut self, value: Expr, scalar: Option<Scalar>) -> Expr {
-        let is_integer = |scalar: &Scalar| [Scalar::I32, Scalar::U32].contains(scalar);
-        let scalar = scalar.filter(is_integer).filter(|_| is_integer(&self.shape(value).1));
-        scalar.map_or(value, |scalar| self.convert(value, scalar))
-    }
-
-    /// The same parts in another type.
-    fn retyped(&mut self, value: Expr, ty: Ty) -> Expr {
-        if self.type_handle(value) == ty {
-            return value;
-        }
-        let parts = (0..self.module.types[ty].inner.components().unwrap_or(0)).map(|index| {
-            let (part, ty) = (self.part(value, index), self.part_type(ty, index));
-            self.retyped(part, ty)
-        });
-        let parts = parts.collect();
-        self.compose(ty, parts)
-    }
-
-    /// The high word of a product of unsigned integers, from those of their halves.
-    fn high_product(&mut self, left: Expr, right: Expr) -> Expr {
-        let mut halves = |value| [self.with_uint(value, B::And, 0xffff), self.with_uint(value, B::ShiftRight, 16)];
-        let ([a, b], [c, d]) = (halves(left), halves(right));
-        let [ac, ad, bc, bd] = [(a, c), (a, d), (b, c), (b, d)].map(|(x, y)| self.binary(x, B::Multiply, y));
-        let carried = self.with_uint(ac, B::ShiftRight, 16);
-        let first = self.binary(bc, B::Add, carried);
-        let low = self.with_uint(first, B::And, 0xffff);
-        let second = self.binary(ad, B::Add, low);
-        [first, second].into_iter().fold(bd, |sum, part| {
-            let high = self.with_uint(part, B::ShiftRight, 16);
-            self.binary(sum, B::Add, high)
-        })
-    }
-}
-
 impl Body<'_, '_> {
     /// None if it is not such an instruction.
     pub fn arithmetic(&mut self, it: Instruction) -> Result<Option<Expr>> {
@@ -149,21 +120,27 @@ impl Body<'_, '_> {
             Op::ExtInst => self.extended(it)?,
             op if let Some((operator, scalar)) = operator(op) => self.binary(it, operator, scalar)?,
             op if let Some((axis, ctrl)) = derivative(op) => {
-                self.operand(it, 2).map(|expr| self.b.add(Expression::Derivative { axis, ctrl, expr }))?
+                let value = self.operand(it, 2)?;
+                let expr = self.b.convert(value, Scalar::F32);
+                let slope = self.b.add(Expression::Derivative { axis, ctrl, expr });
+                self.b.convert(slope, self.b.shape(value).1)
             }
-            _ => match self.composite(it)? {
-                Some(value) => value,
-                None => match self.other(it)? {
-                    Some(value) => value,
-                    None => return Ok(None),
-                },
-            },
+            op if let Some(operator) = denied(op) => self.binary(it, operator, None).map(|it| self.b.not(it))?,
+            _ if let Some(value) = self.composite(it)? => value,
+            _ if let Some(value) = self.conversion(it)? => value,
+            _ if let Some(value) = self.bits(it)? => value,
+            _ if let Some(value) = self.other(it)? => value,
+            _ => return Ok(None),
         };
         let scalar = self.reader.spirv.data(it.at(0)?)?.layout.components().map(|(scalar, _)| scalar.in_ir());
         Ok(Some(self.b.signed_as(value, scalar)))
     }
 
-    fn operands<const N: usize>(&mut self, it: Instruction, scalars: [Option<Scalar>; N]) -> Result<[Expr; N]> {
+    pub(super) fn operands<const N: usize>(
+        &mut self,
+        it: Instruction,
+        scalars: [Option<Scalar>; N],
+    ) -> Result<[Expr; N]> {
         let all = (2..)
             .zip(scalars)
             .map(|(index, scalar)| self.operand(it, index).map(|value| self.b.signed_as(value, scalar)));
@@ -173,115 +150,37 @@ impl Body<'_, '_> {
     fn binary(&mut self, it: Instruction, op: B, scalar: Option<Scalar>) -> Result<Expr> {
         let [left, right] = self.operands(it, [scalar, None])?;
         let b = &mut self.b;
-        let right = b.signed_as(
-            right,
-            if matches!(op, B::ShiftLeft | B::ShiftRight) { UNSIGNED } else { Some(b.shape(left).1) },
-        );
+        let own = b.shape(left).1;
+        let right = match op {
+            B::ShiftLeft | B::ShiftRight => b.convert(right, Scalar::U32),
+            _ => b.signed_as(right, Some(own)),
+        };
         let result = b.binary(left, op, right);
         if it.op != Op::SMod {
             return Ok(result);
         }
         // It takes the divisor's sign.
         let signs = b.binary(result, B::ExclusiveOr, right);
-        let (differs, is_left) =
-            (b.with(signs, B::Less, Literal::I32(0)), b.with(result, B::NotEqual, Literal::I32(0)));
+        let zero = Literal::zero(own).unwrap_or(Literal::I32(0));
+        let (differs, is_left) = (b.with(signs, B::Less, zero), b.with(result, B::NotEqual, zero));
         let (moves, moved) = (b.binary(differs, B::And, is_left), b.binary(result, B::Add, right));
         Ok(b.select(moves, moved, result))
     }
 
-    fn composite(&mut self, it: Instruction) -> Result<Option<Expr>> {
-        Ok(Some(match it.op {
-            Op::Undef => self.ty(it.at(0)?).map(|ty| self.b.zero(ty))?,
-            Op::CopyObject | Op::UConvert | Op::SConvert | Op::FConvert => self.operand(it, 2)?,
-            Op::CopyLogical => {
-                let size = self.reader.spirv.data(it.at(0)?)?.layout.size();
-                self.reader.spend(size as usize / 4)?;
-                let (value, ty) = (self.operand(it, 2)?, self.ty(it.at(0)?)?);
-                self.b.retyped(value, ty)
-            }
-            Op::CompositeConstruct => {
-                let parts = it.from(2).iter().map(|&part| self.value(part)).collect::<Result<_>>()?;
-                self.ty(it.at(0)?).map(|ty| self.b.compose(ty, parts))?
-            }
-            Op::CompositeExtract => {
-                let whole = self.operand(it, 2)?;
-                it.from(3).iter().fold(whole, |base, &index| self.b.part(base, index))
-            }
-            Op::VectorExtractDynamic => {
-                self.operands(it, [None; 2]).map(|[vector, index]| self.b.element(vector, index))?
-            }
-            Op::CompositeInsert => {
-                let [part, whole] = self.operands(it, [None; 2])?;
-                if let (Some(_), &[index @ 0..4]) = (self.b.shape(whole).0, it.from(4)) {
-                    let components =
-                        (0..).zip(self.b.components(whole)).map(|(at, old)| if at == index { part } else { old });
-                    return Ok(Some(self.b.vector(components.collect())));
-                }
-                let copy = self.b.hold("copy", whole);
-                let pointer = it.from(4).iter().fold(copy, |base, &index| self.b.part(base, index));
-                self.b.store(pointer, part);
-                self.b.load(copy)
-            }
-            Op::VectorInsertDynamic => {
-                let [whole, part, index] = self.operands(it, [None; 3])?;
-                let copy = self.b.hold("copy", whole);
-                let pointer = self.b.element(copy, index);
-                self.b.store(pointer, part);
-                self.b.load(copy)
-            }
-            Op::VectorShuffle => {
-                let [vector, other] = self.operands(it, [None; 2])?;
-                let count = self.b.shape(vector).0.map_or(1, u32::from);
-                let picks: Vec<_> = it.from(4).iter().map(|&index| if index == u32::MAX { 0 } else { index }).collect();
-                match Builder::vector_size(picks.len() as u32).filter(|_| picks.iter().all(|&index| index < count)) {
-                    Some(size) => {
-                        let pattern =
-                            [0, 1, 2, 3].map(|at| SwizzleComponent::from_index(picks.get(at).copied().unwrap_or(0)));
-                        self.b.add(Expression::Swizzle { size, vector, pattern })
-                    }
-                    None => {
-                        let pick = |&index: &u32| {
-                            if index < count { self.b.part(vector, index) } else { self.b.part(other, index - count) }
-                        };
-                        let components = picks.iter().map(pick).collect();
-                        self.b.vector(components)
-                    }
-                }
-            }
-            Op::Select => {
-                let [condition, accept, reject] = self.operands(it, [None; 3])?;
-                if self.b.type_of(accept).vector_size_and_scalar().is_some() {
-                    return Ok(Some(self.b.select(condition, accept, reject)));
-                }
-                let chosen = self.b.hold("chosen", reject);
-                self.b.when(condition, |b| b.store(chosen, accept));
-                self.b.load(chosen)
-            }
-            _ => return Ok(None),
-        }))
-    }
-
     fn other(&mut self, it: Instruction) -> Result<Option<Expr>> {
-        let result = it.at(0).and_then(|ty| self.reader.spirv.shape(ty)).map(|(scalar, _)| scalar);
         let mut unary =
             |op, scalar| self.operands(it, [scalar]).map(|[expr]| Some(self.b.add(Expression::Unary { op, expr })));
         Ok(Some(match it.op {
             Op::FNegate | Op::SNegate => return unary(UnaryOperator::Negate, SIGNED),
             Op::Not => return unary(UnaryOperator::BitwiseNot, None),
             Op::LogicalNot => return unary(UnaryOperator::LogicalNot, None),
-            Op::ConvertFToU | Op::ConvertFToS | Op::ConvertSToF | Op::ConvertUToF => {
-                let integer =
-                    if matches!(it.op, Op::ConvertFToU | Op::ConvertUToF) { Scalar::U32 } else { Scalar::I32 };
-                let [value] = self.operands(it, [Some(integer)])?;
-                self.b.convert(value, if result? == Scalar::F32 { Scalar::F32 } else { integer })
-            }
-            Op::Bitcast => self.operand(it, 2).and_then(|value| Ok(self.b.bitcast(value, result?)))?,
             Op::Any | Op::All => {
                 let fun = if it.op == Op::Any { RelationalFunction::Any } else { RelationalFunction::All };
                 self.operand(it, 2).map(|argument| self.b.add(Expression::Relational { fun, argument }))?
             }
             Op::IsNan | Op::IsInf => {
-                let bits = self.operand(it, 2).map(|value| self.b.bitcast(value, Scalar::U32))?;
+                let float = self.operand(it, 2).map(|value| self.b.convert(value, Scalar::F32))?;
+                let bits = self.b.bitcast(float, Scalar::U32);
                 let magnitude = self.b.with_uint(bits, B::And, u32::MAX >> 1);
                 self.b.with_uint(
                     magnitude,
@@ -309,41 +208,18 @@ impl Body<'_, '_> {
             Op::Dot => self.math(it, F::Dot, [None; 2])?,
             Op::Transpose => self.math(it, F::Transpose, [None])?,
             Op::QuantizeToF16 => self.math(it, F::QuantizeToF16, [None])?,
-            Op::BitCount => self.math(it, F::CountOneBits, [None])?,
-            Op::BitReverse => self.math(it, F::ReverseBits, [None])?,
-            Op::BitFieldInsert => self.math(it, F::InsertBits, [UNSIGNED; 4])?,
-            Op::BitFieldUExtract => self.math(it, F::ExtractBits, [UNSIGNED; 3])?,
-            Op::BitFieldSExtract => self.math(it, F::ExtractBits, [SIGNED, UNSIGNED, UNSIGNED])?,
-            Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended => self.extended_integer(it)?,
             _ => return Ok(None),
         }))
     }
 
-    fn math<const N: usize>(&mut self, it: Instruction, fun: F, scalars: [Option<Scalar>; N]) -> Result<Expr> {
+    pub(super) fn math<const N: usize>(
+        &mut self,
+        it: Instruction,
+        fun: F,
+        scalars: [Option<Scalar>; N],
+    ) -> Result<Expr> {
         let arguments = self.operands(it, scalars)?;
         Ok(self.b.math(fun, arguments[0], &arguments[1..]))
-    }
-
-    /// Those that give a low and a high word.
-    fn extended_integer(&mut self, it: Instruction) -> Result<Expr> {
-        let ([left, right], ty) = (self.operands(it, [UNSIGNED; 2])?, self.ty(it.at(0)?)?);
-        let b = &mut self.b;
-        let op = [(Op::IAddCarry, B::Add), (Op::ISubBorrow, B::Subtract)].into_iter().find(|(op, _)| *op == it.op);
-        let low = b.binary(left, op.map_or(B::Multiply, |(_, op)| op), right);
-        let mut high = match it.op {
-            Op::IAddCarry => b.binary(low, B::Less, left),
-            Op::ISubBorrow => b.binary(left, B::Less, right),
-            _ => b.high_product(left, right),
-        };
-        for (own, other) in [(left, right), (right, left)].into_iter().filter(|_| it.op == Op::SMulExtended) {
-            let sign = b.with_uint(own, B::ShiftRight, 31);
-            let excess = b.binary(sign, B::Multiply, other);
-            high = b.binary(high, B::Subtract, excess);
-        }
-        let part = b.part_type(ty, 0);
-        let scalar = b.module.types[part].inner.scalar().unwrap_or(Scalar::U32);
-        let parts = [low, high].map(|word| b.convert(word, scalar));
-        Ok(b.compose(ty, parts.into()))
     }
 
     fn extended(&mut self, it: Instruction) -> Result<Expr> {
@@ -353,6 +229,9 @@ impl Body<'_, '_> {
         if matches!(op, G::Modf | G::ModfStruct | G::Frexp | G::FrexpStruct) {
             return self.split(it, op);
         }
+        if matches!(op, G::FindILsb | G::FindSMsb | G::FindUMsb) {
+            self.check_is_word(it, 4)?;
+        }
         let (fun, scalar) = function(op).ok_or_else(|| Error::not_portable(format_args!("`{op:?}`")))?;
         let arguments = (4..4 + fun.argument_count())
             .map(|index| self.operand(it, index).map(|value| self.b.signed_as(value, scalar)));
@@ -361,7 +240,8 @@ impl Body<'_, '_> {
         if matches!(b.type_of(arguments[0]), TypeInner::Scalar(_))
             && matches!(fun, F::Normalize | F::FaceForward | F::Reflect | F::Refract)
         {
-            let (count, zero) = (if fun == F::Refract { 2 } else { 3 }, b.literal(None, Literal::F32(0.0)));
+            let ty = b.type_handle(arguments[0]);
+            let (count, zero) = (if fun == F::Refract { 2 } else { 3 }, b.zero(ty));
             arguments.iter_mut().take(count).for_each(|argument| *argument = b.vector(vec![*argument, zero]));
             let vector = b.math(fun, arguments[0], &arguments[1..]);
             return Ok(b.part(vector, 0));
@@ -371,7 +251,9 @@ impl Body<'_, '_> {
 
     /// `modf` and `frexp`, which give their second part in a struct or through a pointer.
     fn split(&mut self, it: Instruction, op: G) -> Result<Expr> {
+        // naga's `frexp` of an `f16` has an exponent of 16 bits.
         let value = self.operand(it, 4)?;
+        let (own, value) = (self.b.shape(value).1, self.b.convert(value, Scalar::F32));
         let (size, scalar) = self.b.shape(value);
         let (fun, ty) = match op {
             G::Modf | G::ModfStruct => (F::Modf, PredeclaredType::ModfResult { size, scalar }),
@@ -379,7 +261,10 @@ impl Body<'_, '_> {
         };
         self.b.module.generate_predeclared_type(ty);
         let both = self.b.math(fun, value, &[]);
-        let parts = [0, 1].map(|index| self.b.part(both, index));
+        let parts = [0, 1].map(|index| {
+            let part = self.b.part(both, index);
+            if self.b.shape(part).1 == scalar { self.b.convert(part, own) } else { part }
+        });
         if matches!(op, G::Modf | G::Frexp) {
             return self.store(it.at(5)?, parts[1]).map(|()| parts[0]);
         }

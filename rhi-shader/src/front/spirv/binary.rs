@@ -41,6 +41,22 @@ impl Binary {
         Ok(Self { words: words.iter().copied().map(read).collect(), glsl: None })
     }
 
+    /// Whether a texture or sampler has no binding, which in glslang's output means that the source does not have it.
+    #[cfg(feature = "glsl-in")]
+    pub fn has_unbound_resource(&self) -> bool {
+        const BINDING: u32 = spirv::Decoration::Binding as u32;
+        const RESOURCE: u32 = spirv::StorageClass::UniformConstant as u32;
+        let mut bound = naga::FastHashSet::default();
+        self.instructions().flatten().take_while(|it| it.op != Op::Function).any(|it| match (it.op, it.operands) {
+            (Op::Decorate, &[id, BINDING, ..]) => {
+                bound.insert(id);
+                false
+            }
+            (Op::Variable, &[_, id, RESOURCE, ..]) => !bound.contains(&id),
+            _ => false,
+        })
+    }
+
     pub(super) fn instructions(&self) -> impl Iterator<Item = Result<Instruction<'_>>> {
         let mut rest = self.words.get(HEADER_WORDS..).unwrap_or_default();
         std::iter::from_fn(move || {

@@ -1,117 +1,22 @@
-//! Where each resource lands, and the variable that stands for it.
+//! The variable that stands for each resource.
 
 use super::{
-    Neighbour, Reader,
+    Reader,
     binary::Id,
-    declarations::{Declarations, Variable},
+    declarations::Variable,
     malformed,
+    places::kind,
     types::{Image, Resource},
-    uses::{Use, Uses},
+    uses::Use,
 };
 use crate::{
     Error, Result, Type,
     front::glsl::{INITIAL, LOOSE_UNIFORMS},
     ir::{self, Builder, Global, Ty},
 };
-use naga::{
-    AddressSpace, FastHashMap, ImageClass, ImageDimension, Scalar, ScalarKind, StorageAccess, StorageFormat, TypeInner,
-};
+use naga::{AddressSpace, ImageClass, ImageDimension, Scalar, ScalarKind, StorageAccess, StorageFormat, TypeInner};
 use rhi_abi::{Access, BindingKind, Format, LayoutEntry, Stages};
 use spirv::{Decoration, Dim, ImageFormat, StorageClass};
-
-/// The kinds, in the order in which they keep a number that they share, and how far each moves otherwise.
-const SHIFTS: [(BindingKind, u32); 5] = [
-    (BindingKind::UniformBuffer, 0),
-    (BindingKind::StorageBuffer, 100),
-    (BindingKind::Texture, 200),
-    (BindingKind::StorageTexture, 300),
-    (BindingKind::Sampler, SAMPLER_SHIFT),
-];
-const SAMPLER_SHIFT: u32 = 500;
-/// Where the resources with no number start. The stages are read apart, so each has a range of its own.
-const UNNUMBERED: u32 = 400;
-const UNNUMBERED_IN_A_STAGE: u32 = 50;
-
-/// The place of a resource, or of the first element of an array.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    group: u32,
-    binding: u32,
-    /// The binding of a combined sampler's sampler.
-    sampler: u32,
-}
-
-fn shift(kind: BindingKind) -> u32 {
-    SHIFTS.iter().find(|(known, _)| *known == kind).map_or(0, |(_, shift)| *shift)
-}
-
-/// Whether a resource must give up its number to another.
-pub(super) fn yields(own: (u32, u32, BindingKind), other: (u32, u32, BindingKind)) -> bool {
-    (own.0, own.1) == (other.0, other.1) && shift(own.2) > shift(other.2)
-}
-
-pub(super) fn kind(spirv: &Declarations, variable: Variable) -> BindingKind {
-    match spirv.resource(variable.ty) {
-        Some(Resource { image: Some(Image { is_storage: true, .. }), .. }) => BindingKind::StorageTexture,
-        Some(Resource { image: Some(_), .. }) => BindingKind::Texture,
-        Some(_) => BindingKind::Sampler,
-        None if variable.class == StorageClass::StorageBuffer => BindingKind::StorageBuffer,
-        None if spirv.has((spirv.block_of(variable.ty), None), Decoration::BufferBlock) => BindingKind::StorageBuffer,
-        None => BindingKind::UniformBuffer,
-    }
-}
-
-/// Leaves out those for which there is no room.
-pub(super) fn assign(
-    spirv: &Declarations,
-    stage: Stages,
-    uses: &Uses,
-    layout: &[(u32, LayoutEntry)],
-    neighbour: Option<&Neighbour>,
-) -> FastHashMap<Id, Place> {
-    use StorageClass::{StorageBuffer, Uniform, UniformConstant};
-    let all = spirv.variables_in_order(|_, class| matches!(class, Uniform | UniformConstant | StorageBuffer));
-    let stated = |&(id, variable): &(Id, Variable)| {
-        spirv.stated_place(id).map(|[group, binding]| (group, binding, kind(spirv, variable)))
-    };
-    let declared: naga::FastHashSet<_> = all.iter().filter_map(stated).collect();
-    let used = all.iter().filter(|(id, _)| uses.has(*id, Use::Any)).filter_map(stated);
-    let used: naga::FastHashSet<_> =
-        used.chain(neighbour.iter().flat_map(|other| other.places.iter().copied())).collect();
-    let first = UNNUMBERED + if stage == Stages::FRAGMENT { UNNUMBERED_IN_A_STAGE } else { 0 };
-    let (mut places, mut next) = (FastHashMap::default(), first + 1);
-    for resource @ &(id, variable) in &all {
-        let count = spirv.resource(variable.ty).and_then(|it| it.count).filter(|_| !spirv.is_table(id, layout));
-        let count = count.unwrap_or(1).min(UNNUMBERED_IN_A_STAGE + 1);
-        let at = |group, binding| SHIFTS.map(|(kind, _)| (group, binding, kind));
-        let has_room = |&(group, binding, _): &(u32, u32, _)| {
-            (1..count)
-                .all(|index| at(group, binding.saturating_add(index)).iter().all(|other| !declared.contains(other)))
-        };
-        let group = spirv.decoration((id, None), Decoration::DescriptorSet).unwrap_or(0);
-        let (binding, moved) = match stated(resource).filter(has_room) {
-            Some(own @ (_, binding, kind)) => {
-                // HLSL pairs a sampler with a texture that it may not be used with.
-                let others = if kind == BindingKind::Sampler && spirv.entries.len() == 1 { &declared } else { &used };
-                let moves = at(group, binding)
-                    .into_iter()
-                    .any(|other| yields(own, other) && (others.contains(&other) || used.contains(&other)));
-                (binding, if moves { shift(kind) } else { 0 })
-            }
-            None if spirv.variable_name(id) == LOOSE_UNIFORMS => (first, 0),
-            None if next + count > first + UNNUMBERED_IN_A_STAGE => continue,
-            None => {
-                next += count;
-                (next - count, 0)
-            }
-        };
-        places.insert(
-            id,
-            Place { group, binding: binding.saturating_add(moved), sampler: binding.saturating_add(SAMPLER_SHIFT) },
-        );
-    }
-    places
-}
 
 /// How a buffer or a variable is declared, if not with the type of its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -128,18 +33,40 @@ impl Reader<'_> {
 
     pub fn words(&self, id: Id) -> Result<Option<Words>> {
         let variable = self.variable(id)?;
-        let (data, is_atomic) = (self.spirv.data(variable.ty)?, self.uses.has(id, Use::Atomic));
-        Ok(match (variable.class, kind(self.spirv, variable)) {
+        let (data, is_atomic) = (self.spirv.data(self.contents(id)?)?, self.uses.has(id, Use::Atomic));
+        let is_own = data.is_plain && !self.aliases.contains_key(&id) && !self.is_table(id);
+        let words = match (variable.class, kind(self.spirv, variable)) {
             (StorageClass::PushConstant, _) => (!data.is_plain || data.has_array).then_some(Words::Fields),
             (StorageClass::Workgroup, _) => is_atomic.then_some(Words::Array),
-            (_, BindingKind::StorageBuffer) => (is_atomic || !data.is_plain).then_some(Words::Array),
-            (StorageClass::Uniform, _) => (!data.is_plain || !data.is_uniform).then_some(Words::Rows),
+            (_, BindingKind::StorageBuffer) => (is_atomic || !is_own).then_some(Words::Array),
+            (StorageClass::Uniform, _) => (!is_own || !data.is_uniform).then_some(Words::Rows),
             _ => None,
-        })
+        };
+        if words.is_some() && !data.is_of_words {
+            return Err(Error::not_portable(format_args!(
+                "`{}`, which has numbers of 16 or 64 bits beside atomics, a shared binding or a layout that WGSL lacks,",
+                self.spirv.variable_name(id)
+            )));
+        }
+        Ok(words)
     }
 
-    /// The variable for one of the module's, or for an element of an array of textures or samplers.
+    /// The type that a variable holds or, for an array of buffers, that each of them does.
+    pub fn contents(&self, id: Id) -> Result<Id> {
+        let Variable { class, ty, .. } = self.variable(id)?;
+        let is_buffer = matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer);
+        Ok(if is_buffer { self.spirv.block_of(ty) } else { ty })
+    }
+
+    /// The variable for one of the module's, or for an element of an array of resources.
     pub fn global(&mut self, b: &mut Builder, id: Id, element: u32, wants_sampler: bool) -> Result<Global> {
+        ensure!(
+            !self.spirv.is_invented(id),
+            Unsupported,
+            "in OpenGL's style, a sampler in a struct takes only constant indices, and a function cannot index or \
+             combine the samplers that it is given; use an array of samplers that is a uniform itself"
+        );
+        let id = self.aliases.get(&id).copied().unwrap_or(id);
         let (variable, mut name) = (self.variable(id)?, self.spirv.variable_name(id));
         let resource = self.spirv.resource(variable.ty);
         let is_half = wants_sampler && resource.is_some_and(|it| it.image.is_some());
@@ -154,6 +81,9 @@ impl Reader<'_> {
             self.layout.iter().find(|(group, entry)| Some([*group, entry.binding]) == at).map(|(_, entry)| *entry);
         let is_table = self.is_table(id);
         let (space, mut ty) = match resource {
+            Some(Resource { image: Some(Image { is_storage: true, .. }), .. }) if is_table => {
+                return Err(Error::not_portable(format_args!("a table of storage textures, such as `{name}`,")));
+            }
             Some(Resource { image: Some(image), .. }) if !wants_sampler => {
                 (AddressSpace::Handle, b.ty(self.image_type(id, image, offered)?))
             }
@@ -166,7 +96,7 @@ impl Reader<'_> {
                 );
                 (AddressSpace::Storage { access: StorageAccess::LOAD }, b.buffer_in_table())
             }
-            None => (self.space(id, variable, offered)?, self.data_type(b, id, variable)?),
+            None => (self.space(id, variable, offered)?, self.data_type(b, id)?),
         };
         let is_bound = matches!(space, AddressSpace::Handle | AddressSpace::Uniform | AddressSpace::Storage { .. });
         ensure!(
@@ -180,11 +110,11 @@ impl Reader<'_> {
             if let Some(alias) = b.module.global_variables.fetch_if(is_alias) {
                 return Ok(alias);
             }
-        } else if resource.is_some_and(|it| it.count.is_some()) {
+        } else if self.spirv.bound_apart(variable).is_some() {
             name += &format!("[{element}]");
         }
         let global = ir::add_global(b.module, &name, space, ty, at);
-        if let Ok(data) = self.spirv.data(if is_table { self.spirv.block_of(variable.ty) } else { variable.ty }) {
+        if let Ok(data) = self.spirv.data(self.contents(id)?) {
             self.declared.layouts.insert(global, data.layout.clone());
             let initial = (name == LOOSE_UNIFORMS).then(|| self.initial_bytes(&data.layout)).flatten();
             self.declared.initial_bytes.extend(initial.map(|bytes| (global, bytes)));
@@ -194,14 +124,15 @@ impl Reader<'_> {
     }
 
     fn space(&self, id: Id, variable: Variable, offered: Option<LayoutEntry>) -> Result<AddressSpace> {
-        let is_block = matches!(self.spirv.data(variable.ty)?.layout, Type::Struct(_));
+        let is_block = matches!(self.spirv.data(self.contents(id)?)?.layout, Type::Struct(_))
+            && !matches!(self.spirv.data(variable.ty)?.layout, Type::Array { count: None, .. });
         Ok(match (variable.class, kind(self.spirv, variable)) {
             (StorageClass::Private | StorageClass::Input | StorageClass::Output, _) => AddressSpace::Private,
             (StorageClass::Workgroup, _) => AddressSpace::WorkGroup,
             (StorageClass::PushConstant, _) => AddressSpace::Immediate,
             (StorageClass::Uniform | StorageClass::StorageBuffer, _) if !is_block => {
                 return Err(Error::not_portable(format_args!(
-                    "an array of uniform buffers, such as `{}`,",
+                    "a table of uniform buffers or an array of arrays of buffers, such as `{}`,",
                     self.spirv.variable_name(id)
                 )));
             }
@@ -230,17 +161,17 @@ impl Reader<'_> {
         })
     }
 
-    fn data_type(&mut self, b: &mut Builder, id: Id, variable: Variable) -> Result<Ty> {
-        let layout = &self.spirv.data(variable.ty)?.layout;
+    fn data_type(&mut self, b: &mut Builder, id: Id) -> Result<Ty> {
+        let contents = self.contents(id)?;
+        let layout = &self.spirv.data(contents)?.layout;
         Ok(match self.words(id)? {
-            None => self.value_type(b, variable.ty)?,
+            None => self.value_type(b, contents)?,
             Some(Words::Rows) => b.rows_type(layout.size()),
             Some(Words::Array) => {
                 let scalar = if self.uses.has(id, Use::SignedOrder) { Scalar::I32 } else { Scalar::U32 };
                 let word =
                     if self.uses.has(id, Use::Atomic) { TypeInner::Atomic(scalar) } else { TypeInner::Scalar(scalar) };
-                let is_open = matches!(layout, Type::Struct(it) if matches!(it.members.last().map(|it| &it.ty), Some(Type::Array { count: None, .. })));
-                b.array_type(word, (!is_open).then_some(layout.size() / 4))
+                b.array_type(word, (!layout.is_open()).then_some(layout.size() / 4))
             }
             Some(Words::Fields) => {
                 ensure!(layout.size() <= 4096, Limit, "the push constants take {} bytes", layout.size());
@@ -251,8 +182,8 @@ impl Reader<'_> {
                     binding: None,
                     offset: 4 * index,
                 };
-                let inner =
-                    TypeInner::Struct { members: (0..layout.size() / 4).map(word).collect(), span: layout.size() };
+                let span = layout.size().max(4);
+                let inner = TypeInner::Struct { members: (0..span / 4).map(word).collect(), span };
                 b.module.types.insert(naga::Type { name: Some("Words".into()), inner }, Default::default())
             }
         })
@@ -303,6 +234,10 @@ impl Reader<'_> {
             };
             ImageClass::Storage { format: offered.or(stated).unwrap_or(usual), access }
         } else if image.is_depth || self.uses.has(id, Use::Compare) {
+            if matches!(dim, ImageDimension::D1 | ImageDimension::D3) {
+                let name = self.spirv.variable_name(id);
+                return Err(Error::not_portable(format_args!("a 1D or 3D texture of depths, such as `{name}`,")));
+            }
             ImageClass::Depth { multi: image.multi }
         } else {
             ImageClass::Sampled { kind: image.scalar.kind, multi: image.multi }

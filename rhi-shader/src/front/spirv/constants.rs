@@ -11,19 +11,24 @@ use crate::{
     ir::{Builder, Expr, Ty},
     limits,
 };
-use naga::{Expression, Literal, Scalar, ScalarKind, Span};
+use half::f16;
+use naga::{Expression, Literal, Scalar, Span};
 use spirv::{Decoration, Op};
 use std::rc::Rc;
 
 #[derive(Clone)]
 pub(super) enum Constant {
-    Bits(u32),
+    Bits(u64),
     Parts(Rc<[Constant]>),
     Zero,
 }
 
 impl Constant {
     pub fn bits(&self) -> u32 {
+        self.all_bits() as u32
+    }
+
+    fn all_bits(&self) -> u64 {
         if let Self::Bits(bits) = *self { bits } else { 0 }
     }
 
@@ -41,12 +46,15 @@ impl Constant {
             self.part(index).write(layout, bytes.get_mut(offset as usize..).unwrap_or_default());
         };
         match *layout {
-            Type::Scalar(_) => bytes.iter_mut().zip(self.bits().to_le_bytes()).for_each(|(byte, value)| *byte = value),
-            Type::Vector { scalar, size } => {
-                (0..size).for_each(|index| write_part(index, 4 * index, &Type::Scalar(scalar)))
+            Type::Scalar(scalar) => {
+                let own = self.all_bits().to_le_bytes().into_iter().take(scalar.bytes() as usize);
+                bytes.iter_mut().zip(own).for_each(|(byte, value)| *byte = value);
             }
-            Type::Matrix { columns, rows, stride, .. } => {
-                let column = Type::Vector { scalar: crate::Scalar::Float, size: rows };
+            Type::Vector { scalar, size } => {
+                (0..size).for_each(|index| write_part(index, scalar.bytes() * index, &Type::Scalar(scalar)))
+            }
+            Type::Matrix { scalar, columns, rows, stride, .. } => {
+                let column = Type::Vector { scalar, size: rows };
                 (0..columns).for_each(|index| write_part(index, stride * index, &column));
             }
             Type::Array { ref element, stride, .. } => {
@@ -75,7 +83,9 @@ impl Declarations<'_> {
         let mut constant = match it.op {
             Op::ConstantTrue | Op::SpecConstantTrue => Constant::Bits(1),
             Op::ConstantFalse | Op::SpecConstantFalse => Constant::Bits(0),
-            Op::Constant | Op::SpecConstant => Constant::Bits(it.at(2)?),
+            Op::Constant | Op::SpecConstant => {
+                Constant::Bits(u64::from(it.at(2)?) | u64::from(it.at(3).unwrap_or(0)) << 32)
+            }
             Op::ConstantNull | Op::Undef => Constant::Zero,
             Op::ConstantComposite | Op::SpecConstantComposite => {
                 Constant::Parts(it.from(2).iter().map(|&part| self.constant(part).cloned()).collect::<Result<_>>()?)
@@ -89,8 +99,13 @@ impl Declarations<'_> {
         {
             let name = self.name((id, None)).unwrap_or_default().into();
             self.overrides.push(Override { name, id: Some(number), scalar, has_default: true });
-            constant =
-                values.iter().find(|(given, _)| *given == number).map_or(constant, |&(_, bits)| Constant::Bits(bits));
+            if let Some(&(_, bits)) = values.iter().find(|(given, _)| *given == number) {
+                constant = Constant::Bits(match scalar {
+                    crate::Scalar::Half => f16::from_f32(f32::from_bits(bits)).to_bits().into(),
+                    crate::Scalar::Sint64 => i64::from(bits.cast_signed()).cast_unsigned(),
+                    _ => bits.into(),
+                });
+            }
         }
         self.constants.insert(id, (ty, constant));
         Ok(())
@@ -102,19 +117,34 @@ impl Declarations<'_> {
         if op == Op::CompositeExtract {
             return Ok(it.from(4).iter().fold(operand(0)?.clone(), |whole, &index| whole.part(index)));
         }
-        let count = self.shape(it.at(0)?)?.1;
+        let refusal = |kind| Error::not_portable(format_args!("Op{op:?} on a specialisation constant{kind}"));
+        let (result, count) = self.data(it.at(0)?)?.layout.components().ok_or_else(|| refusal(" that is no number"))?;
+        let own = self.shape(self.constants.get(&it.at(3)?).map_or(0, |(ty, _)| *ty))?;
         let component = |index: u32| match op {
             Op::VectorShuffle => {
-                let first = self.shape(self.constants.get(&it.at(3)?).map_or(0, |(ty, _)| *ty))?.1;
-                let index = it.at(5 + index as usize)?;
+                let (first, index) = (own.1, it.at(5 + index as usize)?);
                 Ok(if index < first { operand(0)?.part(index) } else { operand(1)?.part(index - first) })
             }
             Op::CompositeInsert => Ok(if index == it.at(5)? { operand(0)?.clone() } else { operand(1)?.part(index) }),
+            Op::Select => Ok(operand(if operand(0)?.part(index).bits() != 0 { 1 } else { 2 })?.part(index)),
+            Op::UConvert | Op::SConvert | Op::FConvert => {
+                let from = operand(0)?.part(index);
+                Ok(Constant::Bits(match (op, own.0.width) {
+                    (Op::FConvert, 2) => f16::from_bits(from.bits() as u16).to_f32().to_bits().into(),
+                    (Op::FConvert, _) => f16::from_f32(f32::from_bits(from.bits())).to_bits().into(),
+                    (Op::SConvert, 4) => i64::from(from.bits().cast_signed()).cast_unsigned(),
+                    _ => from.bits().into(),
+                }))
+            }
+            // glslang changes a sign by adding zero.
+            Op::IAdd if result.bytes() == 8 => {
+                Ok(Constant::Bits(operand(0)?.part(index).all_bits().wrapping_add(operand(1)?.part(index).all_bits())))
+            }
+            _ if result.bytes() != 4 || matches!(own.0.width, 2 | 8) => Err(refusal(" of 16 or 64 bits")),
             _ => {
                 let operands = it.from(3).iter().map(|&id| Ok(self.constant(id)?.part(index).bits()));
                 let bits = scalar_operation(op, &operands.collect::<Result<Vec<_>>>()?);
-                bits.map(Constant::Bits)
-                    .ok_or_else(|| Error::not_portable(format_args!("Op{op:?} on a specialisation constant")))
+                bits.map(|bits| Constant::Bits(bits.into())).ok_or_else(|| refusal(""))
             }
         };
         if count == 1 { component(0) } else { (0..count).map(component).collect::<Result<_>>().map(Constant::Parts) }
@@ -126,7 +156,7 @@ fn scalar_operation(op: Op, operands: &[u32]) -> Option<u32> {
     let ((i, j), (x, y)) = ((a as i32, b as i32), (f32::from_bits(a), f32::from_bits(b)));
     let remainder = i.checked_rem(j).unwrap_or(0);
     Some(match op {
-        Op::SConvert | Op::UConvert | Op::FConvert | Op::Bitcast => a,
+        Op::Bitcast => a,
         Op::SNegate => a.wrapping_neg(),
         Op::Not => !a,
         Op::IAdd => a.wrapping_add(b),
@@ -154,8 +184,7 @@ fn scalar_operation(op: Op, operands: &[u32]) -> Option<u32> {
         Op::SLessThanEqual => (i <= j).into(),
         Op::UGreaterThanEqual => (a >= b).into(),
         Op::SGreaterThanEqual => (i >= j).into(),
-        Op::Select => *operands.get(if a != 0 { 1 } else { 2 })?,
-        Op::QuantizeToF16 => half::f16::from_f32(x).to_f32().to_bits(),
+        Op::QuantizeToF16 => f16::from_f32(x).to_f32().to_bits(),
         Op::ConvertSToF => (i as f32).to_bits(),
         Op::ConvertUToF => (a as f32).to_bits(),
         Op::ConvertFToS => x as i32 as u32,
@@ -170,12 +199,15 @@ fn scalar_operation(op: Op, operands: &[u32]) -> Option<u32> {
 }
 
 /// None for a float that is not finite, which has no literal.
-fn literal(scalar: Scalar, bits: u32) -> Option<Literal> {
-    Some(match scalar.kind {
-        ScalarKind::Bool => Literal::Bool(bits != 0),
-        ScalarKind::Sint => Literal::I32(bits as i32),
-        ScalarKind::Float => Literal::F32(Some(f32::from_bits(bits)).filter(|value| value.is_finite())?),
-        _ => Literal::U32(bits),
+fn literal(scalar: Scalar, bits: u64) -> Option<Literal> {
+    Some(match scalar {
+        Scalar::BOOL => Literal::Bool(bits != 0),
+        Scalar::I32 => Literal::I32(bits as i32),
+        Scalar::I64 => Literal::I64(bits as i64),
+        Scalar::U64 => Literal::U64(bits),
+        Scalar::F16 => Literal::F16(Some(f16::from_bits(bits as u16)).filter(|value| value.is_finite())?),
+        Scalar::F32 => Literal::F32(Some(f32::from_bits(bits as u32)).filter(|value| value.is_finite())?),
+        _ => Literal::U32(bits as u32),
     })
 }
 
@@ -207,7 +239,7 @@ fn part_types(b: &mut Builder, ty: Ty) -> Vec<Ty> {
 
 fn global_value(b: &mut Builder, ty: Ty, constant: &Constant) -> Option<Expr> {
     let expression = match b.module.types[ty].inner {
-        naga::TypeInner::Scalar(scalar) => Expression::Literal(literal(scalar, constant.bits())?),
+        naga::TypeInner::Scalar(scalar) => Expression::Literal(literal(scalar, constant.all_bits())?),
         _ => {
             let parts = (0..).zip(part_types(b, ty)).map(|(index, ty)| global_value(b, ty, &constant.part(index)));
             Expression::Compose { ty, components: parts.collect::<Option<_>>()? }
@@ -221,6 +253,12 @@ fn local_value(b: &mut Builder, ty: Ty, constant: &Constant) -> Expr {
         let parts = (0..).zip(part_types(b, ty)).map(|(index, ty)| local_value(b, ty, &constant.part(index))).collect();
         return b.compose(ty, parts);
     };
-    let value = b.literal(None, literal(scalar, constant.bits()).unwrap_or(Literal::U32(constant.bits())));
-    b.bitcast(value, scalar)
+    if let Some(literal) = literal(scalar, constant.all_bits()) {
+        return b.literal(None, literal);
+    }
+    let bits =
+        if scalar == Scalar::F16 { f16::from_bits(constant.bits() as u16).to_f32().to_bits() } else { constant.bits() };
+    let bits = b.uint(bits);
+    let float = b.bitcast(bits, Scalar::F32);
+    b.convert(float, scalar)
 }

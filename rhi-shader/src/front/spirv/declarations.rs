@@ -8,7 +8,7 @@ use super::{
     types::Declaration,
 };
 use crate::{Error, Override, Result, limits};
-use naga::{FastHashMap, FastIndexMap, Span};
+use naga::{FastHashMap, FastHashSet, FastIndexMap, Span};
 use rhi_abi::Stages;
 use spirv::{Decoration, ExecutionMode, ExecutionModel, Op, SourceLanguage, StorageClass};
 
@@ -27,6 +27,8 @@ pub(super) struct Declarations<'a> {
     decorations: FastHashMap<(Target, Decoration), u32>,
     pub imports: FastHashMap<Id, String>,
     pub types: FastHashMap<Id, Declaration>,
+    /// The types that are 16-bit integers, or vectors of them.
+    pub short_integers: FastHashSet<Id>,
     /// Each with its type.
     pub constants: FastHashMap<Id, (Id, Constant)>,
     pub overrides: Vec<Override>,
@@ -190,6 +192,10 @@ impl<'a> Function<'a> {
         let mut this = Self { result, ..Self::default() };
         loop {
             let it = instructions.next().ok_or_else(|| malformed("it is cut short"))??;
+            if let (Op::Label | Op::FunctionEnd, Some((_, block))) = (it.op, this.blocks.last_mut()) {
+                // Debug information may follow the instruction that ends a block.
+                while block.pop_if(|last| matches!(last.op, Op::Line | Op::NoLine | Op::ExtInst)).is_some() {}
+            }
             match it.op {
                 Op::FunctionEnd => return Ok(this),
                 Op::FunctionParameter => this.parameters.push((it.at(1)?, it.at(0)?)),

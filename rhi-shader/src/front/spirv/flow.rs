@@ -255,6 +255,9 @@ impl Body<'_, '_> {
             self.b.push(Statement::If { condition: selector, accept, reject });
             return Ok(());
         }
+        if self.b.shape(selector).1.width == 8 {
+            return Err(crate::Error::not_portable("a `switch` on a 64-bit integer"));
+        }
         let is_signed = self.b.shape(selector).1 == Scalar::I32;
         let mut values = naga::FastIndexMap::<Id, Vec<SwitchValue>>::default();
         for &[value, target] in it.from(2).as_chunks().0 {

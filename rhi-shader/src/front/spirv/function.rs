@@ -42,7 +42,7 @@ pub(super) enum Reference {
 }
 
 #[derive(Clone)]
-enum Value {
+pub(super) enum Value {
     /// With the scope that it was evaluated in.
     Data(Expr, usize),
     /// In this variable.
@@ -52,6 +52,10 @@ enum Value {
     Texel([Id; 2]),
     /// WGSL has nothing that gives it.
     OldTexel,
+    /// A 16-bit integer, as a `u32`.
+    Short(Expr),
+    /// A 16-bit float, as an `f32`.
+    Half(Expr),
 }
 
 /// A function, and each of its parameters that refers to a global variable. It is read once for each such set.
@@ -62,7 +66,7 @@ pub(super) struct Body<'r, 'a> {
     pub b: Builder<'r>,
     pub source: &'a Function<'a>,
     pub flow: Flow,
-    values: FastHashMap<Id, Value>,
+    pub values: FastHashMap<Id, Value>,
     /// Whether each scope so far is still open.
     scopes: Vec<bool>,
     scope: usize,
@@ -225,12 +229,20 @@ impl Body<'_, '_> {
             Some(Value::Reference(_)) => Err(Error::not_portable("a choice between textures, samplers or pointers")),
             Some(Value::Texel(_)) => Err(malformed("a pointer to a texel is used as a value")),
             Some(Value::OldTexel) => Err(Error::not_portable("the result of an atomic operation on an image")),
+            Some(Value::Short(_)) => Err(Error::not_portable("an integer of 16 bits")),
+            Some(&Value::Half(float)) => Ok(self.b.convert(float, naga::Scalar::F16)),
             None => self.reader.constant(&mut self.b, id),
         }
     }
 
     pub fn operand(&mut self, it: Instruction, index: usize) -> Result<Expr> {
         self.value(it.at(index)?)
+    }
+
+    /// An index, which in the IR has 32 bits.
+    pub fn index(&mut self, id: Id) -> Result<Expr> {
+        let value = self.value(id)?;
+        Ok(if self.b.shape(value).1.width == 8 { self.b.convert(value, naga::Scalar::U32) } else { value })
     }
 
     pub fn reference(&self, id: Id) -> Option<Reference> {
@@ -247,7 +259,7 @@ impl Body<'_, '_> {
     pub fn instruction(&mut self, it: Instruction) -> Result<()> {
         let spirv = self.reader.spirv;
         match it.op {
-            Op::Nop | Op::NoLine | Op::SelectionMerge | Op::LoopMerge => {}
+            Op::Nop | Op::NoLine | Op::AssumeTrueKHR | Op::SelectionMerge | Op::LoopMerge => {}
             Op::Line => {
                 self.b.span = spirv.lines.get((it.at(1)? as usize).wrapping_sub(1)).copied().unwrap_or_default()
             }
@@ -265,7 +277,7 @@ impl Body<'_, '_> {
                 self.values.insert(it.at(1)?, Value::OldTexel);
             }
             Op::CopyObject if let Some(reference) = self.reference(it.at(2)?) => self.refer(it.at(1)?, reference),
-            _ if self.memory(it)? || self.image(it)? || self.subgroup(it)? => {}
+            _ if self.memory(it)? || self.image(it)? || self.subgroup(it)? || self.half_bits(it)? => {}
             _ => {
                 let value = self.arithmetic(it)?.ok_or_else(|| refusal(it.op))?;
                 self.define(it.at(1)?, value);

@@ -1,47 +1,45 @@
-//! Sampling, loading, storing and measuring textures.
+//! Loading, storing and measuring textures.
 
 use super::{
     binary::{Id, Instruction},
-    constants::Constant,
-    function::{Body, Pointer, Reference, Root},
+    function::{Body, Pointer, Reference},
     malformed,
     types::Image,
 };
 use crate::{Error, Result, ir::Expr};
 use naga::{
-    AtomicFunction, BinaryOperator as B, Expression, ImageClass, ImageDimension, ImageQuery, Literal, MathFunction,
-    SampleLevel, Scalar, Statement, SwitchCase, SwitchValue, SwizzleComponent, TypeInner,
+    AtomicFunction, BinaryOperator as B, BuiltIn, Expression, ImageClass, ImageDimension, ImageQuery, Literal, Scalar,
+    Statement, TypeInner,
 };
 use spirv::{Dim, ImageOperands as Operands, Op};
 
 /// One texture of an array, or the only one.
 #[derive(Clone, Copy)]
-struct Texture {
-    value: Expr,
-    element: u32,
-    declared: Image,
+pub(super) struct Texture {
+    pub value: Expr,
+    pub element: u32,
+    pub declared: Image,
     /// The coordinates before the layer.
-    dimensions: u32,
-    arrayed: bool,
-    class: ImageClass,
+    pub dimensions: u32,
+    pub arrayed: bool,
+    pub class: ImageClass,
 }
 
 /// The optional operands of an instruction.
 #[derive(Clone, Copy, Default)]
-struct Extras {
-    bias: Option<Id>,
-    level: Option<Id>,
-    gradients: Option<[Id; 2]>,
-    offset: Option<Id>,
+pub(super) struct Extras {
+    pub bias: Option<Id>,
+    pub level: Option<Id>,
+    pub gradients: Option<[Id; 2]>,
+    pub offset: Option<Id>,
+    /// An array, with one for each texel of a gather.
+    pub offsets: Option<Id>,
     sample: Option<Id>,
 }
 
 impl Extras {
-    fn at(it: Instruction, index: usize) -> Result<Self> {
+    pub fn at(it: Instruction, index: usize) -> Result<Self> {
         let mask = Operands::from_bits_retain(it.operands.get(index).copied().unwrap_or(0));
-        if mask.intersects(Operands::CONST_OFFSETS | Operands::OFFSETS) {
-            return Err(Error::not_portable("`textureGatherOffsets`"));
-        }
         if mask.contains(Operands::MIN_LOD) {
             return Err(Error::not_portable("a clamp of the mip level in the shader"));
         }
@@ -52,6 +50,7 @@ impl Extras {
             level: take(Operands::LOD),
             gradients: take(Operands::GRAD).zip(take(Operands::GRAD)).map(Into::into),
             offset: take(Operands::CONST_OFFSET | Operands::OFFSET),
+            offsets: take(Operands::CONST_OFFSETS | Operands::OFFSETS),
             sample: take(Operands::SAMPLE),
         })
     }
@@ -90,44 +89,11 @@ impl Body<'_, '_> {
         Ok(true)
     }
 
-    fn resource(&self, id: Id) -> Result<[Pointer; 2]> {
+    pub fn resource(&self, id: Id) -> Result<[Pointer; 2]> {
         match self.reference(id) {
             Some(Reference::Resource(pair)) => Ok(pair),
             _ => Err(Error::not_portable("a choice between textures or samplers")),
         }
-    }
-
-    /// Adds `each` for the element that a pointer stands for or, if its index is computed, a `switch` over them all.
-    fn with_element(
-        &mut self,
-        pointer: &Pointer,
-        each: &mut impl FnMut(&mut Self, Id, u32) -> Result<Option<Expr>>,
-    ) -> Result<Option<Expr>> {
-        let Root::Global(id) = pointer.root else {
-            return Err(Error::not_portable("a texture or sampler in a variable"));
-        };
-        let count = self.reader.spirv.resource(self.reader.variable(id)?.ty).and_then(|it| it.count).unwrap_or(1);
-        let index = match pointer.path.first().map(|&index| self.reader.spirv.number(index).map_err(|_| index)) {
-            None => return each(self, id, 0),
-            _ if self.reader.is_table(id) => return each(self, id, 0),
-            Some(Ok(element)) => return each(self, id, element.min(count - 1)),
-            Some(Err(index)) => self.value(index)?,
-        };
-        let (selector, mut result, mut cases) = (self.b.convert(index, Scalar::U32), None, Vec::new());
-        for element in 0..count {
-            self.reader.spend(16)?;
-            let (body, ()) = self.scoped(|this| {
-                match (each(this, id, element)?, result) {
-                    (Some(value), Some(variable)) => this.b.store(variable, value),
-                    (value, _) => result = value.map(|value| this.b.hold("texel", value)),
-                }
-                Ok(())
-            })?;
-            let value = if element + 1 == count { SwitchValue::Default } else { SwitchValue::U32(element) };
-            cases.push(SwitchCase { value, body, fall_through: false });
-        }
-        self.b.push(Statement::Switch { selector, cases });
-        Ok(result.map(|variable| self.b.load(variable)))
     }
 
     fn with_texture(
@@ -149,99 +115,6 @@ impl Body<'_, '_> {
         })
     }
 
-    fn sample_any(&mut self, it: Instruction, texture: Texture) -> Result<Expr> {
-        let [image, sampler] = self.resource(it.at(2)?)?;
-        let mut sample = |this: &mut Self, id, element| {
-            let sampler = this.bound(id, element, &sampler.path, true)?;
-            this.sample(it, texture, sampler).map(Some)
-        };
-        let value = match sampler.root {
-            Root::Global(id) if sampler == image => sample(self, id, texture.element)?,
-            _ => self.with_element(&sampler, &mut sample)?,
-        };
-        value.ok_or_else(|| malformed("a sampler gives nothing"))
-    }
-
-    fn is_zero(&self, id: Id) -> bool {
-        let is_zero = |constant: &Constant| (0..4).all(|index| constant.part(index).bits() << 1 == 0);
-        self.reader.spirv.constant(id).is_ok_and(is_zero)
-    }
-
-    fn sample(&mut self, it: Instruction, texture: Texture, sampler: Expr) -> Result<Expr> {
-        // The eight sampling instructions are numbered by their three properties.
-        let (is_gather, number) =
-            (matches!(it.op, Op::ImageGather | Op::ImageDrefGather), it.op as u32 - Op::ImageSampleImplicitLod as u32);
-        let (compares, projects) =
-            if is_gather { (it.op == Op::ImageDrefGather, false) } else { (number & 2 != 0, number & 4 != 0) };
-        let extras = Extras::at(it, if compares || is_gather { 5 } else { 4 })?;
-        if texture.declared.scalar != Scalar::F32 && !is_gather {
-            return Err(Error::not_portable("sampling a texture of integers, which `texelFetch` can read,"));
-        }
-        let all = self.operand(it, 3)?;
-        let mut coordinate = self.b.slice(all, 0, texture.dimensions);
-        let mut depth_ref = compares.then(|| self.operand(it, 4)).transpose()?;
-        let mut array_index = None;
-        if projects {
-            let divisor = self.b.part(all, texture.dimensions);
-            let divisors = self.b.vector(vec![divisor; texture.dimensions as usize]);
-            coordinate = self.b.binary(coordinate, B::Divide, divisors);
-            depth_ref = depth_ref.map(|depth| self.b.binary(depth, B::Divide, divisor));
-        } else if texture.arrayed {
-            let layer = self.b.part(all, texture.dimensions);
-            let layer = self.b.math(MathFunction::Round, layer, &[]);
-            array_index = Some(self.b.convert(layer, Scalar::U32));
-        }
-        // A constant one is signed, whatever its type says.
-        let offset = extras.offset.and_then(|id| self.reader.spirv.constant(id).ok()).map(|constant| {
-            let part = |index| self.b.literal(None, Literal::I32(constant.part(index).bits().cast_signed()));
-            let parts = (0..texture.dimensions).map(part).collect();
-            self.b.vector(parts)
-        });
-        if let Some(texels) = extras.offset.filter(|_| offset.is_none()) {
-            let texels = self.value(texels)?;
-            ensure!(is_gather, Invalid, "the offset of a sample must be constant");
-            let size =
-                self.b.add(Expression::ImageQuery { image: texture.value, query: ImageQuery::Size { level: None } });
-            let [texels, size] = [texels, size].map(|value| self.b.convert(value, Scalar::F32));
-            let shift = self.b.binary(texels, B::Divide, size);
-            coordinate = self.b.binary(coordinate, B::Add, shift);
-        }
-        let is_depth = texture.class.is_depth();
-        let level = match extras {
-            _ if is_gather => SampleLevel::Zero,
-            Extras { level: Some(level), .. } if self.is_zero(level) => SampleLevel::Zero,
-            Extras { gradients: Some(both), .. } if compares && both.iter().all(|&id| self.is_zero(id)) => {
-                SampleLevel::Zero
-            }
-            Extras { level: None, gradients: None, bias, .. } if bias.is_none_or(|bias| self.is_zero(bias)) => {
-                SampleLevel::Auto
-            }
-            _ if compares => {
-                return Err(Error::not_portable("a comparison with a bias, with gradients or at a mip other than 0"));
-            }
-            Extras { level: Some(level), .. } => SampleLevel::Exact(
-                self.value(level).map(|it| self.b.convert(it, if is_depth { Scalar::I32 } else { Scalar::F32 }))?,
-            ),
-            Extras { gradients: Some([x, y]), .. } => SampleLevel::Gradient { x: self.value(x)?, y: self.value(y)? },
-            Extras { bias, .. } => SampleLevel::Bias(self.value(bias.unwrap_or_default())?),
-        };
-        let component =
-            if it.op == Op::ImageGather && !is_depth { self.reader.spirv.number(it.at(4)?)?.min(3) } else { 0 };
-        let (image, gather) = (texture.value, is_gather.then(|| SwizzleComponent::from_index(component)));
-        let sample = Expression::ImageSample {
-            image,
-            sampler,
-            gather,
-            coordinate,
-            array_index,
-            offset,
-            level,
-            depth_ref,
-            clamp_to_edge: false,
-        };
-        Ok(self.b.add(sample))
-    }
-
     /// The coordinates and the layer of a texel.
     fn texel(&mut self, all: Id, texture: Texture) -> Result<(Expr, Option<Expr>)> {
         let all = self.value(all).map(|all| self.b.signed_as(all, Some(Scalar::I32)))?;
@@ -253,8 +126,7 @@ impl Body<'_, '_> {
         let mut offset = extras.offset.map(|id| self.value(id)).transpose()?;
         // An input attachment is a texture that is read at the fragment's own place.
         if texture.declared.dim == Dim::DimSubpassData {
-            let position = self.reader.position(&mut self.b);
-            let position = self.b.load(position);
+            let position = self.reader.implied(&mut self.b, BuiltIn::Position { invariant: false });
             offset = Some(self.b.slice(position, 0, 2));
         }
         if let Some(offset) = offset {
@@ -273,7 +145,7 @@ impl Body<'_, '_> {
     fn write(&mut self, it: Instruction, texture: Texture) -> Result<()> {
         let ((coordinate, array_index), value) = (self.texel(it.at(1)?, texture)?, self.operand(it, 2)?);
         let value = self.b.resize(value, 4);
-        let value = self.b.signed_as(value, Some(texture.declared.scalar));
+        let value = self.b.convert(value, texture.declared.scalar);
         self.b.push(Statement::ImageStore { image: texture.value, coordinate, array_index, value });
         Ok(())
     }

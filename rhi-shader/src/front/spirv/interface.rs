@@ -1,6 +1,6 @@
 //! The entry point: its inputs and outputs, each in a location of its own, and how they meet the other stage's.
 
-use super::{Reader, binary::Id, bindings::yields, declarations::Target, malformed, uses::Use};
+use super::{Reader, binary::Id, declarations::Target, malformed, places::yields, uses::Use};
 use crate::{
     Error, Reflection, Resource, Result, Type, Varying,
     ir::{self, Builder, Expr, shaped},
@@ -15,8 +15,6 @@ use spirv::{BuiltIn as B, Decoration, ExecutionMode, StorageClass};
 const MAX_LOCATIONS: usize = 128;
 /// Room for any output, of which 8 clip distances are the largest.
 const MEMBER_BYTES: u32 = 32;
-/// Stands for the position where the module does not declare it. No id is 0.
-const POSITION: (Id, u32, bool) = (0, 0, false);
 
 /// What matters of the other stage of a pipeline.
 #[derive(Clone, Debug)]
@@ -172,12 +170,16 @@ impl Reader<'_> {
         Ok(path.iter().fold(root, |base, &index| b.part(base, index)))
     }
 
-    /// A pointer to the fragment's position.
-    pub fn position(&mut self, b: &mut Builder) -> Expr {
-        let ty = b.ty(shaped(Some(VectorSize::Quad), Scalar::F32));
-        let add = || ir::add_global(b.module, "position", AddressSpace::Private, ty, None);
-        let global = *self.globals.entry(POSITION).or_insert_with(add);
-        b.global(global)
+    /// An input that an instruction needs, which the module may not declare.
+    pub fn implied(&mut self, b: &mut Builder, built_in: BuiltIn) -> Expr {
+        let ty = b.ty(match built_in {
+            BuiltIn::Position { .. } => shaped(Some(VectorSize::Quad), Scalar::F32),
+            _ => TypeInner::Scalar(Scalar::U32),
+        });
+        let add = || ir::add_global(b.module, "built_in", AddressSpace::Private, ty, None);
+        let global = *self.implied.entry(built_in).or_insert_with(add);
+        let pointer = b.global(global);
+        b.load(pointer)
     }
 
     fn side(&mut self, class: StorageClass) -> Result<Side> {
@@ -199,7 +201,7 @@ impl Reader<'_> {
             side.built_ins.extend(own.built_ins);
             match own.slots.first().is_some_and(|slot| slot.varying.is_unnumbered) {
                 true => unnumbered.push(own.slots),
-                false => own.slots.into_iter().for_each(|slot| side.add(slot)),
+                false => own.slots.into_iter().try_for_each(|slot| side.add(slot))?,
             }
             ensure!(
                 side.slots.len() + unnumbered.len() <= MAX_LOCATIONS,
@@ -267,7 +269,8 @@ impl Reader<'_> {
         );
         let data = spirv.data(ty)?;
         let element = |index| outer.inner(index, format!("{}[{index}]", outer.name), None);
-        let mut add = |outer: &Outer, scalar, count: u32| {
+        let mut add = |outer: &Outer, scalar: crate::Scalar, count: u32| {
+            let scalar = scalar.widened();
             ensure!(side.slots.len() < MAX_LOCATIONS, Limit, "a stage may have {MAX_LOCATIONS} locations");
             let sampling = [(Decoration::Centroid, Sampling::Centroid), (Decoration::Sample, Sampling::Sample)];
             let sampling =
@@ -317,20 +320,22 @@ impl Reader<'_> {
             let all = b.resize(argument, parts.iter().map(|(_, first, count)| first + count).max().unwrap_or(1));
             for (part, first, count) in parts {
                 let (pointer, value) = (self.pointer_to(b, &part)?, b.slice(all, first, count));
+                let ty = b.pointee(pointer);
+                let value = b.module.types[ty].inner.scalar().map_or(value, |scalar| b.convert(value, scalar));
                 b.store(pointer, value);
             }
         }
-        let position = |b: &mut Builder| {
-            b.built_in(BuiltIn::Position { invariant: false }, shaped(Some(VectorSize::Quad), Scalar::F32))
-        };
-        if self.globals.contains_key(&POSITION) {
-            let (pointer, value) = (self.position(b), position(b));
+        for (&built_in, &global) in &self.implied {
+            let ty = b.module.types[b.module.global_variables[global].ty].inner.clone();
+            let (pointer, value) = (b.global(global), b.built_in(built_in, ty));
             b.store(pointer, value);
         }
         for (part, built_in, _) in inputs.built_ins {
             let (uint, triple) = (TypeInner::Scalar(Scalar::U32), shaped(Some(VectorSize::Tri), Scalar::U32));
             let value = match built_in {
-                B::FragCoord => position(b),
+                B::FragCoord => {
+                    b.built_in(BuiltIn::Position { invariant: false }, shaped(Some(VectorSize::Quad), Scalar::F32))
+                }
                 B::VertexIndex | B::VertexId => b.built_in(BuiltIn::VertexIndex, uint),
                 B::InstanceIndex | B::InstanceId => b.built_in(BuiltIn::InstanceIndex, uint),
                 B::FrontFacing => b.built_in(BuiltIn::FrontFacing, TypeInner::Scalar(Scalar::BOOL)),
@@ -347,6 +352,9 @@ impl Reader<'_> {
                 B::SubgroupLocalInvocationId => b.built_in(BuiltIn::SubgroupInvocationId, uint),
                 B::SubgroupId => b.built_in(BuiltIn::SubgroupId, uint),
                 B::NumSubgroups => b.built_in(BuiltIn::NumSubgroups, uint),
+                B::SubgroupEqMask | B::SubgroupGeMask | B::SubgroupGtMask | B::SubgroupLeMask | B::SubgroupLtMask => {
+                    b.lane_mask(built_in)
+                }
                 // A point is one pixel.
                 B::PointCoord => b.literal(Some(VectorSize::Bi), Literal::F32(0.5)),
                 // HLSL's compilers may subtract these from the indices, which here include them in every language.
@@ -394,6 +402,7 @@ impl Reader<'_> {
             parts.sort_by_key(|(_, first, _)| *first);
             for (part, first, _) in parts {
                 let value = self.pointer_to(b, &part).map(|pointer| b.load(pointer))?;
+                let value = b.convert(value, varying.scalar.in_ir());
                 let zero = Literal::zero(varying.scalar.in_ir()).unwrap_or(Literal::U32(0));
                 components.resize_with(first as usize, || b.literal(None, zero));
                 components.extend(b.components(value));
@@ -426,15 +435,24 @@ impl Reader<'_> {
 }
 
 impl Side {
-    fn add(&mut self, slot: Slot) {
+    fn add(&mut self, slot: Slot) -> Result<()> {
         let place = |it: &Slot| (it.varying.location, it.is_second_source);
         match self.slots.iter_mut().find(|it| place(it) == place(&slot)) {
             Some(shared) => {
+                let (one, other) = (&shared.varying, &slot.varying);
+                ensure!(
+                    one.scalar == other.scalar,
+                    Invalid,
+                    "`{}` and `{}` have one location, and different kinds of number",
+                    one.name,
+                    other.name
+                );
                 shared.varying.components = shared.varying.components.max(slot.varying.components);
                 shared.parts.extend(slot.parts);
             }
             None => self.slots.push(slot),
         }
+        Ok(())
     }
 }
 

@@ -66,7 +66,7 @@ impl Body<'_, '_> {
                 self.store(it.at(0)?, value)?;
             }
             Op::ArrayLength => {
-                let length = match self.target(&self.pointer(it.at(2)?)?)? {
+                let length = match self.target(&self.pointer(it.at(2)?)?, 0)? {
                     Target::Direct(block) => {
                         let array = self.b.part(block, it.at(3)?);
                         self.b.add(Expression::ArrayLength(array))
@@ -83,26 +83,27 @@ impl Body<'_, '_> {
         Ok(true)
     }
 
-    fn target(&mut self, pointer: &Pointer) -> Result<Target> {
+    /// `element` chooses from an array of uniform buffers.
+    fn target(&mut self, pointer: &Pointer, element: u32) -> Result<Target> {
         let spirv = self.reader.spirv;
         let known = |index: &Id| spirv.number(*index).ok();
         let mut path = &pointer.path[..];
         let mut target = match pointer.root {
             Root::Local(variable) => Target::Direct(variable),
-            Root::Global(id) if self.reader.is_table(id) => {
-                let (buffer, block) = (self.bound(id, 0, path, false)?, spirv.block_of(self.reader.variable(id)?.ty));
-                path = &path[1..];
-                Target::Words(Place::new(Buffer::Words(self.b.part(buffer, 0)), spirv.data(block)?.layout.clone()))
-            }
             Root::Global(id) => {
-                let layout = &spirv.data(self.reader.variable(id)?.ty)?.layout;
+                let contents = self.reader.contents(id)?;
+                let layout = &spirv.data(contents)?.layout;
                 match pointer.path.first().and_then(known) {
                     Some(member) => _ = self.reader.members.insert((id, member)),
                     None => self.reader.members.extend((0..layout.parts().min(8)).map(|member| (id, member))),
                 }
-                let global = self.reader.global(&mut self.b, id, 0, false)?;
-                let all = self.b.global(global);
+                let all = self.bound(id, element, path, false)?;
+                if contents != self.reader.variable(id)?.ty {
+                    path.split_off_first()
+                        .ok_or_else(|| error!(Invalid, "an array of buffers has no value; index it"))?;
+                }
                 let buffer = self.reader.words(id)?.map(|words| match words {
+                    Words::Array if self.reader.is_table(id) => Buffer::Words(self.b.part(all, 0)),
                     Words::Array => Buffer::Words(all),
                     Words::Rows => Buffer::Rows(all),
                     Words::Fields => Buffer::Fields(all, layout.size() / 4),
@@ -122,7 +123,7 @@ impl Body<'_, '_> {
                     let count = self.b.module.types[ty].inner.components();
                     match number.filter(|&number| count.is_some_and(|count| number < count)) {
                         Some(number) => Target::Direct(self.b.part(base, number)),
-                        None => Target::Direct(self.value(*index).map(|index| self.b.element(base, index))?),
+                        None => Target::Direct(self.index(*index).map(|index| self.b.element(base, index))?),
                     }
                 }
             };
@@ -131,21 +132,29 @@ impl Body<'_, '_> {
     }
 
     pub fn direct(&mut self, pointer: &Pointer) -> Result<Expr> {
-        match self.target(pointer)? {
+        match self.target(pointer, 0)? {
             Target::Direct(pointer) => Ok(pointer),
             Target::Words(_) => Err(Error::not_portable("OpCopyMemory from a buffer with this layout")),
         }
     }
 
     fn load(&mut self, pointer: Id, ty: Ty) -> Result<Expr> {
-        match self.target(&self.pointer(pointer)?)? {
-            Target::Direct(pointer) => Ok(self.b.load(pointer)),
-            Target::Words(place) => self.spend_on(&place).and_then(|()| place.read(&mut self.b, ty)),
+        let pointer = self.pointer(pointer)?;
+        let load = |this: &mut Self, element| match this.target(&pointer, element)? {
+            Target::Direct(pointer) => Ok(this.b.load(pointer)),
+            Target::Words(place) => this.spend_on(&place).and_then(|()| place.read(&mut this.b, ty)),
+        };
+        match pointer.root {
+            Root::Global(id) if self.reader.spirv.bound_apart(self.reader.variable(id)?).is_some() => {
+                let value = self.with_element(&pointer, &mut |this, _, element| load(this, element).map(Some))?;
+                value.ok_or_else(|| malformed("a buffer gives nothing"))
+            }
+            _ => load(self, 0),
         }
     }
 
     pub fn store(&mut self, pointer: Id, value: Expr) -> Result<()> {
-        match self.target(&self.pointer(pointer)?)? {
+        match self.target(&self.pointer(pointer)?, 0)? {
             Target::Direct(pointer) => self.b.store(pointer, value),
             Target::Words(place) => self.spend_on(&place).and_then(|()| place.write(&mut self.b, value))?,
         }
@@ -183,7 +192,7 @@ impl Body<'_, '_> {
             Op::AtomicExchange | Op::AtomicCompareExchange => AtomicFunction::Exchange { compare: None },
             _ => return Ok(false),
         };
-        let Target::Words(place) = self.target(&self.pointer(it.at(2)?)?)? else {
+        let Target::Words(place) = self.target(&self.pointer(it.at(2)?)?, 0)? else {
             return Err(malformed("an atomic operation is not on a buffer or on shared memory"));
         };
         let pointer = place.pointer(&mut self.b)?;

@@ -3,20 +3,27 @@
 //! naga's reader takes little more than what WGSL can say. This one reads one entry point at a time, with its
 //! specialisation constants filled in, and puts what WGSL lacks in other terms:
 //!
-//! - A combined sampler is a texture and a sampler, and a short array of textures is one binding for each element.
-//! - A buffer whose layout WGSL cannot state, or that has atomics, is an array of words.
+//! - A combined sampler is a texture and a sampler, and a short array of textures or uniform buffers is one binding for each element.
+//! - A buffer whose layout WGSL cannot state, that has atomics or that shares its binding is an array of words.
 //! - Inputs and outputs are private variables, which a new entry point copies from and to single locations.
 
 mod arithmetic;
+mod ballot;
 mod binary;
 mod bindings;
+mod bits;
+mod composite;
 mod constants;
+mod conversion;
 mod declarations;
 mod flow;
 mod function;
+mod half_bits;
 mod image;
 mod interface;
 mod memory;
+mod places;
+mod sampling;
 mod subgroup;
 mod tables;
 mod types;
@@ -33,7 +40,7 @@ use crate::{
 };
 use binary::Id;
 use declarations::{Declarations, Entry};
-use naga::{FastHashMap, FastHashSet, Handle, Module};
+use naga::{FastHashMap, FastHashSet, FastIndexMap, Handle, Module};
 use rhi_abi::LayoutEntry;
 
 const MAX_ENTRY_POINTS: usize = 256;
@@ -45,11 +52,13 @@ struct Reader<'a> {
     layout: &'a [(u32, LayoutEntry)],
     neighbour: Option<&'a Neighbour>,
     uses: uses::Uses,
-    places: FastHashMap<Id, bindings::Place>,
+    places: FastHashMap<Id, places::Place>,
+    aliases: FastHashMap<Id, Id>,
     types: FastHashMap<Id, Ty>,
     constants: FastHashMap<Id, Handle<naga::Constant>>,
     /// By variable, element, and whether it is the sampler of a combined one.
     globals: FastHashMap<(Id, u32, bool), Global>,
+    implied: FastIndexMap<naga::BuiltIn, Global>,
     functions: FastHashMap<function::Call, Handle<naga::Function>>,
     /// The members of blocks of built-ins that the code uses.
     members: FastHashSet<(Id, u32)>,
@@ -105,17 +114,20 @@ impl Binary {
         neighbour: Option<&Neighbour>,
     ) -> Result<Ir> {
         let text = self.glsl.as_ref().map(|glsl| &glsl.text);
-        let uses = uses::Uses::of(spirv, entry.function)?;
+        let mut uses = uses::Uses::of(spirv, entry.function)?;
+        let places = places::assign(spirv, entry.stage, &uses, layout, neighbour);
         let mut reader = Reader {
             spirv,
             entry,
             layout,
             neighbour,
-            places: bindings::assign(spirv, entry.stage, &uses, layout, neighbour),
+            aliases: places::aliases(spirv, &places, layout, &mut uses)?,
+            places,
             uses,
             types: Default::default(),
             constants: Default::default(),
             globals: Default::default(),
+            implied: Default::default(),
             functions: Default::default(),
             members: Default::default(),
             declared: Declared { discard_ends: true, ..Declared::default() },

@@ -3,8 +3,8 @@
 use super::{binary::Instruction, function::Body};
 use crate::{Error, Result, ir::Expr};
 use naga::{
-    BinaryOperator, CollectiveOperation as Collective, Direction, Expression, GatherMode, MathFunction,
-    RelationalFunction, Scalar, Statement, SubgroupOperation as S,
+    BinaryOperator, CollectiveOperation as Collective, Direction, Expression, GatherMode, RelationalFunction, Scalar,
+    Statement, SubgroupOperation as S,
 };
 use spirv::{GroupOperation, Op};
 
@@ -18,9 +18,9 @@ impl Body<'_, '_> {
             Op::GroupNonUniformSMax | Op::GroupNonUniformFMax => (S::Max, Some(Scalar::I32)),
             Op::GroupNonUniformUMin => (S::Min, Some(Scalar::U32)),
             Op::GroupNonUniformUMax => (S::Max, Some(Scalar::U32)),
-            Op::GroupNonUniformBitwiseAnd => (S::And, None),
-            Op::GroupNonUniformBitwiseOr => (S::Or, None),
-            Op::GroupNonUniformBitwiseXor => (S::Xor, None),
+            Op::GroupNonUniformBitwiseAnd | Op::GroupNonUniformLogicalAnd => (S::And, None),
+            Op::GroupNonUniformBitwiseOr | Op::GroupNonUniformLogicalOr => (S::Or, None),
+            Op::GroupNonUniformBitwiseXor | Op::GroupNonUniformLogicalXor => (S::Xor, None),
             _ => {
                 return Ok(self
                     .vote_or_gather(it)?
@@ -40,9 +40,10 @@ impl Body<'_, '_> {
             }
         };
         let argument = self.operand(it, 4)?;
-        let (own, argument) = (self.b.shape(argument).1, self.b.signed_as(argument, signedness));
+        let (own, argument) = (self.reader.spirv.shape(it.at(0)?)?.0, self.b.signed_as(argument, signedness));
+        let argument = if own == Scalar::BOOL { self.b.convert(argument, Scalar::U32) } else { argument };
         let value = self.collect(op, collective, argument);
-        let value = self.b.signed_as(value, Some(own));
+        let value = self.b.convert(value, own);
         self.define(it.at(1)?, value);
         Ok(true)
     }
@@ -95,13 +96,7 @@ impl Body<'_, '_> {
                 let result = self.operand(it, 3)?;
                 self.b.perform(Statement::SubgroupBallot { result, predicate: Some(result) }).unwrap_or(result)
             }
-            Op::GroupNonUniformBallotBitCount if it.at(3)? == GroupOperation::Reduce as u32 => {
-                let ballot = self.operand(it, 4)?;
-                let counts = self.b.math(MathFunction::CountOneBits, ballot, &[]);
-                let parts = self.b.components(counts).into_iter();
-                parts.reduce(|sum, count| self.b.binary(sum, BinaryOperator::Add, count)).unwrap_or(counts)
-            }
-            _ => return Ok(None),
+            _ => return self.ballot(it),
         }))
     }
 

@@ -1,12 +1,19 @@
-//! Arrays that are tables: those of storage buffers, and those of textures or samplers that have no size, are longer than
-//! a stage could bind one by one, or are tables in the pipeline's layout.
+//! Arrays of resources. Some are tables: those of storage buffers, and those of textures or samplers that have no size, are
+//! longer than a stage could bind one by one, or are tables in the pipeline's layout. The rest have a binding for each element.
 
-use super::{Reader, binary::Id, bindings::kind, declarations::Declarations, function::Body, types::Data};
+use super::{
+    Reader,
+    binary::Id,
+    declarations::Declarations,
+    function::{Body, Pointer, Root},
+    places::kind,
+    types::Data,
+};
 use crate::{
-    Result, Type,
+    Error, Result, Type,
     ir::{Builder, Expr, Ty},
 };
-use naga::{ArraySize, Scalar, StructMember, TypeInner};
+use naga::{ArraySize, Scalar, Statement, StructMember, SwitchCase, SwitchValue, TypeInner};
 use rhi_abi::{BindingKind, LayoutEntry};
 use spirv::Decoration;
 
@@ -64,6 +71,39 @@ impl Builder<'_> {
 }
 
 impl Body<'_, '_> {
+    /// Adds `each` for the element that a pointer stands for or, if its index is computed, a `switch` over them all.
+    pub fn with_element(
+        &mut self,
+        pointer: &Pointer,
+        each: &mut impl FnMut(&mut Self, Id, u32) -> Result<Option<Expr>>,
+    ) -> Result<Option<Expr>> {
+        let Root::Global(id) = pointer.root else {
+            return Err(Error::not_portable("a texture or sampler in a variable"));
+        };
+        let count = self.reader.spirv.bound_apart(self.reader.variable(id)?).unwrap_or(1);
+        let index = match pointer.path.first().map(|&index| self.reader.spirv.number(index).map_err(|_| index)) {
+            None => return each(self, id, 0),
+            _ if self.reader.is_table(id) => return each(self, id, 0),
+            Some(Ok(element)) => return each(self, id, element.min(count - 1)),
+            Some(Err(index)) => self.value(index)?,
+        };
+        let (selector, mut result, mut cases) = (self.b.convert(index, Scalar::U32), None, Vec::new());
+        for element in 0..count {
+            self.reader.spend(16)?;
+            let (body, ()) = self.scoped(|this| {
+                match (each(this, id, element)?, result) {
+                    (Some(value), Some(variable)) => this.b.store(variable, value),
+                    (value, _) => result = value.map(|value| this.b.hold("chosen", value)),
+                }
+                Ok(())
+            })?;
+            let value = if element + 1 == count { SwitchValue::Default } else { SwitchValue::U32(element) };
+            cases.push(SwitchCase { value, body, fall_through: false });
+        }
+        self.b.push(Statement::Switch { selector, cases });
+        Ok(result.map(|variable| self.b.load(variable)))
+    }
+
     /// The variable or, if it is a table, the element that a path starts with.
     pub fn bound(&mut self, id: Id, element: u32, path: &[Id], wants_sampler: bool) -> Result<Expr> {
         let global = self.reader.global(&mut self.b, id, element, wants_sampler)?;

@@ -32,11 +32,25 @@ fn what_no_backend_can_do_is_named() {
         ),
         (
             Stages::COMPUTE,
-            "uniform B { uint x; } b[2]; shared uint s; void main() { s = b[1].x; }",
-            "an array of uniform buffers, such as `b`",
+            "uniform B { uint x; } b[2][2]; shared uint s; void main() { s = b[1][0].x; }",
+            "an array of arrays of buffers, such as `b`",
+        ),
+        (
+            Stages::FRAGMENT,
+            "#extension GL_EXT_texture_offset_non_const : enable
+            uniform sampler2D t; out vec4 c; void main() { c = textureOffset(t, vec2(0), ivec2(gl_FragCoord)); }",
+            "an offset that is computed or outside -8 to 7",
+        ),
+        (Stages::COMPUTE, "shared int s; void main() { s = int(int16_t(s) / int16_t(3)); }", "an integer of 16 bits"),
+        (Stages::COMPUTE, "shared uint64_t s; void main() { s = bitCount(s); }", "the bits of a 64-bit integer"),
+        (
+            Stages::COMPUTE,
+            "buffer B { uint count; float16_t h; }; void main() { h = float16_t(atomicAdd(count, 1u)); }",
+            "numbers of 16 or 64 bits beside atomics",
         ),
     ] {
-        let error = Module::new(&Source::glsl(format!("#version 460\n{text}"), stage)).unwrap_err();
+        let text = format!("#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : enable\n{text}");
+        let error = Module::new(&Source::glsl(text, stage)).unwrap_err();
         assert_has(&error.message, &[name, "cannot run on every backend"]);
     }
 }

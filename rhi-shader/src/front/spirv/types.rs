@@ -40,18 +40,19 @@ pub(super) struct Data {
     /// Whether it also keeps the rules for a uniform buffer.
     pub is_uniform: bool,
     pub has_array: bool,
+    /// Whether all its numbers have 32 bits.
+    pub is_of_words: bool,
 }
 
 /// A texture, a sampler or both, or an array of them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Resource {
     /// None for a sampler alone.
     pub image: Option<Image>,
-
     pub count: Option<u32>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Image {
     pub scalar: naga::Scalar,
     pub dim: Dim,
@@ -86,6 +87,11 @@ impl Type {
         }
     }
 
+    /// Whether it is a block whose last array ends with the buffer.
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self, Self::Struct(it) if matches!(it.members.last().map(|it| &it.ty), Some(Self::Array { count: None, .. })))
+    }
+
     /// With this layout for the matrices that it is made of, if they have another.
     fn with_matrices(&self, stride: u32, row_major: bool) -> Option<Self> {
         match *self {
@@ -101,8 +107,18 @@ impl Type {
 }
 
 impl Data {
-    fn leaf(layout: Type, alignment: u32) -> Self {
-        Self { layout, parts: Vec::new(), alignment, depth: 0, is_plain: true, is_uniform: true, has_array: false }
+    /// A scalar, or a vector or matrix with so many `rows`.
+    fn leaf(layout: Type, scalar: Scalar, rows: u32) -> Self {
+        Self {
+            layout,
+            parts: Vec::new(),
+            alignment: scalar.bytes() * rows.next_power_of_two(),
+            depth: 0,
+            is_plain: true,
+            is_uniform: true,
+            has_array: false,
+            is_of_words: scalar.bytes() == 4,
+        }
     }
 }
 
@@ -145,6 +161,13 @@ impl Declarations<'_> {
     }
 
     pub(super) fn declare_type(&mut self, it: Instruction) -> Result<()> {
+        match (it.op, it.operands) {
+            (Op::TypeInt, &[id, 16, ..]) => _ = self.short_integers.insert(id),
+            (Op::TypeVector, &[id, part, ..]) if self.short_integers.contains(&part) => {
+                _ = self.short_integers.insert(id)
+            }
+            _ => {}
+        }
         let declaration = match self.read_type(it) {
             Ok(None) => return Ok(()),
             Ok(Some(declaration)) => declaration,
@@ -163,7 +186,7 @@ impl Declarations<'_> {
     }
 
     fn read_type(&self, it: Instruction) -> Result<Option<Declaration>> {
-        let scalar = |scalar| Data::leaf(Type::Scalar(scalar), 4);
+        let scalar = |scalar| Data::leaf(Type::Scalar(scalar), scalar, 1);
         let resource = |image| Ok(Some(Declaration::Resource(Resource { image, count: None })));
         let count = || {
             it.at(2).ok().filter(|count| (2..=4).contains(count)).ok_or_else(|| Error::not_portable("a long vector"))
@@ -171,22 +194,30 @@ impl Declarations<'_> {
         Ok(Some(Declaration::Data(match it.op {
             Op::TypeVoid => return Ok(Some(Declaration::Void)),
             Op::TypeBool => scalar(Scalar::Bool),
-            Op::TypeInt | Op::TypeFloat if it.at(1)? != 32 => {
-                let noun = if it.op == Op::TypeInt { "an integer" } else { "a float" };
-                return Err(Error::not_portable(format_args!("{noun} of {} bits", it.at(1)?)));
-            }
-            Op::TypeInt => scalar(if it.at(2)? == 0 { Scalar::Uint } else { Scalar::Sint }),
-            Op::TypeFloat => scalar(Scalar::Float),
+            Op::TypeInt => scalar(match (it.at(1)?, it.at(2)?) {
+                (32, 0) => Scalar::Uint,
+                (32, _) => Scalar::Sint,
+                (64, 0) => Scalar::Uint64,
+                (64, _) => Scalar::Sint64,
+                (bits, _) => return Err(Error::not_portable(format_args!("an integer of {bits} bits"))),
+            }),
+            Op::TypeFloat => scalar(match (it.at(1)?, it.from(2)) {
+                (32, []) => Scalar::Float,
+                (16, []) => Scalar::Half,
+                (16, _) => return Err(Error::not_portable("a `bfloat16_t`")),
+                (bits, _) => return Err(Error::not_portable(format_args!("a float of {bits} bits"))),
+            }),
             Op::TypeVector | Op::TypeMatrix => match (it.op, &self.data(it.at(1)?)?.layout, count()?) {
                 (Op::TypeVector, &Type::Scalar(scalar), size) => {
-                    Data::leaf(Type::Vector { scalar, size }, 4 * size.next_power_of_two())
+                    Data::leaf(Type::Vector { scalar, size }, scalar, size)
                 }
-                (Op::TypeMatrix, &Type::Vector { scalar: Scalar::Float, size: rows }, columns) => {
-                    let stride = 4 * rows.next_power_of_two();
-                    Data::leaf(
-                        Type::Matrix { scalar: crate::Scalar::Float, columns, rows, stride, row_major: false },
-                        stride,
-                    )
+                (
+                    Op::TypeMatrix,
+                    &Type::Vector { scalar: scalar @ (Scalar::Float | Scalar::Half), size: rows },
+                    columns,
+                ) => {
+                    let stride = scalar.bytes() * rows.next_power_of_two();
+                    Data::leaf(Type::Matrix { scalar, columns, rows, stride, row_major: false }, scalar, rows)
                 }
                 _ => return Err(malformed("a vector or matrix has the wrong components")),
             },
@@ -227,8 +258,12 @@ impl Declarations<'_> {
             }
             _ => return Err(Error::not_portable("a rectangle or tile texture")),
         };
+        let scalar = self.shape(it.at(1)?)?.0;
+        if scalar.width == 8 {
+            return Err(Error::not_portable("a texture of 64-bit integers"));
+        }
         Ok(Image {
-            scalar: self.shape(it.at(1)?)?.0,
+            scalar: naga::Scalar { width: 4, ..scalar },
             dim,
             is_depth: it.at(3)? == 1,
             arrayed: it.at(4)? != 0,
@@ -238,15 +273,16 @@ impl Declarations<'_> {
         })
     }
 
-    /// An offset or a stride. One that is no whole number of words is for a `bool`, which no buffer holds.
-    fn bytes(&self, target: Target, decoration: Decoration) -> Option<u32> {
-        self.decoration(target, decoration).filter(|bytes| bytes.is_multiple_of(4))
+    /// The offset or the stride of `inner`. One that is too fine for it is for a `bool`, which no buffer holds.
+    fn bytes(&self, target: Target, decoration: Decoration, inner: &Data) -> Option<u32> {
+        self.decoration(target, decoration).filter(|bytes| bytes.is_multiple_of(4) || !inner.is_of_words)
     }
 
     fn array(&self, id: Id, element: Id, count: Option<u32>) -> Result<Data> {
         let inner = self.data(element)?;
         let natural = inner.layout.size().next_multiple_of(inner.alignment);
-        let stride = self.bytes((id, None), Decoration::ArrayStride).filter(|&stride| stride > 0).unwrap_or(natural);
+        let stride =
+            self.bytes((id, None), Decoration::ArrayStride, inner).filter(|&stride| stride > 0).unwrap_or(natural);
 
         Ok(Data {
             layout: Type::Array { element: inner.layout.clone().into(), count, stride },
@@ -256,16 +292,24 @@ impl Declarations<'_> {
             is_plain: inner.is_plain && stride == natural,
             is_uniform: inner.is_uniform && stride.is_multiple_of(16),
             has_array: true,
+            is_of_words: inner.is_of_words,
         })
     }
 
     fn structure(&self, id: Id, parts: &[Id]) -> Result<Data> {
-        ensure!(!parts.is_empty(), Unsupported, "an empty struct cannot run on every backend");
-        let mut this = Data { parts: parts.into(), ..Data::leaf(Type::Scalar(Scalar::Uint), 4) };
+        // WGSL has no empty struct, so a value of one has a word.
+        let (is_plain, alignment) = if parts.is_empty() { (false, 4) } else { (true, 1) };
+        let mut this = Data {
+            parts: parts.into(),
+            is_plain,
+            alignment,
+            depth: 1,
+            ..Data::leaf(Type::Scalar(Scalar::Uint), Scalar::Uint, 1)
+        };
         let (mut members, mut end, mut uniform_end, mut is_aligned) = (Vec::new(), 0u32, 0, true);
         for (index, &part) in (0..).zip(parts) {
             let (inner, member) = (self.data(part)?, (id, Some(index)));
-            let offset = self.bytes(member, Decoration::Offset).unwrap_or(end.next_multiple_of(inner.alignment));
+            let offset = self.bytes(member, Decoration::Offset, inner).unwrap_or(end.next_multiple_of(inner.alignment));
             let stride = self.decoration(member, Decoration::MatrixStride);
             let changed =
                 stride.and_then(|stride| inner.layout.with_matrices(stride, self.has(member, Decoration::RowMajor)));
@@ -278,6 +322,7 @@ impl Declarations<'_> {
             this.is_uniform &=
                 inner.is_uniform && offset >= uniform_end && (inner.depth == 0 || offset.is_multiple_of(16));
             this.has_array |= inner.has_array;
+            this.is_of_words &= inner.is_of_words;
             (this.alignment, this.depth) = (this.alignment.max(inner.alignment), this.depth.max(inner.depth + 1));
             end = end.max(offset + ty.size());
             uniform_end = if inner.depth > 0 { end.next_multiple_of(16) } else { end };
@@ -288,7 +333,11 @@ impl Declarations<'_> {
             });
         }
         let name = self.name((id, None)).map_or_else(|| format!("Struct{id}"), String::from);
-        let size = if is_aligned && members[0].offset == 0 { end.next_multiple_of(this.alignment) } else { end };
+        let size = if is_aligned && members.first().is_some_and(|it| it.offset == 0) {
+            end.next_multiple_of(this.alignment)
+        } else {
+            end
+        };
         Ok(Data { layout: Type::Struct(Struct { name, members, size }.into()), ..this })
     }
 }
@@ -308,10 +357,10 @@ impl Reader<'_> {
         let inner = match data.layout {
             Type::Scalar(scalar) => TypeInner::Scalar(scalar.in_ir()),
             Type::Vector { scalar, size } => shaped(Builder::vector_size(size), scalar.in_ir()),
-            Type::Matrix { columns, rows, .. } => {
+            Type::Matrix { scalar, columns, rows, .. } => {
                 let [columns, rows] =
                     [columns, rows].map(|count| Builder::vector_size(count).unwrap_or(naga::VectorSize::Quad));
-                TypeInner::Matrix { columns, rows, scalar: naga::Scalar::F32 }
+                TypeInner::Matrix { columns, rows, scalar: scalar.in_ir() }
             }
             Type::Array { count, .. } => TypeInner::Array {
                 base: parts[0].0,
@@ -325,8 +374,14 @@ impl Reader<'_> {
                     end = (offset + size(ty)).min(MAX_TYPE_BYTES);
                     StructMember { name: Some(member.name.clone()), ty, binding: None, offset }
                 });
+                let mut members = Vec::from_iter(members);
+                if members.is_empty() {
+                    let ty = b.ty(TypeInner::Scalar(naga::Scalar::U32));
+                    (members, end) =
+                        (vec![StructMember { name: Some("unused".into()), ty, binding: None, offset: 0 }], 4);
+                }
                 name = Some(whole.name.clone());
-                TypeInner::Struct { members: members.collect(), span: end.next_multiple_of(data.alignment) }
+                TypeInner::Struct { members, span: end.next_multiple_of(data.alignment) }
             }
         };
         let ty = b.module.types.insert(naga::Type { name, inner }, Span::UNDEFINED);

@@ -88,6 +88,14 @@ impl Uses {
         Ok(Self(uses))
     }
 
+    pub fn pass_on(&mut self, from: Id, to: Id) {
+        for kind in [Use::Read, Use::Write, Use::Atomic, Use::SignedOrder, Use::Compare] {
+            if self.has(from, kind) {
+                self.0.insert((to, kind));
+            }
+        }
+    }
+
     pub fn has(&self, variable: Id, kind: Use) -> bool {
         self.0.contains(&(variable, kind))
     }
