@@ -1,12 +1,13 @@
 //! One shader with its files, and the compiler's arguments for it.
 
-use crate::{entries::entry_points, mentions::mentions, slangc};
+use crate::{dialect, entries::entry_points, mentions::mentions, slangc};
 use rhi_abi::{
     Stages,
     sdk::{Error, Result},
 };
 use std::{collections::HashMap, fs, path::Path};
 
+const PRELUDE: &str = "rhi-prelude.hlsl";
 const OUTPUT: &str = "shader.spv";
 /// Blocks are packed, and `SV_Position.w` is, as on Direct3D. The host optimises what it needs to.
 const OPTIONS: &str = "-target spirv -O0 -fvk-use-entrypoint-name -fvk-use-dx-position-w";
@@ -44,7 +45,11 @@ impl Compilation {
     pub fn compile(&self) -> Result<Vec<u8>> {
         let folder = tempfile::Builder::new().prefix("rhi-slang-").tempdir().map_err(Error::failed)?;
         self.write_copies(folder.path())?;
-        let main = self.copy_name(0);
+        let mut main = copy_name(0);
+        if self.language == Language::Hlsl {
+            fs::write(folder.path().join(PRELUDE), dialect::prelude(&main)).map_err(Error::failed)?;
+            main = PRELUDE.into();
+        }
         let run = |more: &[&str]| {
             let arguments = [main.as_str()].into_iter().chain(self.defines.iter().map(String::as_str));
             let outcome = slangc::run(folder.path(), &Vec::from_iter(arguments.chain(more.iter().copied())))?;
@@ -69,12 +74,6 @@ impl Compilation {
         fs::read(folder.path().join(OUTPUT)).map_err(Error::failed)
     }
 
-    /// The author's paths reach neither the command line nor the code.
-    fn copy_name(&self, index: usize) -> String {
-        let is_hlsl = index == 0 && self.language == Language::Hlsl;
-        format!("rhi-file-{index}.{}", if is_hlsl { "hlsl" } else { "slang" })
-    }
-
     /// Each copy names the other copies, and keeps its lines where they were.
     fn write_copies(&self, folder: &Path) -> Result<()> {
         let indices: HashMap<_, _> = self.files.iter().zip(0..).map(|((path, _), index)| (path, index)).collect();
@@ -83,11 +82,13 @@ impl Compilation {
             for mention in mentions(text) {
                 let find = |name| indices.get(self.resolved.get(&(path.clone(), name))?);
                 if let Some(&found) = mention.names.into_iter().find_map(find) {
-                    copy += &format!("{}\"{}\"", &text[copied..mention.place.start], self.copy_name(found));
+                    copy += &format!("{}\"{}\"", &text[copied..mention.place.start], copy_name(found));
                     copied = mention.place.end;
                 }
             }
-            fs::write(folder.join(self.copy_name(index)), copy + &text[copied..]).map_err(Error::failed)?;
+            copy += &text[copied..];
+            let copy = if self.language == Language::Hlsl { dialect::respelled(&copy) } else { copy };
+            fs::write(folder.join(copy_name(index)), copy).map_err(Error::failed)?;
         }
         Ok(())
     }
@@ -100,8 +101,13 @@ impl Compilation {
         let first_error = messages.split_inclusive('\n').take_while(|line| !line.contains("error["));
         let errors = Some(&messages[first_error.map(str::len).sum()..]).filter(|errors| !errors.is_empty());
         let text = errors.unwrap_or(messages).trim_end().to_owned();
-        self.files.iter().enumerate().fold(text, |text, (index, (path, _))| text.replace(&self.copy_name(index), path))
+        self.files.iter().enumerate().fold(text, |text, (index, (path, _))| text.replace(&copy_name(index), path))
     }
+}
+
+/// The author's paths reach neither the command line nor the code.
+fn copy_name(index: usize) -> String {
+    format!("rhi-file-{index}.slang")
 }
 
 fn stage_name(stage: Stages) -> Result<&'static str> {

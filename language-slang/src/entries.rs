@@ -1,9 +1,13 @@
 //! Finding the entry points of a shader that does not mark them, as HLSL's seldom do.
 //!
 //! An entry point is a function that nothing calls, and that has a workgroup size or gives a position, a colour or a depth.
+//! A `main` that gives nothing is a fragment shader that only discards or stores.
 
 use rhi_abi::Stages;
 use std::collections::HashMap;
+
+/// The attributes of geometry, hull, domain and mesh shaders.
+const OF_OTHER_STAGES: [&str; 3] = ["maxvertexcount", "domain", "outputtopology"];
 
 /// `text` is the preprocessor's output, which has a space after each token.
 pub(crate) fn entry_points(text: &str) -> Vec<(String, Stages)> {
@@ -20,11 +24,14 @@ pub(crate) fn entry_points(text: &str) -> Vec<(String, Stages)> {
         } else if let Some(function) = Function::of(head).filter(|it| !body.is_empty() && uses[it.name] == 1) {
             let written = function.parameters.split(|token| *token == ",");
             let mut written = written.filter(|tokens| tokens.contains(&"out") || tokens.contains(&"inout"));
-            let has_workgroup = function.before.iter().any(|token| token.eq_ignore_ascii_case("numthreads"));
-            let stage = has_workgroup
+            let has = |word: &str| function.before.iter().any(|token| token.eq_ignore_ascii_case(word));
+            let is_silent = function.name == "main" && has("void") && written.clone().next().is_none();
+            let stage = has("numthreads")
                 .then_some(Stages::COMPUTE)
                 .or_else(|| stage_of(function.after).or(stage_of(function.before)))
-                .or_else(|| written.find_map(stage_of));
+                .or_else(|| written.find_map(stage_of))
+                .or(is_silent.then_some(Stages::FRAGMENT))
+                .filter(|_| !OF_OTHER_STAGES.into_iter().any(has));
             found.extend(stage.map(|stage| (function.name.into(), stage)));
         }
     }
@@ -84,12 +91,15 @@ mod tests {
             Corner VSMain ( uint id : SV_VertexID ) { if ( id ) { return moved ( 1 ) ; } }
             void shadow ( float3 a : POSITION , out float4 b : SV_Position ) { }
             [ earlydepthstencil ] float4 PSMain ( Corner corner ) : SV_Target0 { return 1 ; }
-            [ numthreads ( 8 , 8 , 1 ) ] void blur ( ) { }";
+            [ numthreads ( 8 , 8 , 1 ) ] void blur ( ) { }
+            [ maxvertexcount ( 4 ) ] void grow ( inout TriangleStream < Corner > stream ) { }
+            void main ( Corner corner ) { discard ; }";
         let expected = [
             ("VSMain", Stages::VERTEX),
             ("shadow", Stages::VERTEX),
             ("PSMain", Stages::FRAGMENT),
             ("blur", Stages::COMPUTE),
+            ("main", Stages::FRAGMENT),
         ];
         assert_eq!(entry_points(text), expected.map(|(name, stage)| (name.into(), stage)));
     }

@@ -4,6 +4,7 @@
 //! come from the game's resolver, and a compiler that crashes takes nothing with it.
 
 mod compilation;
+mod dialect;
 mod entries;
 mod mentions;
 mod slangc;

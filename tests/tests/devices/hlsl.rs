@@ -66,6 +66,28 @@ fn hlsl_keeps_its_packing_and_its_rules_on_every_backend_and_replays_without_the
     Ok(())
 }
 
+/// The device has no `F16`.
+#[test]
+fn hlsl_is_read_as_microsofts_compilers_read_it() -> Result<()> {
+    let Some(root) = root() else { return Ok(()) };
+    let text = "
+        cbuffer Packed : register(b0) { half first; min16uint second; unsigned int third; uint4 all; };
+        RWStructuredBuffer<uint> results : register(u0);
+        [numthreads(1, 1, 1)] void main() {
+            uint3 most = all;
+            uint2 pair = f32tof16(float2(all.xy) / 4);
+            results[0] = asuint(first); results[1] = second + 70000; results[2] = third;
+            results[3] = most.z; results[4] = (uint)all + ((float2)all).y;
+            results[5] = pair.x; results[6] = pair.y; results[7] = f16tof32(0x70004800 + all.w * 0x10);
+        }";
+    let shader = Shader::new(root.shader_in("hlsl", text)?)?;
+    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
+        let results = results_of(&device, &shader, &Vec::from_iter(1..=8))?;
+        assert_eq!(results, [1, 70002, 3, 7, 11, 0x3d00, 0x3e00, 9], "on {device:?}");
+    }
+    Ok(())
+}
+
 #[test]
 fn modules_and_includes_come_from_the_games_resolver() -> Result<()> {
     let (Some(root), Some(device)) = (root(), open("vulkan")) else { return Ok(()) };
