@@ -39,7 +39,6 @@ impl Sizes {
     }
 
     /// The words of a type that need not be the module's, though its parts are.
-    #[cfg(feature = "hlsl-out")]
     pub fn of_any(&self, ty: &TypeInner) -> u32 {
         self.measure(ty).0
     }

@@ -1,7 +1,8 @@
 //! The bounds that are the same in every language, which the parsed module is held to.
 
 use super::{
-    MAX_ARRAY_BYTES, check_call_depth, check_nesting, check_operations, check_type_depth, check_value_size, registers,
+    MAX_ARRAY_BYTES, accesses, check_call_depth, check_nesting, check_operations, check_type_depth, check_value_size,
+    registers,
 };
 use crate::{
     Result,
@@ -83,9 +84,10 @@ pub(crate) fn check_values(module: &Module, info: &ModuleInfo) -> Result<()> {
             .and_then(|()| check_value_size(arguments.chain(values).map(&mut size).max().unwrap_or(0), "one value"))
             .map_err(|error| error.during(name(function)))?;
     }
+    accesses::check(module, info)?;
     if total > MAX_ARRAY_BYTES { registers::check(module, info) } else { Ok(()) }
 }
 
-fn name(function: &Function) -> String {
+pub(super) fn name(function: &Function) -> String {
     function.name.as_ref().map_or_else(|| "a function".into(), |name| format!("function {name:?}"))
 }

@@ -84,23 +84,24 @@ fn long_arrays_are_copied_passed_and_returned() -> Result<()> {
     Ok(())
 }
 
-/// Only Direct3D's compiler has trouble with these, and Mesa takes minutes.
+/// Only Direct3D's compiler has trouble with these.
 #[cfg(windows)]
 #[test]
-fn thousands_of_loads_run_and_so_do_as_many_values_as_may_be_held() -> Result<()> {
+fn thousands_of_loads_compile_and_so_do_as_many_values_as_may_be_held() -> Result<()> {
     let Some(device) = open("dx12") else { return Ok(()) };
-    let outside = "fn four(at: i32) -> vec4i { return vec4(n[at], n[at + 1], n[at + 2], n[at + 3]); }";
-    let loads = String::from_iter((0..4200).map(|at| format!("sum = sum * 3 + four({});", at * 4)));
-    let (body, mut numbers) =
-        (format!("var sum = vec4i(); {loads} n[0] = sum.x; n[1] = sum.y ^ sum.z ^ sum.w;"), Vec::from_iter(0..16800));
-    let sum = |first: i32| (first..16800).step_by(4).fold(0i32, |sum, number| sum.wrapping_mul(3).wrapping_add(number));
-    let got = run(&device, &shader(outside, &body)?, &numbers)?;
-    numbers[..2].copy_from_slice(&[sum(0), sum(1) ^ sum(2) ^ sum(3)]);
-    assert!(got == numbers, "{:?}", &got[..2]);
-
-    let given = Vec::from_iter(0..1000);
-    let got = run(&device, &shader("", &held_values(14000, 1000))?, &given)?;
-    assert!(got.iter().rev().eq(&given), "{:?}", &got[..4]);
+    let summing = |count: usize| {
+        Shader::new(ShaderDesc::wgsl(format!(
+            "@group(0) @binding(0) var<storage, read_write> n: array<vec4i, {count}>;
+            @compute @workgroup_size(1) fn main() {{ var sum = vec4i(); {} n[0] = sum; }}",
+            String::from_iter((0..count).map(|at| format!("sum = sum * 3 + n[{at}];")))
+        )))
+    };
+    // The compiler gives up past 4,096 loads, unless there are fences. Mesa takes minutes to run these two.
+    for shader in [summing(4200)?, shader("", &held_values(14000, 1000))?] {
+        device.create_compute_pipeline(&ComputePipelineDesc::new(&shader))?;
+    }
+    let sum = |first: i32| (first..1040).step_by(4).fold(0i32, |sum, number| sum.wrapping_mul(3).wrapping_add(number));
+    assert_eq!(run(&device, &summing(260)?, &Vec::from_iter(0..1040))?[..5], [sum(0), sum(1), sum(2), sum(3), 4]);
     Ok(())
 }
 
@@ -150,6 +151,7 @@ fn more_than_direct3d_can_hold_is_refused_everywhere() {
         ("var<private> p: array<i32, 8000>;", "var a: array<i32, 8000>; a[n[0]] = 1; p = a;", "at one time"),
         ("fn f() { var a: array<i32, 8000>; n[0] = a[n[0]]; }", "var a: array<i32, 8000>; f();", "at one time"),
         ("", &held_values(14000, 1400), "variables and values"),
+        ("var<private> p: array<vec4i, 4>;", &"p[n[0]] = vec4(n[1]);".repeat(4001), "computed indices"),
         (&(table("a", 1) + &table("b", 2)), "n[0] = a[n[0]].x + b[n[1]].w;", "constant"),
     ] {
         let error = shader(outside, body).expect_err(body);
