@@ -25,13 +25,17 @@ pub(crate) struct Ir {
 
 impl Ir {
     /// The spans of the module point into `text`.
-    fn validate(module: Module, text: Option<&Text>) -> Result<Self> {
+    fn validate(mut module: Module, text: Option<&Text>) -> Result<Self> {
         let validate = |capabilities| {
             let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
             info.map_err(|error| message::of_validation(&error, text))
         };
         let portable = validate(features::PORTABLE);
-        let (is_portable, info) = (portable.is_ok(), portable.or_else(|_| validate(features::accepted()))?);
+        let (is_portable, mut info) = (portable.is_ok(), portable.or_else(|_| validate(features::accepted()))?);
+        if pass::row_samples::may_be_awkward(&module) {
+            pass::row_samples::simplify(&mut module)?;
+            info = crate::ir::analyse(&module)?;
+        }
         limits::check_values(&module, &info)?;
         limits::check_flow(&module)?;
         Ok(Self { module, info, declared: Declared::default(), wgsl: None, is_portable })

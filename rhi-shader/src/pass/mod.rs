@@ -23,6 +23,7 @@ pub(crate) mod pointer_arguments;
 pub(crate) mod ray_calls;
 pub(crate) mod ray_queries;
 pub(crate) mod returns;
+pub(crate) mod row_samples;
 pub(crate) mod scopes;
 pub(crate) mod shifts;
 pub(crate) mod specialise_calls;

@@ -129,6 +129,7 @@ impl Body<'_, '_> {
             return Ok((at, Some(self.b.vector(parts))));
         }
         let is_first_mip = match level {
+            _ if texture.dimensions == 1 => true,
             SampleLevel::Exact(level) => whole_numbers(&self.b.function, level, 6).is_some_and(|level| level == [0]),
             other => other == SampleLevel::Zero,
         };

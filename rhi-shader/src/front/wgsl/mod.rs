@@ -82,8 +82,8 @@ fn finish(mut module: naga::Module, wgsl: Option<String>, text: Option<&Text>) -
         pass::lanes::make_unsigned(&mut module)?;
         is_changed = true;
     }
-    // A backend that gives the text to naga would meet that fault.
-    is_changed |= pass::flat_vectors::is_needed(&module);
+    // A backend that gives the text to naga would meet these faults.
+    is_changed |= pass::flat_vectors::is_needed(&module) || pass::row_samples::may_be_awkward(&module);
     Ok(Ir { wgsl: wgsl.filter(|_| !is_changed), ..Ir::validate(module, text)? })
 }
 

@@ -11,6 +11,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("array-of-uniform-buffers", uniform_buffers).needs(Features::COMPUTE);
     cases.add("offsets-and-samplers-as-arguments", offsets).needs(Features::DRAW);
     cases.add("depth-at-a-mip", depth_at_a_mip).needs(Features::DRAW);
+    cases.add("1d-offsets-and-gradients", row).needs(Features::DRAW);
 }
 
 fn uniform_layouts(gpu: &Gpu) -> Outcome {
@@ -191,4 +192,30 @@ fn depth_at_a_mip(gpu: &Gpu) -> Outcome {
         pass.draw(0..3, 0..1);
     })?;
     picture.expect(EXACT, |x, y| [if x < CANVAS[0] / 2 { 0.5 } else { 0.25 }, f64::from(y < CANVAS[1] / 2), 0.0, 1.0])
+}
+
+fn row(gpu: &Gpu) -> Outcome {
+    let code = "#version 450
+        layout(binding = 0) uniform sampler1D row;
+        layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;
+        void main() {
+            float texel = 1.0 / float(textureSize(row, 0)), past = uv.x + texel / 4.0;
+            color = vec4(
+                textureLodOffset(row, uv.x, 0.0, -2).r, textureOffset(row, 0.5 * texel, 3).r,
+                textureGradOffset(row, past, 0.0, texel / 2.0, 1).r, textureGrad(row, past, -2.0 * texel, 0.0).r);
+        }";
+    let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&fragment(gpu, code)?).color(Format::Rgba32Float))?;
+    let image = Image::noise(gpu, &TextureDesc::new(TextureKind::D1, [CANVAS[0], 1, 1], Format::R8Unorm), 1)?;
+    let sampler = gpu.create_sampler(&SamplerDesc::nearest().min_filter(Filter::Linear).wrap(Wrap::Repeat))?;
+    let layout = pipeline.bind_group_layout(0)?;
+    let group =
+        gpu.create_bind_group(&BindGroupDesc::new(&layout).texture(0, &image.texture).sampler(500, &sampler))?;
+    let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+    })?;
+    let texel = |x: u32| image.texel(0, [x % CANVAS[0], 0, 0])[0];
+    picture.expect(FILTERED, |x, _| {
+        [texel(x + CANVAS[0] - 2), texel(3), texel(x + 1), 0.75 * texel(x) + 0.25 * texel(x + 1)]
+    })
 }
