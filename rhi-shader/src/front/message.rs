@@ -33,7 +33,9 @@ fn explain<'a>(
 }
 
 /// Common messages that make no sense without their handles, or name nothing.
-const REWORDED: [(&str, &str); 4] = [
+const REWORDED: [(&str, &str); 6] = [
+    (" varying error: ", ": "),
+    ("More than 1 immediate data variable is used", "it uses more than one block of immediates or push constants"),
     (
         "Uses operations forbidden at this stage",
         "only a fragment shader can discard, take a derivative or let a sample choose its mip, and only a compute shader has barriers",

@@ -26,12 +26,12 @@ pub(crate) struct Ir {
 impl Ir {
     /// The spans of the module point into `text`.
     fn validate(mut module: Module, text: Option<&Text>) -> Result<Self> {
-        let validate = |capabilities| {
-            let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
-            info.map_err(|error| message::of_validation(&error, text))
-        };
-        let portable = validate(features::PORTABLE);
-        let (is_portable, mut info) = (portable.is_ok(), portable.or_else(|_| validate(features::accepted()))?);
+        let (is_portable, info) = pass::flat_workgroups::hidden(&mut module, |module| {
+            let validate = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(module);
+            let portable = validate(features::PORTABLE);
+            (portable.is_ok(), portable.or_else(|_| validate(features::accepted())))
+        });
+        let mut info = info.map_err(|error| message::of_validation(&error, text))?;
         if pass::row_samples::may_be_awkward(&module) {
             pass::row_samples::simplify(&mut module)?;
             info = crate::ir::analyse(&module)?;
@@ -45,6 +45,7 @@ impl Ir {
     pub fn settle(&self, entry: usize, view: u32) -> Result<Self> {
         let (mut module, mut declared) = (self.module.clone(), self.declared.clone());
         module.entry_points = vec![module.entry_points.swap_remove(entry)];
+        declared.workgroup_size = pass::flat_workgroups::flatten(&mut module)?;
         declared.features = features::needed(&module);
         declared.reads_view = pass::fixed_view::fix(&mut module, view)?;
         Ok(Self { info: crate::ir::analyse(&module)?, module, declared, wgsl: None, is_portable: false })

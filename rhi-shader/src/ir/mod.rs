@@ -2,6 +2,7 @@
 
 mod builder;
 pub(crate) mod frames;
+pub(crate) mod inputs;
 pub(crate) mod nesting;
 mod rewrite;
 pub(crate) mod stand_in;

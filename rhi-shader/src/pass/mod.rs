@@ -10,6 +10,7 @@ pub(crate) mod endless_loops;
 pub(crate) mod fall_through;
 pub(crate) mod fixed_view;
 pub(crate) mod flat_vectors;
+pub(crate) mod flat_workgroups;
 pub(crate) mod held_constants;
 pub(crate) mod indexed_copies;
 pub(crate) mod lanes;

@@ -24,6 +24,8 @@ pub(crate) struct Declared {
     pub discard_ends: bool,
     pub features: Features,
     pub reads_view: bool,
+    /// Where the IR has another.
+    pub workgroup_size: Option<[u32; 3]>,
 }
 
 pub(crate) fn reflect(
@@ -32,7 +34,7 @@ pub(crate) fn reflect(
     stage: Stages,
     declared: &Declared,
 ) -> Result<Reflection> {
-    let (name, workgroup_size) = (entry.name.clone(), entry.workgroup_size);
+    let (name, workgroup_size) = (entry.name.clone(), declared.workgroup_size.unwrap_or(entry.workgroup_size));
     let Declared { sizes_points, features, reads_view, .. } = *declared;
     let mut this = Reflection { name, stage, workgroup_size, sizes_points, features, reads_view, ..Default::default() };
     for argument in &entry.function.arguments {

@@ -19,6 +19,12 @@ pub(super) enum Rules {
 }
 
 pub(super) fn compile(text: &Text, version: Version, stage: Stages, rules: Rules) -> Result<Vec<u32>> {
+    // SPIR-V needs ES 3.10. Given a compute shader of before 1.50, glslang prints all of its built-ins.
+    let least = match version.is_es {
+        true => 310,
+        false if stage == Stages::COMPUTE => 150,
+        false => 140,
+    };
     let stage = match stage {
         Stages::VERTEX => glslang_stage_t::Vertex,
         Stages::FRAGMENT => glslang_stage_t::Fragment,
@@ -30,8 +36,8 @@ pub(super) fn compile(text: &Text, version: Version, stage: Stages, rules: Rules
         let code = CString::new(format!("#version {number}{}\n{body}", if is_es { " es" } else { "" }));
         run(&code.map_err(|error| error.to_string())?, stage, rules)
     };
-    // SPIR-V needs ES 3.10. Drivers let a shader use more than its version has, but a later one has more keywords.
-    let outcome = attempt(Version { number: version.number.max(if version.is_es { 310 } else { 140 }), ..version });
+    // Drivers let a shader use more than its version has, but a later one has more keywords.
+    let outcome = attempt(Version { number: version.number.max(least), ..version });
     let outcome = outcome.or_else(|log| match !version.is_es && version.number < NEWEST.number {
         true => attempt(NEWEST).map_err(|later| if first_line(&later) > first_line(&log) { later } else { log }),
         false => Err(log),

@@ -94,6 +94,13 @@ fn a_mistake_is_shown_in_its_line_and_the_other_files_are_still_checked() {
 }
 
 #[test]
+fn glslang_prints_nothing_of_its_own() {
+    let (mut command, _folder) = check(&[("old.comp", b"#version 110\nvoid main() {}")]);
+    let output = command.output().unwrap();
+    assert!([output.stdout, output.stderr].concat() == b"old.comp: ok (main)\n");
+}
+
+#[test]
 fn what_no_backend_can_take_is_named() {
     let deep = format!("#version 450\nvoid main() {{ int x = {}; }}", "(".repeat(100_000));
     let groups = "@group(4) @binding(0) var<uniform> x: f32; @compute @workgroup_size(1) fn main() { _ = x; }";

@@ -15,6 +15,7 @@ pub fn add(cases: &mut Cases) {
             cases.add(format!("{name}/{language}"), move |gpu| case(gpu, is_glsl)).needs(features);
         };
         add("subgroups", subgroups, compute | Features::SUBGROUPS);
+        add("subgroups-in-a-box", subgroups_in_a_box, compute | Features::SUBGROUPS);
         add("texture-atomics", texture_atomics, compute | Features::TEXTURE_ATOMICS);
         add("primitive-index", primitive_index, draw | Features::PRIMITIVE_INDEX);
         add("clip-distances", clip_distances, draw | Features::CLIP_DISTANCES);
@@ -169,6 +170,33 @@ fn subgroups(gpu: &Gpu, is_glsl: bool) -> Outcome {
             &[lanes * (lanes - 1) / 2, lane * 2, lanes / 2, (lane ^ 1) + 1000, lane ^ 3, 1],
         )
     })
+}
+
+/// Each invocation writes where it is, at its place among 8 × 8 × 4, if its lane is the count of those before it.
+fn subgroups_in_a_box(gpu: &Gpu, is_glsl: bool) -> Outcome {
+    let wgsl = "enable subgroups;
+        @group(0) @binding(0) var<storage, read_write> out: array<vec4u>;
+        struct Place { @builtin(local_invocation_id) local: vec3u, @builtin(subgroup_invocation_id) lane: u32 }
+        @compute @workgroup_size(4, 8, 2)
+        fn main(@builtin(global_invocation_id) at: vec3u, place: Place, @builtin(local_invocation_index) i: u32) {
+            out[at.x + 8 * at.y + 64 * at.z] = vec4(place.local, i + 1000 * (place.lane - subgroupExclusiveAdd(1u)));
+        }";
+    let glsl = "#extension GL_KHR_shader_subgroup_arithmetic : require
+        layout(local_size_x = 4, local_size_y = 8, local_size_z = 2) in;
+        layout(binding = 0) buffer Out { uvec4 results[]; };
+        void main() {
+            uvec3 at = gl_GlobalInvocationID;
+            uint error = gl_SubgroupInvocationID - subgroupExclusiveAdd(1u);
+            results[at.x + 8 * at.y + 64 * at.z] = uvec4(gl_LocalInvocationID, gl_LocalInvocationIndex + 1000 * error);
+        }";
+    let pipeline =
+        gpu.compute_pipeline(&ComputePipelineDesc::new(&either(gpu, is_glsl, Stages::COMPUTE, wgsl, glsl)?))?;
+    let out = gpu.output(256 * 4)?;
+    gpu.launch(&pipeline, &[&out], [2, 1, 2])?;
+    let place = |at: u32| [at % 4, at / 8 % 8, at / 64 % 2];
+    let expected = Vec::from_iter((0..256).map(place).map(|[x, y, z]| [x, y, z, x + 4 * y + 32 * z]));
+    same("the workgroup's size", &pipeline.workgroup_size(), &[4, 8, 2])?;
+    same("the places", &gpu.read::<[u32; 4]>(&out)?, &expected)
 }
 
 /// Some of the operations lie outside the texture, and must change nothing.
