@@ -1,6 +1,7 @@
 //! Working on naga's IR: one way to build a function, one way to rebuild one, and ways to look through them.
 
 mod builder;
+pub(crate) mod derivatives;
 pub(crate) mod frames;
 pub(crate) mod inputs;
 pub(crate) mod nesting;

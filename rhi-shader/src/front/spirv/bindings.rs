@@ -119,8 +119,26 @@ impl Reader<'_> {
             let initial = (name == LOOSE_UNIFORMS).then(|| self.initial_bytes(&data.layout)).flatten();
             self.declared.initial_bytes.extend(initial.map(|bytes| (global, bytes)));
         }
+        if matches!(space, AddressSpace::Storage { access } if access.contains(StorageAccess::STORE))
+            && offered.is_none()
+            && !self.uses.has(id, Use::Write)
+            && !self.uses.has(id, Use::Atomic)
+        {
+            self.unwritten.push(global);
+        }
         self.globals.insert((id, element, is_half), global);
         Ok(global)
+    }
+
+    /// Direct3D lets no derivative depend on writable memory, and authors often leave out `readonly`.
+    pub fn close_sources_of_derivatives(&self, module: &mut naga::Module) {
+        if self.entry.stage != Stages::FRAGMENT || self.unwritten.is_empty() {
+            return;
+        }
+        let sources = ir::derivatives::sources(module);
+        for &buffer in self.unwritten.iter().filter(|&buffer| sources.contains(buffer)) {
+            module.global_variables[buffer].space = AddressSpace::Storage { access: StorageAccess::LOAD };
+        }
     }
 
     fn space(&self, id: Id, variable: Variable, offered: Option<LayoutEntry>) -> Result<AddressSpace> {

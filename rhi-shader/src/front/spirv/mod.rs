@@ -62,6 +62,8 @@ struct Reader<'a> {
     functions: FastHashMap<function::Call, Handle<naga::Function>>,
     /// The members of blocks of built-ins that the code uses.
     members: FastHashSet<(Id, u32)>,
+    /// The buffers that are writable only since they do not say otherwise.
+    unwritten: Vec<Global>,
     declared: Declared,
     calls_deep: usize,
     operations: usize,
@@ -130,6 +132,7 @@ impl Binary {
             implied: Default::default(),
             functions: Default::default(),
             members: Default::default(),
+            unwritten: Vec::new(),
             declared: Declared { discard_ends: true, ..Declared::default() },
             calls_deep: 0,
             operations: 0,
@@ -144,6 +147,7 @@ impl Binary {
         pass::pointer_arguments::simplify(&mut module)?;
         pass::held_constants::for_validation(&mut module)?;
         limits::check_structure(&module)?;
+        reader.close_sources_of_derivatives(&mut module);
         pass::long_expressions::split(&mut module);
         Ok(Ir { declared: reader.declared, ..Ir::validate(module, text)? })
     }

@@ -91,3 +91,17 @@ fn glsl_near_the_limits_runs() -> Result<()> {
 fn spirv_near_the_limits_runs() -> Result<()> {
     assert_run(shapes::SPIRV)
 }
+
+#[cfg(windows)]
+#[test]
+fn direct3d_names_a_derivative_of_writable_memory() -> Result<()> {
+    let Some(device) = open("dx12") else { return Ok(()) };
+    let shader = Shader::new(ShaderDesc::wgsl(
+        "@group(0) @binding(0) var<storage, read_write> scale: f32;
+        @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
+        @fragment fn shade(@builtin(position) at: vec4f) -> @location(0) vec4f { return dpdx(at * scale); }",
+    ))?;
+    let error = device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(Format::Rgba8Unorm)).unwrap_err();
+    assert!(error.to_string().contains("depend on a writable storage buffer"), "{error}");
+    Ok(())
+}

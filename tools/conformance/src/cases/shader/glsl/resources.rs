@@ -12,6 +12,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("offsets-and-samplers-as-arguments", offsets).needs(Features::DRAW);
     cases.add("depth-at-a-mip", depth_at_a_mip).needs(Features::DRAW);
     cases.add("1d-offsets-and-gradients", row).needs(Features::DRAW);
+    cases.add("coordinates-from-an-unwritten-buffer", unwritten_buffer).needs(Features::DRAW | Features::COMPUTE);
 }
 
 fn uniform_layouts(gpu: &Gpu) -> Outcome {
@@ -218,4 +219,25 @@ fn row(gpu: &Gpu) -> Outcome {
     picture.expect(FILTERED, |x, _| {
         [texel(x + CANVAS[0] - 2), texel(3), texel(x + 1), 0.75 * texel(x) + 0.25 * texel(x + 1)]
     })
+}
+
+/// It does not say `readonly`.
+fn unwritten_buffer(gpu: &Gpu) -> Outcome {
+    let code = "#version 450
+        layout(binding = 0) buffer Material { vec2 shift; };
+        layout(binding = 1) uniform texture2D image; layout(binding = 2) uniform sampler how;
+        layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;
+        void main() { color = texture(sampler2D(image, how), uv + shift); }";
+    let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&fragment(gpu, code)?).color(Format::Rgba32Float))?;
+    let image = Image::noise(gpu, &TextureDesc::d2(CANVAS, Format::Rgba8Unorm), 1)?;
+    let (material, nearest) = (
+        gpu.buffer(BufferUsage::STORAGE, &[0.5f32, 0.0])?,
+        gpu.create_sampler(&SamplerDesc::nearest().wrap(Wrap::Repeat))?,
+    );
+    let group = gpu.group(&pipeline.bind_group_layout(0)?, &[&material, &image.texture, &nearest])?;
+    let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+    })?;
+    picture.expect(STEP, |x, y| image.texel(0, [(x + CANVAS[0] / 2) % CANVAS[0], y, 0]))
 }
