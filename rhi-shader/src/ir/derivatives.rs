@@ -83,7 +83,12 @@ impl Graph<'_> {
                 }
                 Statement::Call { function, ref arguments, .. } => self.call(function.index(), arguments, control),
                 Statement::Return { value } => {
-                    self.add(Node::Result(self.index), value.map(|value| self.node(value)).into_iter().chain([control]))
+                    self.add(
+                        Node::Result(self.index),
+                        value.map(|value| self.node(value)).into_iter().chain([control]),
+                    );
+                    // It decides whether the rest runs.
+                    self.add(Node::Control(self.index, 0), [control]);
                 }
                 Statement::Break | Statement::Continue => self.add(round, [control]),
                 _ => {
@@ -119,6 +124,7 @@ mod tests {
             ("put(&x); x = dpdx(x);", true),
             ("x = dpdx(twice(given));", true),
             ("if given > 0 { x = 1; } x = dpdx(x);", true),
+            ("if given > 0 { return 0; } x = dpdx(at.x);", true),
             ("loop { if x > given { break; } x += 1; } x = dpdx(x);", true),
             ("x = dpdx(twice(at.x)) * given;", false),
             ("put(&x); if given > 0 { x += 1; } x += dpdx(at.x);", false),

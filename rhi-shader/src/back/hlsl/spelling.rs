@@ -1,7 +1,7 @@
 //! What the IR cannot say, and so is changed in the text.
 
 use crate::ir::nesting;
-use naga::Module;
+use naga::{FastHashSet, Module};
 
 pub(super) fn mend(module: &Module, source: &str, has_broken_down: bool) -> String {
     // Without `[loop]` the compiler unrolls a loop that takes derivatives, or fails (X3511). Without `[fastopt]` it takes a
@@ -11,8 +11,21 @@ pub(super) fn mend(module: &Module, source: &str, has_broken_down: bool) -> Stri
         true if nesting::inlined_depths(module).iter().any(|depth| depth.loops > 1) => " [fastopt]",
         true => "",
     };
+    let source = without_repeated_queries(source);
     // A function that has `discard` and is called in a loop is said not to return a value (X3507).
     source.replace(" discard;\n", " clip(-1);\n").replace(" while(true) {\n", &format!("{attributes} while(true) {{\n"))
+}
+
+/// naga writes a function that measures a storage texture for each format and access, though many are one type in HLSL (X3003).
+fn without_repeated_queries(source: &str) -> String {
+    let (mut seen, mut is_inside) = (FastHashSet::default(), false);
+    let kept = source.split_inclusive('\n').filter(|line| {
+        let is_query = line.starts_with("uint") && line.contains(" NagaRW") && line.ends_with("> tex)\n");
+        let is_left_out = is_inside || is_query && !seen.insert(*line);
+        is_inside = is_left_out && !line.starts_with('}');
+        !is_left_out
+    });
+    kept.collect()
 }
 
 #[cfg(test)]

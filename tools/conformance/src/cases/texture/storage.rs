@@ -22,6 +22,7 @@ pub fn add(cases: &mut Cases) {
     for (name, kind, view_kind, binding, place) in VIEWS {
         cases.add(name, move |gpu| update(gpu, kind, view_kind, binding, place));
     }
+    cases.add("sizes-of-several-formats", sizes);
     cases.add("from-fragments-then-sampled", from_fragments).needs(Features::DRAW);
 }
 
@@ -38,6 +39,22 @@ fn load_and_store(gpu: &Gpu, format: Format) -> Outcome {
     let (source, mirrored) = (Image::noise(gpu, &desc, 1)?, gpu.texture(&desc)?);
     gpu.dispatch(&wgsl, &[&source.texture, &mirrored], [1; 3])?;
     gpu.expect(&mirrored, texel::step(format), |x, y| source.texel(0, [4 - x, 2 - y, 0]))
+}
+
+fn sizes(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var a: texture_storage_2d<rgba8unorm, write>;
+        @group(0) @binding(1) var b: texture_storage_2d<rgba16float, write>;
+        @group(0) @binding(2) var c: texture_storage_2d<rgba32float, write>;
+        @group(0) @binding(3) var d: texture_storage_2d<rgba32float, read>;
+        @group(0) @binding(4) var<storage, read_write> out: array<vec2u, 4>;
+        @compute @workgroup_size(1) fn main() {
+            out = array(textureDimensions(a), textureDimensions(b), textureDimensions(c), textureDimensions(d));
+        }";
+    let texture = |width, format| gpu.texture(&TextureDesc::d2([width, 1], format).usage(USAGE));
+    let (a, b) = (texture(2, Format::Rgba8Unorm)?, texture(3, Format::Rgba16Float)?);
+    let (c, d, out) = (texture(4, Format::Rgba32Float)?, texture(5, Format::Rgba32Float)?, gpu.output(8)?);
+    gpu.dispatch(wgsl, &[&a, &b, &c, &d, &out], [1; 3])?;
+    same("the sizes", &gpu.read::<u32>(&out)?, &[2, 1, 3, 1, 4, 1, 5, 1])
 }
 
 /// Inverts what a view shows, which is the last mip and leaves out the first layers.
