@@ -49,6 +49,8 @@ fn sizes(gpu: &Gpu) -> Outcome {
         @group(0) @binding(4) var<storage, read_write> out: array<vec2u, 4>;
         @compute @workgroup_size(1) fn main() {
             out = array(textureDimensions(a), textureDimensions(b), textureDimensions(c), textureDimensions(d));
+            let texel = textureLoad(d, vec2u());
+            textureStore(a, vec2u(), texel); textureStore(b, vec2u(), texel); textureStore(c, vec2u(), texel);
         }";
     let texture = |width, format| gpu.texture(&TextureDesc::d2([width, 1], format).usage(USAGE));
     let (a, b) = (texture(2, Format::Rgba8Unorm)?, texture(3, Format::Rgba16Float)?);
