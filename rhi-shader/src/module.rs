@@ -299,7 +299,18 @@ impl Stage {
     /// If an input has no output of its name.
     pub fn link(vertex: Self, fragment: Self) -> Result<[Self; 2]> {
         let fragment = fragment.beside(&vertex)?;
-        Ok([vertex.beside(&fragment)?, fragment])
+        let vertex = vertex.beside(&fragment)?.initialised_as(&fragment);
+        let fragment = fragment.initialised_as(&vertex);
+        Ok([vertex, fragment])
+    }
+
+    /// In OpenGL a loose uniform that two stages declare is one, so either may have its initialiser.
+    fn initialised_as(mut self, other: &Self) -> Self {
+        let (own, theirs) = (&self.ir.declared.initial_values, &other.ir.declared.initial_values);
+        if !theirs.0.is_empty() {
+            [theirs, own].iter().for_each(|values| values.give_to(Arc::make_mut(&mut self.reflection)));
+        }
+        self
     }
 
     fn beside(self, other: &Self) -> Result<Self> {

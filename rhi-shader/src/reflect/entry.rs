@@ -1,6 +1,6 @@
 //! Reflecting an entry point of a valid module.
 
-use super::{Layouts, Reflection, Resource, Scalar, Type, Varying, mesh::Outputs};
+use super::{InitialValues, Layouts, Reflection, Resource, Scalar, Type, Varying, mesh::Outputs};
 use crate::{
     Result,
     ir::{Global, Ty},
@@ -16,7 +16,7 @@ use rhi_abi::{Access, BindingKind, Features, Format, LayoutEntry, SampleType, Sa
 pub(crate) struct Declared {
     /// The layouts of buffers, which the IR may hold as plain words.
     pub layouts: FastHashMap<Global, Type>,
-    pub initial_bytes: FastHashMap<Global, Vec<u8>>,
+    pub initial_values: InitialValues,
     /// Whether it is an output, and the location, of each varying whose location was not stated.
     pub unnumbered: FastHashSet<(bool, u32)>,
     pub sizes_points: bool,
@@ -91,13 +91,12 @@ pub(crate) fn reflect(
                 let ty = (space != AddressSpace::Handle).then(layout);
                 let min_size = ty.as_ref().map_or(0, |ty| ty.size().max(size).into());
                 let entry = LayoutEntry { binding, stages: stage, min_size, ..entry };
-                let mut initial_bytes = declared.initial_bytes.get(&handle).cloned();
-                initial_bytes.iter_mut().for_each(|bytes| bytes.resize(min_size as usize, 0));
-                this.resources.push(Resource { name, group, entry, ty, initial_bytes });
+                this.resources.push(Resource { name, group, entry, ty, initial_bytes: None });
             }
             _ => {}
         }
     }
+    declared.initial_values.give_to(&mut this);
     this.resources.sort_by_key(|resource| (resource.group, resource.entry.binding));
     let place = |global: Global| module.global_variables[global].binding.map(|place| (place.group, place.binding));
     this.sampling =

@@ -1,10 +1,12 @@
 //! What an entry point reads, writes and binds, by the names that its author gave.
 
 mod entry;
+mod initial;
 pub(crate) mod mesh;
 mod ty;
 
 pub(crate) use entry::{Declared, reflect};
+pub(crate) use initial::InitialValues;
 pub use mesh::MeshOutput;
 pub(crate) use ty::Layouts;
 pub use ty::{Member, Scalar, Struct, Type};
@@ -88,7 +90,7 @@ pub struct Resource {
     pub entry: LayoutEntry,
     /// What a buffer holds.
     pub ty: Option<Type>,
-    /// What the buffer of loose uniforms starts as in OpenGL, if any of them has an initialiser.
+    /// What the buffer of loose uniforms starts as in OpenGL, if any of them has an initialiser in a stage of the pipeline.
     pub initial_bytes: Option<Vec<u8>>,
 }
 

@@ -10,6 +10,7 @@ use std::{
 };
 
 const NEWEST: Version = Version { number: 460, is_es: false };
+pub(super) const MAX_DRAW_BUFFERS: i32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rules {
@@ -72,13 +73,29 @@ fn explain(log: &str, text: &Text) -> Error {
     text.explain(error.at(found.map_or(line.clone(), |at| line.start + at..line.start + at + token.len())))
 }
 
-/// The host holds a shader to the device's limits, so these only need to be no lower.
+/// The values of `gl_MaxDrawBuffers` and its like. The host holds a shader to the device's limits, so those that glslang
+/// enforces are no lower than any device's. The rest are the least that OpenGL 4.3 promises.
 fn resources() -> glslang_resource_t {
     // SAFETY: it has only integers and truth values.
     let zero: glslang_resource_t = unsafe { std::mem::zeroed() };
     glslang_resource_t {
         max_vertex_attribs: 64,
-        max_draw_buffers: 32,
+        max_draw_buffers: MAX_DRAW_BUFFERS,
+        max_vertex_uniform_components: 1024,
+        max_vertex_uniform_vectors: 256,
+        max_fragment_uniform_components: 1024,
+        max_fragment_uniform_vectors: 256,
+        max_varying_floats: 60,
+        max_varying_components: 60,
+        max_varying_vectors: 15,
+        max_vertex_output_components: 64,
+        max_vertex_output_vectors: 16,
+        max_fragment_input_components: 128,
+        max_fragment_input_vectors: 15,
+        max_vertex_texture_image_units: 16,
+        max_compute_work_group_count_x: 65_535,
+        max_compute_work_group_count_y: 65_535,
+        max_compute_work_group_count_z: 65_535,
         max_texture_coords: 32,
         max_texture_image_units: 32,
         max_combined_texture_image_units: 1024,

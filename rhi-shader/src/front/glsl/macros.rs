@@ -58,6 +58,11 @@ impl Token {
     pub fn with(&self, text: impl Into<Rc<str>>) -> Self {
         Self { text: text.into(), place: self.place }
     }
+
+    /// Tokens in its place, one for each word of a text.
+    pub fn with_words(&self, text: &str) -> Vec<Self> {
+        text.split_whitespace().map(|word| self.with(word)).collect()
+    }
 }
 
 impl Macros {

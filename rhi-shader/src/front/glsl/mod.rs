@@ -7,21 +7,29 @@ mod glslang;
 #[cfg(feature = "glsl-in")]
 mod growth;
 #[cfg(feature = "glsl-in")]
+mod hiding;
+#[cfg(feature = "glsl-in")]
+mod initialisers;
+#[cfg(feature = "glsl-in")]
 mod macros;
 #[cfg(feature = "glsl-in")]
 mod opengl;
 #[cfg(feature = "glsl-in")]
+mod outline;
+#[cfg(feature = "glsl-in")]
 mod preprocess;
+#[cfg(feature = "glsl-in")]
+mod subroutines;
 
 use super::spirv::Compiled;
 use crate::{Result, Source, source::Files};
 use rhi_abi::Stages;
 
 /// The name of the block that holds the uniforms outside blocks.
-pub(super) const LOOSE_UNIFORMS: &str = "rhi_uniforms";
+pub(crate) const LOOSE_UNIFORMS: &str = "rhi_uniforms";
 /// Goes before the name of a uniform, on the variable that has its initialiser.
 pub(super) const INITIAL: &str = "rhi_initial_";
-/// Goes after a name that Vulkan's GLSL keeps for itself.
+/// Goes after a name that glslang keeps for itself.
 pub(super) const RENAMED: &str = "_rhi";
 
 /// Gives the preprocessed text too.
@@ -45,13 +53,20 @@ pub(super) fn to_spirv(
     let mut unit = preprocess::run(code, source, files)?;
     growth::check(&unit)?;
     let (expanded, order) = (unit.text().string, opengl::order(&unit.tokens));
-    unit.tokens = opengl::adapt(&unit.tokens);
-    let text = unit.text();
-    let compile = |rules| glslang::compile(&text, unit.version, stage, rules);
-    let mut binary = super::spirv::Binary { words: compile(glslang::Rules::OpenGl)?, glsl: None };
+    unit.tokens = subroutines::lower(&unit)?;
+    unit.tokens = initialisers::keep(&opengl::adapt(&unit, stage));
+    let (mut text, version) = (unit.text(), unit.version);
+    let compile = |text: &_, rules| glslang::compile(text, version, stage, rules);
+    let mut words = compile(&text, glslang::Rules::OpenGl);
+    if words.as_ref().is_err_and(hiding::may_explain) {
+        unit.tokens = hiding::rename_functions(&unit.tokens);
+        text = unit.text();
+        words = compile(&text, glslang::Rules::OpenGl);
+    }
+    let mut binary = super::spirv::Binary { words: words?, glsl: None };
     // Under those rules glslang invents a uniform for each sampler that is neither a plain name nor part of a uniform.
     if binary.has_unbound_resource()
-        && let Ok(words) = compile(glslang::Rules::Vulkan)
+        && let Ok(words) = compile(&text, glslang::Rules::Vulkan)
     {
         binary.words = words;
     }

@@ -1,5 +1,5 @@
 use crate::{
-    Code, ErrorKind, Module, Reflection, Source, Stage, Stages,
+    Code, ErrorKind, Module, Reflection, Source, Stage, Stages, Type,
     testing::{assert_has, files, squeezed},
 };
 
@@ -13,6 +13,12 @@ fn stage(text: &str, stage: Stages) -> Stage {
 
 fn places(reflection: &Reflection) -> Vec<(&str, u32)> {
     reflection.resources.iter().map(|resource| (&*resource.name, resource.entry.binding)).collect()
+}
+
+/// The first float that a loose uniform starts as.
+fn initial(reflection: &Reflection, path: &str) -> f32 {
+    let (field, bytes) = (reflection.field(path).unwrap(), reflection.resources[0].initial_bytes.as_ref().unwrap());
+    f32::from_le_bytes(bytes[field.offset as usize..][..4].try_into().unwrap())
 }
 
 #[test]
@@ -45,6 +51,7 @@ fn errors_point_at_the_authors_line() {
         ("#line 40 \"made.frag\"\n\nvoid main() { absent; }", ["undeclared", "made.frag:41:15"]),
         ("#include \"other.h\"", ["no file \"other.h\"", "a.frag:2:1"]),
         ("void\u{a0}main() {}", ["no-break space", "a.frag:2:5"]),
+        ("layout(location = 0, index = 1) out vec4 c; void main() { c = vec4(1); }", ["`index = 1`", "just one other"]),
         ("#if 1\n", ["no #endif", "a.frag:2:1"]),
         (
             "uniform sampler2D t; out vec2 c;\nvoid main() {\nc = textureQueryLod(t, c); }",
@@ -100,7 +107,105 @@ fn opengls_uniforms_are_found_by_name() {
         ["weights[2]", "material.shine", "Camera.eye", "weights[3]"].map(place),
         [Some((450, 32)), Some((450, 52)), Some((454, 64)), None]
     );
-    assert_eq!(reflection.resources[0].initial_bytes.as_ref().unwrap()[16..20], 2f32.to_le_bytes());
+    assert_eq!(initial(reflection, "weights[1]"), 2.0);
+}
+
+#[test]
+fn each_uniform_of_a_declaration_keeps_its_initialiser() {
+    let text = "#version 430
+        layout(row_major) uniform;
+        uniform highp float first = 1.0, plain, list[] = float[](2.0, 3.0), last = max(4.0, 0.0);
+        uniform float[] grid[] = float[2][3](float[](5.0, 6.0, 7.0), float[](8.0, 9.0, 10.0));
+        uniform struct { float part; } whole = {11.0};
+        uniform mat2 turn = mat2(12, 13, 14, 15);
+        out vec4 color;
+        void main() { color = vec4(first + plain + last, list[list.length() - 1], grid[1][2], whole.part * turn[1].x); }";
+    let stage = stage(text, Stages::FRAGMENT);
+    let reflection = stage.reflection();
+    let values = ["first", "plain", "list[1]", "last", "grid[1][2]", "whole.part"].map(|it| initial(reflection, it));
+    assert_eq!(values, [1.0, 0.0, 3.0, 4.0, 10.0, 11.0]);
+    let turn = reflection.field("turn").unwrap();
+    let Type::Matrix { row_major, .. } = *turn.ty else { panic!("it is no matrix") };
+    let second = &reflection.resources[0].initial_bytes.as_ref().unwrap()[turn.offset as usize + 4..][..4];
+    assert_eq!(second, if row_major { 14f32 } else { 13f32 }.to_le_bytes());
+
+    let unknown = fragment("uniform mat2 turn = inverse(mat2(2)); out vec2 color; void main() { color = turn[0]; }");
+    assert_has(&Module::new(&unknown).unwrap_err().message, &["initialiser of the uniform `turn`"]);
+}
+
+#[test]
+fn either_stage_may_have_the_initialiser_of_a_uniform() {
+    let vertex = "#version 330
+        uniform float scale, unused = 3.0; void main() { gl_Position = vec4(scale); }";
+    let fragment = "#version 330
+        uniform float unused, scale = 2.0; out vec4 color; void main() { color = vec4(unused); }";
+    let [vertex, fragment] = Stage::link(stage(vertex, Stages::VERTEX), stage(fragment, Stages::FRAGMENT)).unwrap();
+    assert_eq!([initial(vertex.reflection(), "scale"), initial(fragment.reflection(), "unused")], [2.0, 3.0]);
+}
+
+#[test]
+fn a_mistake_in_a_subroutine_is_named() {
+    let start = "subroutine vec4 Paint(float); out vec4 color;\n";
+    for (text, parts) in [
+        ("subroutine uniform Other paint;", ["no subroutine type \"Other\"", "a.frag:3:1"]),
+        ("subroutine uniform Paint paint; void main() { color = paint(1.0); }", ["no subroutine has", "a.frag:2:12"]),
+        (
+            "subroutine(Paint) vec4 red(vec2 at) { return vec4(1); }
+             subroutine uniform Paint paint; void main() { color = paint(1.0); }",
+            ["'red' : no matching", "a.frag:3:24"],
+        ),
+    ] {
+        assert_has(&Module::new(&fragment(&[start, text].concat())).unwrap_err().message, &parts);
+    }
+    let parameters = vec!["int"; 300].join(", ");
+    let members: String = (0..300).map(|index| format!("subroutine(Wide) void f{index}() {{}}")).collect();
+    let text = format!(
+        "subroutine void Wide({parameters}); subroutine uniform Wide wide; {members} void main() {{ wide(); }}"
+    );
+    assert_eq!(Module::new(&fragment(&text)).unwrap_err().kind, ErrorKind::Limit);
+}
+
+#[test]
+fn code_that_is_cut_short_or_lacks_a_token_is_refused_without_a_panic() {
+    let text = "subroutine vec4 [ 1 ] Paint ( in float [ 2 ] a , int ) ; subroutine uniform Paint paints [ 2 ] , one ;
+        layout ( index = 1 ) subroutine ( Paint ) vec4 [ 1 ] red ( float a [ 2 ] , int b ) { return vec4 [ ] ( vec4 ( 1 ) ) ; }
+        uniform struct S { float a ; } s [ ] = S [ ] ( S ( 1 ) ) , t ; in vec2 gl_PointCoord ; float abs ( float x ) { return x ; }
+        void main ( ) { gl_FragData [ 0 ] = paints [ 1 ] ( float [ 2 ] ( 0 , 0 ) , 1 ) [ 0 ] * abs ( s [ 0 ] . a ) ; }";
+    Module::new(&fragment(text)).unwrap();
+    let words: Vec<_> = text.split_whitespace().collect();
+    for at in 0..words.len() {
+        for text in [words[..at].join(" "), [&words[..at], &words[at + 1..]].concat().join(" ")] {
+            // Called directly, so that nothing turns a panic into an error.
+            let source = fragment(&text);
+            let code = format!("#version 330\n{text}");
+            let outcome = super::to_spirv(&code, Stages::FRAGMENT, &source, &mut crate::source::Files::new(&source));
+            assert!(outcome.is_err() || text.contains("main"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn names_of_later_versions_are_free() {
+    let text = "#version 300 es
+        precision mediump float; uniform float buffer; out vec4 color;
+        float ldexp(float x, int power) { return x * exp2(float(power)); }
+        void main() { float shared = ldexp(buffer, 2); color = vec4(shared); }";
+    assert!(stage(text, Stages::FRAGMENT).reflection().field("buffer").is_some());
+}
+
+#[test]
+fn what_drivers_allow_beyond_glslang_is_read() {
+    let text = "#version 330
+        #extension GL_ARB_texture_query_levels : require
+        in vec2 gl_PointCoord; in int gl_SampleID; out int gl_SampleMask[];
+        varying float lists[gl_MaxVaryingVectors - 13]; uniform sampler2D image;
+        void main() {
+            gl_FragData[0] = gl_PointCoord.xyxy; gl_FragData[2] = vec4(textureQueryLevels(image) * lists[1]);
+            gl_SampleMask[0] = gl_SampleID;
+        }";
+    let stage = stage(text, Stages::FRAGMENT);
+    let Reflection { inputs, outputs, writes_sample_mask, .. } = stage.reflection();
+    assert_eq!((inputs.len(), outputs.len(), writes_sample_mask), (2, 3, &true));
 }
 
 #[test]
@@ -127,6 +232,16 @@ fn stages_are_linked_by_name_and_numbers_that_clash_move() {
 }
 
 #[test]
+fn a_binding_may_be_any_expression() {
+    let text = "#version 450
+        const int BASE = 4;
+        layout(binding = BASE | 1, std140) uniform A { vec4 a; }; layout(BINDING = 1 << 3) uniform B { vec4 b; };
+        layout(binding = (BASE + 2), shared) uniform C { vec4 c; }; layout(Binding = 0) uniform D { vec4 d; };
+        void main() { gl_Position = a + b + c + d; }";
+    assert_eq!(places(stage(text, Stages::VERTEX).reflection()), [("D", 0), ("A", 5), ("C", 6), ("B", 8)]);
+}
+
+#[test]
 fn every_version_is_read() {
     for version in ["330", "400 core", "410", "430 compatibility", "460", "300 es", "310 es", "320 es"] {
         let text = format!(
@@ -140,7 +255,8 @@ fn every_version_is_read() {
 fn what_the_compatibility_profile_keeps_is_read() {
     let text = "#version 330 compatibility
         varying vec2 uv; uniform sampler2D image; layout(shared) uniform Tint { float first; vec3 tint; };
-        void main() { gl_FragColor = texture2D(image, uv) * tint.x; }";
+        vec4 texture3D(sampler2D map, vec3 at) { return texture2DProj(map, at) + texture2DLod(map, at.xy, at.z); }
+        void main() { gl_FragColor = texture2D(image, uv) * texture3D(image, tint); }";
     let stage = stage(text, Stages::FRAGMENT);
     assert_eq!((stage.reflection().outputs[0].location, stage.reflection().field("tint").unwrap().offset), (0, 16));
 }

@@ -11,7 +11,6 @@ use super::{
 };
 use crate::{
     Error, Result, Type,
-    front::glsl::{INITIAL, LOOSE_UNIFORMS},
     ir::{self, Builder, Global, Ty},
 };
 use naga::{AddressSpace, ImageClass, ImageDimension, Scalar, ScalarKind, StorageAccess, StorageFormat, TypeInner};
@@ -116,8 +115,6 @@ impl Reader<'_> {
         let global = ir::add_global(b.module, &name, space, ty, at);
         if let Ok(data) = self.spirv.data(self.contents(id)?) {
             self.declared.layouts.insert(global, data.layout.clone());
-            let initial = (name == LOOSE_UNIFORMS).then(|| self.initial_bytes(&data.layout)).flatten();
-            self.declared.initial_bytes.extend(initial.map(|bytes| (global, bytes)));
         }
         if matches!(space, AddressSpace::Storage { access } if access.contains(StorageAccess::STORE))
             && offered.is_none()
@@ -261,22 +258,6 @@ impl Reader<'_> {
             ImageClass::Sampled { kind: image.scalar.kind, multi: image.multi }
         };
         Ok(TypeInner::Image { dim, arrayed, class })
-    }
-
-    /// The GLSL front end has put each loose uniform's initialiser on a private variable, which `main` starts by storing to.
-    fn initial_bytes(&self, layout: &Type) -> Option<Vec<u8>> {
-        let (mut bytes, size) = (None, Some(layout.size() as usize).filter(|&size| size <= 1 << 20)?);
-        let first_block = self.spirv.function(self.entry.function).ok()?.blocks.first()?.1;
-        for it in first_block.iter().filter(|it| it.op == spirv::Op::Store) {
-            let (id, value) = (it.at(0).ok()?, it.at(1).ok()?);
-            if let Some((offset, ty)) =
-                self.spirv.name((id, None)).and_then(|name| layout.find(name.strip_prefix(INITIAL)?))
-                && let Ok(constant) = self.spirv.constant(value)
-            {
-                constant.write(ty, &mut bytes.get_or_insert_with(|| vec![0; size])[offset as usize..]);
-            }
-        }
-        bytes
     }
 }
 

@@ -53,8 +53,11 @@ impl Constant {
             Type::Vector { scalar, size } => {
                 (0..size).for_each(|index| write_part(index, scalar.bytes() * index, &Type::Scalar(scalar)))
             }
-            Type::Matrix { scalar, columns, rows, stride, .. } => {
-                let column = Type::Vector { scalar, size: rows };
+            Type::Matrix { scalar, columns, rows, stride, row_major } => {
+                // The numbers of a column are a row apart.
+                let strided = || Type::Array { element: Type::Scalar(scalar).into(), count: Some(rows), stride };
+                let (column, stride) =
+                    if row_major { (strided(), scalar.bytes()) } else { (Type::Vector { scalar, size: rows }, stride) };
                 (0..columns).for_each(|index| write_part(index, stride * index, &column));
             }
             Type::Array { ref element, stride, .. } => {

@@ -158,6 +158,12 @@ impl Body<'_, '_> {
             Op::AtomicAnd => AtomicFunction::And,
             Op::AtomicOr => AtomicFunction::InclusiveOr,
             Op::AtomicXor => AtomicFunction::ExclusiveOr,
+            Op::AtomicExchange => {
+                return Err(Error::not_portable("`imageAtomicExchange` or `InterlockedExchange` on an image"));
+            }
+            Op::AtomicCompareExchange => {
+                return Err(Error::not_portable("`imageAtomicCompSwap` or `InterlockedCompareExchange` on an image"));
+            }
             other => return Err(Error::not_portable(format_args!("Op{other:?} on an image"))),
         };
         let mut change = |this: &mut Self, texture: Texture| {

@@ -397,6 +397,11 @@ impl Reader<'_> {
             members.push(("position".into(), Binding::BuiltIn(BuiltIn::Position { invariant: false }), nowhere));
         }
         let has_two_sources = outputs.slots.iter().any(|slot| slot.is_second_source);
+        ensure!(
+            !has_two_sources || outputs.slots.len() == 2 && outputs.slots.iter().all(|slot| slot.varying.location == 0),
+            Invalid,
+            "beside an output with `index = 1` there must be just one other, and both need `location = 0`"
+        );
         for Slot { varying, mut parts, is_second_source } in outputs.slots {
             let mut components = Vec::new();
             parts.sort_by_key(|(_, first, _)| *first);

@@ -20,6 +20,7 @@ mod flow;
 mod function;
 mod half_bits;
 mod image;
+mod initial_values;
 mod interface;
 mod memory;
 mod places;
@@ -137,6 +138,7 @@ impl Binary {
             calls_deep: 0,
             operations: 0,
         };
+        reader.declared.initial_values = reader.initial_values()?;
         let mut module = Module::default();
         reader.entry_point(&mut module).map_err(|error| match text {
             Some(text) => text.explain(error),

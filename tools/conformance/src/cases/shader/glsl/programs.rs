@@ -32,6 +32,14 @@ const PROGRAMS: &[(&str, &str, &[i32])] = &[
         &[1111, 1110, 1000, -1, 1100, 10],
     ),
     (
+        "functions-that-hide-built-ins",
+        "int early() { return int(abs(-f(2))); }
+         float abs(float x) { return x + 10.0; }
+         int max(ivec2 v) { return max(v.x, v.y) + 100; }
+         void main() { result = int[](early(), int(abs(-f(3))), max(ivec2(n[4], n[5]))); }",
+        &[2, 7, 105],
+    ),
+    (
         "loops",
         "void main() {
              int sum = 0, i = 0;

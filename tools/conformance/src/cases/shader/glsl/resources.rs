@@ -7,6 +7,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("uniform-layouts", uniform_layouts).needs(Features::COMPUTE);
     cases.add("storage-image-with-no-format", storage_image).needs(Features::COMPUTE);
     cases.add("opengl-style", opengl_style).needs(Features::DRAW);
+    cases.add("subroutines", subroutines).needs(Features::COMPUTE);
     cases.add("textures", textures).needs(Features::DRAW);
     cases.add("array-of-uniform-buffers", uniform_buffers).needs(Features::COMPUTE);
     cases.add("offsets-and-samplers-as-arguments", offsets).needs(Features::DRAW);
@@ -101,6 +102,37 @@ fn opengl_style(gpu: &Gpu) -> Outcome {
         pass.draw(0..4, 0..1);
     })?;
     picture.expect(STEP, |x, y| [image.texel(0, [x, y, 0])[0] / 2.0, 9.0, 7.0, 1.0])
+}
+
+fn subroutines(gpu: &Gpu) -> Outcome {
+    let code = "subroutine int Change(int); subroutine void Finish(inout int value, const int list[2]);
+        subroutine uniform Change changes[4]; layout(location = 7) subroutine uniform Finish finish;
+        layout(binding = 0) buffer Results { int result[5]; };
+        subroutine(Change) int negate(int x) { return -x; }
+        layout(index = 0) subroutine(Change) int twice(int x) { return 2 * x; }
+        subroutine(Finish) void ignore(inout int x, const int list[2]) {}
+        subroutine(Finish) void add(inout int x, const int list[2]) { x += changes[0](list[1]); }
+        subroutine(Change) int square(int x) { return x * x; }
+        void main() {
+            for (int i = 0; i < changes.length(); i++) result[i] = changes[i](changes[1](5));
+            result[4] = 100; finish(result[4], int[](1, 3));
+        }";
+    let pipeline = gpu.compute_pipeline(&kernel(gpu, code)?)?;
+    let (reflection, mut words) = (pipeline.reflection(), [0u32; 20]);
+    for (name, number) in [("changes[0]", 4), ("changes[1]", 0), ("changes[2]", 1), ("changes[3]", 99), ("finish", 3)] {
+        reflection.field(name).into_iter().for_each(|field| words[field.offset as usize / 4] = number);
+    }
+    let (layout, chosen, result) =
+        (pipeline.bind_group_layout(0)?, gpu.buffer(BufferUsage::UNIFORM, &words)?, gpu.output(5)?);
+    let group = gpu.create_bind_group(&BindGroupDesc::new(&layout).buffer(0, &result).buffer(400, &chosen))?;
+    gpu.run(|list| {
+        list.compute(|pass| {
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch([1; 3]);
+        })
+    })?;
+    same("the results", &gpu.read::<i32>(&result)?, &[100, 20, -10, -10, 109])
 }
 
 fn textures(gpu: &Gpu) -> Outcome {
