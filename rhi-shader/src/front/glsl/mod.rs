@@ -13,6 +13,8 @@ mod initialisers;
 #[cfg(feature = "glsl-in")]
 mod macros;
 #[cfg(feature = "glsl-in")]
+mod names;
+#[cfg(feature = "glsl-in")]
 mod opengl;
 #[cfg(feature = "glsl-in")]
 mod outline;
@@ -53,8 +55,7 @@ pub(super) fn to_spirv(
     let mut unit = preprocess::run(code, source, files)?;
     growth::check(&unit)?;
     let (expanded, order) = (unit.text().string, opengl::order(&unit.tokens));
-    unit.tokens = subroutines::lower(&unit)?;
-    unit.tokens = initialisers::keep(&opengl::adapt(&unit, stage));
+    unit.tokens = opengl::adapt(&unit, stage)?;
     let (mut text, version) = (unit.text(), unit.version);
     let compile = |text: &_, rules| glslang::compile(text, version, stage, rules);
     let mut words = compile(&text, glslang::Rules::OpenGl);

@@ -1,15 +1,14 @@
 //! What glslang needs changed in code that was written for OpenGL.
 
 use super::{
-    RENAMED, condition::integer, glslang::MAX_DRAW_BUFFERS, macros::Token, outline::Outline, preprocess::Unit,
+    RENAMED, condition::integer, glslang::MAX_DRAW_BUFFERS, initialisers, macros::Token, names, outline::Outline,
+    preprocess::Unit, subroutines,
 };
-use crate::source::scan::is_name;
-use naga::{FastHashMap, FastHashSet};
+use crate::{Result, source::scan::is_name};
+use naga::FastHashMap;
 use rhi_abi::Stages;
 use std::ops::Range;
 
-/// Types of Vulkan's GLSL that are ordinary names in OpenGL's.
-const VULKAN_TYPES: [&str; 6] = ["sampler", "samplerShadow", "texture1D", "texture2D", "texture3D", "textureCube"];
 const NEVER_DECLARED: &str =
     "VertexID InstanceID FrontFacing PointCoord PrimitiveID SampleID SamplePosition SampleMask SampleMaskIn";
 
@@ -26,73 +25,54 @@ pub(super) fn order(tokens: &[Token]) -> FastHashMap<String, usize> {
     order
 }
 
-pub(super) fn adapt(unit: &Unit, stage: Stages) -> Vec<Token> {
-    let (tokens, code) = (&unit.tokens, Outline::of(&unit.tokens));
-    let word = |at| code.word(at);
-    let declares = |at: &usize| VULKAN_TYPES.contains(&word(*at)) && is_name(word(at + 1));
-    let types: FastHashSet<_> = (0..tokens.len()).filter(declares).map(word).collect();
-    let mut declarations = code.declarations();
-    declarations.retain(|declaration| !restates_built_in(&code, declaration));
-    let functions: FastHashSet<_> =
-        declarations.iter().filter_map(|it| code.function_name(it.start)).map(word).collect();
-    let (mut adapted, mut layout_end, mut binding_end) = (Vec::with_capacity(tokens.len()), 0, None);
-    for (at, token) in declarations.into_iter().flatten().map(|at| (at, &tokens[at])) {
-        if word(at) == "layout" && word(at + 1) == "(" {
-            layout_end = code.inside(at + 1).end;
-        }
-        adapted.extend(binding_end.take_if(|end| *end == at).map(|_| token.with(")")));
-        let text = match word(at) {
-            name if word(at + 1) == "("
-                && let Some(newer) =
-                    newer_name(name).filter(|_| !functions.contains(name) && !types.contains(name)) =>
-            {
-                newer
-            }
-            name if VULKAN_TYPES.contains(&name) && !types.contains(name) => format!("{name}{RENAMED}"),
-            // OpenGL leaves these layouts to the driver.
-            "shared" | "packed" if at < layout_end => "std140".into(),
-            name @ ("gl_FragColor" | "gl_FragData") => format!("{}{RENAMED}", &name[3..]),
-            "varying" if stage == Stages::VERTEX => "out".into(),
-            "attribute" | "varying" => "in".into(),
-            // glslang is given ES 3.10, where these are keywords.
-            name @ ("buffer" | "shared") if unit.version.is_es && unit.version.number < 310 => {
-                format!("{name}{RENAMED}")
-            }
-            // glslang does not know some that have become part of GLSL. What it lacks, it refuses where that is used.
-            text if text.starts_with("#extension GL_ARB_") => text.replace(": require", ": enable"),
-            // glslang gives 0 to a resource with no number, so the numbers that are stated move up by one.
-            text if at < layout_end
-                && at >= 2
-                && word(at - 1) == "="
-                && word(at - 2).eq_ignore_ascii_case("binding") =>
-            {
-                let end = code.find(at..layout_end, ",").unwrap_or(layout_end);
-                match integer(text).filter(|_| end == at + 1) {
-                    Some(number) => number.saturating_add(1).to_string(),
-                    None => {
-                        adapted.extend(token.with_words("1 + ("));
-                        binding_end = Some(end);
-                        text.into()
-                    }
-                }
-            }
-            _ => {
-                adapted.push(token.clone());
-                continue;
-            }
-        };
-        adapted.push(token.with(text));
+pub(super) fn adapt(unit: &Unit, stage: Stages) -> Result<Vec<Token>> {
+    let tokens = subroutines::lower(unit)?;
+    let (code, mut adapted) = (Outline::of(&tokens), Vec::with_capacity(tokens.len()));
+    if let Some(first) = tokens.first().filter(|_| unit.version.is_es) {
+        // Drivers take those without being asked.
+        adapted.push(first.with("#extension GL_EXT_shader_non_constant_global_initializers : enable"));
     }
-    let start = adapted.iter().position(|token| !token.text.starts_with('#')).unwrap_or(0);
-    adapted.splice(start..start, color_output(&code).unwrap_or_default());
-    adapted
+    let mut output = color_output(&code);
+    for declaration in code.declarations().into_iter().filter(|it| !restates_built_in(&code, it)) {
+        let first = &tokens[declaration.start];
+        adapted.extend(output.take_if(|_| !first.text.starts_with('#')).unwrap_or_default());
+        if first.text.starts_with("#extension GL_ARB_") {
+            // glslang does not know some that have become part of GLSL. What it lacks, it refuses where that is used.
+            adapted.push(first.with(first.text.replace(": require", ": enable")));
+        } else {
+            adapt_layouts(&code, declaration, &mut adapted);
+        }
+    }
+    Ok(initialisers::keep(&names::adapt(&adapted, unit.version, stage)))
 }
 
-/// Of a function such as `texture2DProjLod`.
-fn newer_name(function: &str) -> Option<String> {
-    let rest = function.strip_prefix("texture")?;
-    let rest = ["1D", "2D", "3D", "Cube"].iter().find_map(|shape| rest.strip_prefix(shape))?;
-    ["", "Proj", "Lod", "ProjLod"].contains(&rest).then(|| format!("texture{rest}"))
+fn adapt_layouts(code: &Outline, Range { start: mut done, end }: Range<usize>, out: &mut Vec<Token>) {
+    while let Some(layout) = (done..end).find(|&at| code.word(at) == "layout" && code.word(at + 1) == "(") {
+        out.extend_from_slice(code.part(done..layout + 1));
+        done = layout + 1;
+        for option in code.list(code.inside(layout + 1)) {
+            out.extend_from_slice(code.part(done..option.start));
+            done = option.end;
+            let is = |token: &Token, name: &str| token.text.eq_ignore_ascii_case(name);
+            match code.part(option) {
+                // OpenGL leaves these layouts to the driver.
+                [name] if is(name, "shared") || is(name, "packed") => out.push(name.with("std140")),
+                // glslang gives 0 to a resource with no number, so the numbers that are stated move up by one.
+                [name, equals, value @ ..] if is(name, "binding") => {
+                    out.extend([name.clone(), equals.clone()]);
+                    out.extend(match value {
+                        // Before 4.40 it must be a literal.
+                        [only] if let Some(it) = integer(&only.text) => {
+                            vec![only.with(it.saturating_add(1).to_string())]
+                        }
+                        _ => [&name.with_words("1 + ("), value, &[name.with(")")]].concat(),
+                    });
+                }
+                other => out.extend_from_slice(other),
+            }
+        }
+    }
+    out.extend_from_slice(code.part(done..end));
 }
 
 /// The declaration of what stands for `gl_FragColor` or `gl_FragData`.

@@ -194,6 +194,19 @@ fn names_of_later_versions_are_free() {
 }
 
 #[test]
+fn variables_may_have_the_names_of_built_in_functions() {
+    let text = "#version 300 es
+        precision mediump float; struct Ray { float length; sampler2D texture; };
+        uniform Ray ray; uniform sampler2D texture; out vec4 color;
+        vec2 list[2] = vec2[](vec2(ray.length), vec2(1));
+        void main() { color = texture2D(texture, list[list.length() - 2]) * length(texture(ray.texture, list[1])); }";
+    let stage = stage(text, Stages::FRAGMENT);
+    let reflection = stage.reflection();
+    assert!(reflection.field("ray.length").is_some());
+    assert_eq!(["texture", "ray.texture"].map(|name| reflection.resources_named(name).count()), [2, 2]);
+}
+
+#[test]
 fn what_drivers_allow_beyond_glslang_is_read() {
     let text = "#version 330
         #extension GL_ARB_texture_query_levels : require
