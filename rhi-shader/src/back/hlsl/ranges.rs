@@ -1,6 +1,7 @@
 //! Direct3D's compiler works out the range and the bits of an integer such as `select(1, 2, c)`, and then gets divisions,
-//! shifts and masks wrong with what it knows. It also leaves out the `fract` of a float that may be 1 and no more. So each
-//! operand of those has a zero added that comes out of a loop. The compiler simulates no loop, and a driver does.
+//! shifts and masks wrong with what it knows. It also leaves out the `fract` of a float that may be 1 and no more, and does
+//! not expect an integer to round up as it becomes a float. So each such value has a zero added that comes out of a loop.
+//! The compiler simulates no loop, and a driver does.
 
 use crate::{
     Result,
@@ -62,19 +63,26 @@ impl Hide {
         let zero = size.map_or(zero, |size| b.add(Expression::Splat { size, value: zero }));
         *value = b.binary(*value, Op::Add, zero);
     }
+
+    fn hidden_float(&mut self, b: &mut Builder, value: Expr) -> Expr {
+        let mut bits = b.bitcast(value, Scalar::U32);
+        self.hide(b, &mut bits);
+        b.bitcast(bits, Scalar::F32)
+    }
 }
 
 impl Rewrite for Hide {
     fn concerns(&self, _: &Module, function: &Function) -> bool {
-        function.expressions.iter().any(|(_, expression)| is_at_risk(expression))
+        let makes_float = |it: &Expression| matches!(it, Expression::As { target: Scalar::F32, .. });
+        function.expressions.iter().any(|(_, expression)| is_at_risk(expression) || makes_float(expression))
     }
 
     fn expression(&mut self, b: &mut Builder, mut expression: Expression) -> Result<Expr> {
         match &mut expression {
-            Expression::Math { fun: F::Fract, arg, .. } => {
-                let mut bits = b.bitcast(*arg, Scalar::U32);
-                self.hide(b, &mut bits);
-                *arg = b.bitcast(bits, Scalar::F32);
+            Expression::Math { fun: F::Fract, arg, .. } => *arg = self.hidden_float(b, *arg),
+            Expression::As { expr, target: Scalar::F32 } if matches!(b.shape(*expr).1, Scalar::U32 | Scalar::I32) => {
+                let float = b.add(expression);
+                return Ok(self.hidden_float(b, float));
             }
             other if is_at_risk(other) => walk::operands_mut(other, |operand| self.hide(b, operand)),
             _ => {}

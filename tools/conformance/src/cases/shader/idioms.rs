@@ -52,6 +52,18 @@ const COMPUTE: &[(&str, &str, &[u32])] = &[
         &[0, 0, 3, 0],
     ),
     (
+        // A conversion may round either way, but the comparisons must agree with its bits.
+        "largest-integers-as-floats",
+        "fn run(id: u32) {
+             let far = f32(n[0] - 1);
+             let most = f32(i32(n[0]) + 0x7fffffff);
+             out[0] = u32((far >= 4294967296.0) == (bitcast<u32>(far) + n[0] == 0x4f800000));
+             out[1] = u32((most == 2147483648.0) == (bitcast<u32>(most) + n[0] == 0x4f000000));
+             out[2] = u32(bitcast<u32>(min(far / 4294967296.0, 0.99999994)) + n[0] < 0x3f800000);
+         }",
+        &[1, 1, 1],
+    ),
+    (
         "order-of-a-sum-that-may-wrap",
         "fn carry(a: u32, b: u32) -> u32 { return u32(a + b < a); }
          fn run(id: u32) {
