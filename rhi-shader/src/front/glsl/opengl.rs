@@ -39,6 +39,9 @@ pub(super) fn adapt(unit: &Unit, stage: Stages) -> Result<Vec<Token>> {
         if first.text.starts_with("#extension GL_ARB_") {
             // glslang does not know some that have become part of GLSL. What it lacks, it refuses where that is used.
             adapted.push(first.with(first.text.replace(": require", ": enable")));
+        } else if code.word(code.after_qualifiers(declaration.start)) == "atomic_uint" {
+            // Its binding only names the buffer that glslang makes.
+            adapted.extend_from_slice(code.part(declaration));
         } else {
             adapt_layouts(&code, declaration, &mut adapted);
         }

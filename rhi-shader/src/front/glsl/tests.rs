@@ -255,6 +255,16 @@ fn a_binding_may_be_any_expression() {
 }
 
 #[test]
+fn atomic_counters_have_a_buffer_of_their_own() {
+    let text = "#version 430
+        layout(binding = 2, offset = 8) uniform atomic_uint count; layout(binding = 2) buffer List { uint list[]; };
+        void main() { list[atomicCounterIncrement(count)] = 1u; }";
+    let stage = stage(text, Stages::COMPUTE);
+    assert_eq!(places(stage.reflection()), [("List", 2), ("gl_AtomicCounterBlock_2", 401)]);
+    assert_eq!(stage.reflection().field("count").unwrap().offset, 8);
+}
+
+#[test]
 fn every_version_is_read() {
     for version in ["330", "400 core", "410", "430 compatibility", "460", "300 es", "310 es", "320 es"] {
         let text = format!(

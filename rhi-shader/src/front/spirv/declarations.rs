@@ -61,6 +61,12 @@ pub(super) struct Entry {
     pub modes: Vec<(ExecutionMode, Vec<u32>)>,
 }
 
+impl Entry {
+    pub fn has_mode(&self, wanted: ExecutionMode) -> bool {
+        self.modes.iter().any(|(mode, _)| *mode == wanted)
+    }
+}
+
 impl<'a> Declarations<'a> {
     pub fn new(binary: &'a Binary, values: &[(u32, u32)]) -> Result<Self> {
         let mut this = Self { glsl: binary.glsl.as_ref(), ..Self::default() };

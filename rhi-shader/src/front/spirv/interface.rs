@@ -120,13 +120,16 @@ impl Reader<'_> {
 
     /// Early tests can be told from late ones only by a shader that discards or writes to memory.
     fn check_modes(&self, module: &Module) -> Result<()> {
+        if self.entry.has_mode(ExecutionMode::PostDepthCoverage) {
+            return Err(Error::not_portable("`post_depth_coverage`"));
+        }
         let mut has_effects = |it: &Statement| {
             matches!(it, Statement::Kill | Statement::ImageStore { .. } | Statement::ImageAtomic { .. })
         };
         let writes = |(&id, it): (&Id, &super::declarations::Variable)| {
             matches!(it.class, StorageClass::Uniform | StorageClass::StorageBuffer) && self.uses.has(id, Use::Write)
         };
-        if self.entry.modes.iter().any(|(mode, _)| *mode == ExecutionMode::EarlyFragmentTests)
+        if self.entry.has_mode(ExecutionMode::EarlyFragmentTests)
             && (self.spirv.variables.iter().any(writes)
                 || ir::functions(module).any(|it| ir::walk::any_statement(&it.body, &mut has_effects)))
         {
@@ -334,7 +337,15 @@ impl Reader<'_> {
             let (uint, triple) = (TypeInner::Scalar(Scalar::U32), shaped(Some(VectorSize::Tri), Scalar::U32));
             let value = match built_in {
                 B::FragCoord => {
-                    b.built_in(BuiltIn::Position { invariant: false }, shaped(Some(VectorSize::Quad), Scalar::F32))
+                    let quad = shaped(Some(VectorSize::Quad), Scalar::F32);
+                    let place = b.built_in(BuiltIn::Position { invariant: false }, quad);
+                    if self.entry.has_mode(ExecutionMode::PixelCenterInteger) {
+                        let half = [0.5, 0.5, 0.0, 0.0].map(|part| b.literal(None, Literal::F32(part)));
+                        let half = b.vector(half.into());
+                        b.binary(place, naga::BinaryOperator::Subtract, half)
+                    } else {
+                        place
+                    }
                 }
                 B::VertexIndex | B::VertexId => b.built_in(BuiltIn::VertexIndex, uint),
                 B::InstanceIndex | B::InstanceId => b.built_in(BuiltIn::InstanceIndex, uint),

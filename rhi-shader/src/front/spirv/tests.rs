@@ -26,6 +26,16 @@ fn what_no_backend_can_do_is_named() {
             "`samplerBuffer`",
         ),
         (
+            Stages::FRAGMENT,
+            "#extension GL_ARB_post_depth_coverage : require\nlayout(post_depth_coverage) in; void main() {}",
+            "`post_depth_coverage`",
+        ),
+        (
+            Stages::COMPUTE,
+            "layout(r32ui) uniform uimage2D i; void main() { imageAtomicExchange(i, ivec2(0), 1u); }",
+            "`imageAtomicExchange`",
+        ),
+        (
             Stages::COMPUTE,
             "layout(r32ui) uniform uimage2D i; shared uint s; void main() { s = imageAtomicAdd(i, ivec2(0), 1u); }",
             "on an image",

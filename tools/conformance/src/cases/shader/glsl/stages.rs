@@ -6,6 +6,7 @@ use crate::cases::prelude::*;
 pub fn add(cases: &mut Cases) {
     cases.add("slope-after-discard", slope_after_discard).needs(Features::DRAW);
     cases.add("matrix-between-stages", matrix_between_stages).needs(Features::DRAW);
+    cases.add("pixel-center-integer", whole_centres).needs(Features::DRAW);
     cases.add("points", points).needs(Features::DRAW);
     cases.add("f16-between-stages", halves).needs(Features::DRAW | Features::F16);
 }
@@ -23,6 +24,15 @@ fn slope_after_discard(gpu: &Gpu) -> Outcome {
     let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&fragment(gpu, code)?).color(Format::Rgba32Float))?;
     let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| pass.draw(0..3, 0..1))?;
     picture.expect(EXACT, |x, _| if x % 2 == 0 { red(4) } else { NOTHING })
+}
+
+fn whole_centres(gpu: &Gpu) -> Outcome {
+    let code = "#version 330
+        layout(pixel_center_integer) in vec4 gl_FragCoord; out vec4 color;
+        void main() { color = vec4(gl_FragCoord.xy, 0, gl_FragCoord.w); }";
+    let pipeline = gpu.pipeline(&gpu.cover("")?.fragment_shader(&fragment(gpu, code)?).color(Format::Rgba32Float))?;
+    let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| pass.draw(0..3, 0..1))?;
+    picture.expect(EXACT, |x, y| [x, y, 0, 1].map(f64::from))
 }
 
 /// Its numbers come from `fma` on a part of a vector, and its column is chosen as the shader runs.
