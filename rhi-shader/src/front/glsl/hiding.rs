@@ -17,7 +17,7 @@ pub(super) fn may_explain(error: &Error) -> bool {
 /// Renames each function, and the calls after it that have as many arguments. Other calls may be of a built-in.
 pub(super) fn rename_functions(tokens: &[Token]) -> Vec<Token> {
     let (code, mut declared, mut renamed) = (Outline::of(tokens), FastHashSet::default(), tokens.to_vec());
-    let signature = |name: usize| (code.word(name), code.list(code.inside(name + 1)).len());
+    let signature = |name| code.signature(name);
     for declaration in code.declarations() {
         let name = code.function_name(declaration.start).filter(|name| declaration.contains(name));
         declared.extend(name.filter(|&name| is_name(code.word(name)) && code.word(name) != "main").map(signature));

@@ -33,7 +33,8 @@ fn split(code: &Outline, declaration: Range<usize>, out: &mut Vec<Token>) {
     let initial = |at: usize| code.tokens[at].with(format!("{INITIAL}{}", code.word(at)));
     let is_initialised = |declarator: &&Range<usize>| code.find((*declarator).clone(), "=").is_some();
 
-    let precision = code.part(declaration.start..start).iter().filter(|token| token.text.ends_with('p'));
+    let precision =
+        code.part(declaration.start..start).iter().filter(|token| matches!(&*token.text, "highp" | "mediump" | "lowp"));
     out.extend(precision.chain([&ty]).chain(code.part(sizes..names)).cloned());
     for (index, declarator) in declarators.iter().filter(is_initialised).enumerate() {
         out.extend((index > 0).then(|| word(",")).into_iter().chain([initial(declarator.start)]));

@@ -13,8 +13,8 @@ pub(super) fn adapt(tokens: &[Token], version: Version, stage: Stages) -> Vec<To
     let word = |at| code.word(at);
     let declares = |at: &usize| VULKAN_TYPES.contains(&word(*at)) && is_name(word(at + 1));
     let types: FastHashSet<_> = (0..tokens.len()).filter(declares).map(word).collect();
-    let functions = code.declarations().into_iter().filter_map(|it| code.function_name(it.start)).map(word);
-    let functions = FastHashSet::from_iter(functions);
+    let functions = code.declarations().into_iter().filter_map(|it| code.function_name(it.start));
+    let functions = FastHashSet::from_iter(functions.map(|name| code.signature(name)));
     // glslang takes a member called `length` for the method, and `texture2D(texture, …)` needs both of that name.
     let clashes = |at: &usize| match word(at + 1) {
         "length" => word(*at) == "." && word(at + 2) != "(",
@@ -23,11 +23,14 @@ pub(super) fn adapt(tokens: &[Token], version: Version, stage: Stages) -> Vec<To
     };
     let variables: FastHashSet<_> = (0..tokens.len()).filter(clashes).map(|at| word(at + 1)).collect();
 
-    let new_name = |name: &str, is_call: bool| {
+    let new_name = |at: usize| {
+        let (name, is_call) = (word(at), word(at + 1) == "(");
         let renamed = || format!("{name}{RENAMED}");
         Some(match name {
             _ if types.contains(name) => return None,
-            _ if let Some(newer) = newer_name(name).filter(|_| is_call && !functions.contains(name)) => newer,
+            _ if let Some(newer) = newer_name(name).filter(|_| is_call && !functions.contains(&code.signature(at))) => {
+                newer
+            }
             _ if VULKAN_TYPES.contains(&name) || !is_call && variables.contains(name) => renamed(),
             // glslang is given ES 3.10, where these are keywords.
             "buffer" | "shared" if version.is_es && version.number < 310 => renamed(),
@@ -37,9 +40,7 @@ pub(super) fn adapt(tokens: &[Token], version: Version, stage: Stages) -> Vec<To
             _ => return None,
         })
     };
-    let renamed = |(at, token): (usize, &Token)| {
-        new_name(&token.text, word(at + 1) == "(").map_or_else(|| token.clone(), |name| token.with(name))
-    };
+    let renamed = |(at, token): (usize, &Token)| new_name(at).map_or_else(|| token.clone(), |name| token.with(name));
     tokens.iter().enumerate().map(renamed).collect()
 }
 

@@ -1,8 +1,15 @@
 //! What glslang needs changed in code that was written for OpenGL.
 
 use super::{
-    RENAMED, condition::integer, glslang::MAX_DRAW_BUFFERS, initialisers, macros::Token, names, outline::Outline,
-    preprocess::Unit, subroutines,
+    RENAMED,
+    condition::integer,
+    glslang::MAX_DRAW_BUFFERS,
+    initialisers,
+    macros::Token,
+    names,
+    outline::Outline,
+    preprocess::{Unit, Version},
+    subroutines,
 };
 use crate::{Result, source::scan::is_name};
 use naga::FastHashMap;
@@ -32,7 +39,7 @@ pub(super) fn adapt(unit: &Unit, stage: Stages) -> Result<Vec<Token>> {
         // Drivers take those without being asked.
         adapted.push(first.with("#extension GL_EXT_shader_non_constant_global_initializers : enable"));
     }
-    let mut output = color_output(&code);
+    let mut output = color_output(&code, unit.version);
     for declaration in code.declarations().into_iter().filter(|it| !restates_built_in(&code, it)) {
         let first = &tokens[declaration.start];
         adapted.extend(output.take_if(|_| !first.text.starts_with('#')).unwrap_or_default());
@@ -79,15 +86,19 @@ fn adapt_layouts(code: &Outline, Range { start: mut done, end }: Range<usize>, o
 }
 
 /// The declaration of what stands for `gl_FragColor` or `gl_FragData`.
-fn color_output(code: &Outline) -> Option<Vec<Token>> {
+fn color_output(code: &Outline, version: Version) -> Option<Vec<Token>> {
+    let layout = if version.is_es || version.number >= 330 { "layout ( location = 0 )" } else { "" };
     let uses = |name| (0..code.tokens.len()).filter(move |&at| code.word(at) == name);
     if let Some(at) = uses("gl_FragColor").next() {
-        return Some(code.tokens[at].with_words(&format!("out highp vec4 FragColor{RENAMED} ;")));
+        return Some(code.tokens[at].with_words(&format!("{layout} out highp vec4 FragColor{RENAMED} ;")));
     }
     let literal = |at: usize| integer(code.word(at + 2)).filter(|_| code.word(at + 3) == "]");
     let last = i64::from(MAX_DRAW_BUFFERS) - 1;
     let size = uses("gl_FragData").map(|at| literal(at).unwrap_or(last).min(last)).max()? + 1;
-    Some(code.tokens[uses("gl_FragData").next()?].with_words(&format!("out highp vec4 FragData{RENAMED} [ {size} ] ;")))
+    Some(
+        code.tokens[uses("gl_FragData").next()?]
+            .with_words(&format!("{layout} out highp vec4 FragData{RENAMED} [ {size} ] ;")),
+    )
 }
 
 /// Drivers let a built-in be declared as the specification lists it.

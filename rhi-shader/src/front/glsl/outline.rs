@@ -87,6 +87,11 @@ impl<'a> Outline<'a> {
         all.filter(|range| !range.is_empty()).collect()
     }
 
+    /// The name at a place, and the number of arguments or parameters after it.
+    pub fn signature(&self, name: usize) -> (&'a str, usize) {
+        (self.word(name), self.list(self.inside(name + 1)).len())
+    }
+
     /// The place of the name, if a function is declared from a place on.
     pub fn function_name(&self, start: usize) -> Option<usize> {
         let name = self.after_subscripts(self.after_qualifiers(start) + 1);

@@ -131,6 +131,11 @@ impl<'a> Lowering<'a> {
         let taken: FastHashSet<_> = self.subroutines.values().filter_map(literal).collect();
         let unnumbered = self.subroutines.iter().filter(|(_, it)| it.index.is_empty()).map(|(name, _)| *name);
         let numbers: FastHashMap<_, _> = unnumbered.zip((0..).filter(|number| !taken.contains(number))).collect();
+        let computed = self.subroutines.values().find(|it| !it.index.is_empty() && literal(it).is_none());
+        if let Some(it) = computed.filter(|_| !numbers.is_empty()) {
+            let error = error!(Unsupported, "this `index` is no plain number, so every subroutine needs an `index`");
+            return Err(unit.explain(error, it.index[0].place));
+        }
         let mut cases = 0;
         for (name, kind) in self.kinds.iter().filter(|(_, kind)| kind.is_called) {
             let first = &kind.header[0];
@@ -149,7 +154,7 @@ impl<'a> Lowering<'a> {
             };
             self.out
                 .extend([&kind.header[..], &first.with_words(&format!("{{ switch ( which{RENAMED} ) {{"))].concat());
-            for &member in &kind.members[1..] {
+            for &member in &kind.members {
                 let Subroutine { name, index } = self.subroutines[member];
                 let index = numbers.get(member).map_or(index.to_vec(), |number| name.with_words(&number.to_string()));
                 self.out.extend([name.with_words("case uint ("), index, name.with_words(") :"), call(name)].concat());

@@ -114,6 +114,7 @@ fn opengls_uniforms_are_found_by_name() {
 fn each_uniform_of_a_declaration_keeps_its_initialiser() {
     let text = "#version 430
         layout(row_major) uniform;
+        const int step = 3; layout(location = step) uniform float early = 0.5; float branched = early > 0.0 ? early * 2.0 : 1.0;
         uniform highp float first = 1.0, plain, list[] = float[](2.0, 3.0), last = max(4.0, 0.0);
         uniform float[] grid[] = float[2][3](float[](5.0, 6.0, 7.0), float[](8.0, 9.0, 10.0));
         uniform struct { float part; } whole = {11.0};
@@ -147,6 +148,10 @@ fn either_stage_may_have_the_initialiser_of_a_uniform() {
 fn a_mistake_in_a_subroutine_is_named() {
     let start = "subroutine vec4 Paint(float); out vec4 color;\n";
     for (text, parts) in [
+        (
+            "const int A = 0; layout(index = A) subroutine(Paint) vec4 a(float x); subroutine(Paint) vec4 b(float x);",
+            ["every subroutine needs an `index`", "a.frag:3:33"],
+        ),
         ("subroutine uniform Other paint;", ["no subroutine type \"Other\"", "a.frag:3:1"]),
         ("subroutine uniform Paint paint; void main() { color = paint(1.0); }", ["no subroutine has", "a.frag:2:12"]),
         (
@@ -278,8 +283,9 @@ fn every_version_is_read() {
 fn what_the_compatibility_profile_keeps_is_read() {
     let text = "#version 330 compatibility
         varying vec2 uv; uniform sampler2D image; layout(shared) uniform Tint { float first; vec3 tint; };
+        vec4 texture2D(sampler2D map, float x, float y) { return texture2D(map, vec2(x, y)); }
         vec4 texture3D(sampler2D map, vec3 at) { return texture2DProj(map, at) + texture2DLod(map, at.xy, at.z); }
-        void main() { gl_FragColor = texture2D(image, uv) * texture3D(image, tint); }";
+        void main() { gl_FragColor = texture2D(image, uv.x, uv.y) * texture3D(image, tint); }";
     let stage = stage(text, Stages::FRAGMENT);
     assert_eq!((stage.reflection().outputs[0].location, stage.reflection().field("tint").unwrap().offset), (0, 16));
 }
