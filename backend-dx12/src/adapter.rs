@@ -254,6 +254,8 @@ fn features(formats: &HashMap<Format, FormatSupport>) -> Features {
     features |= F::TIMESTAMPS | F::DEPTH_CLAMP | F::WIREFRAME | F::BORDER_COLORS | F::LOD_BIAS | F::DEPTH_FILTER;
     features |= F::PASS_TIMESTAMPS | F::PIPELINE_STATISTICS | F::EXACT_OCCLUSION;
     features |= F::TEXTURE_ATOMICS | F::PRIMITIVE_INDEX | F::CLIP_DISTANCES | F::DUAL_SOURCE_BLENDING;
+    // Section 16.13 of Direct3D 11.3's specification forbids them.
+    features |= F::LACKS_STORAGE_DERIVATIVES;
     features.set(F::BC, gated(F::BC, S::FILTER));
     features.set(F::NORM16, gated(F::NORM16, S::FILTER));
     features.set(F::DEPTH32_STENCIL8, gated(F::DEPTH32_STENCIL8, S::RENDER_TARGET));

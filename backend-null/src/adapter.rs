@@ -24,6 +24,7 @@ unsafe impl<const HIGH_LIMITS: bool> RenderSystem for System<HIGH_LIMITS> {
         adapter.api = "none".into();
         adapter.native =
             Features::all() - Features::ALIASING - Features::BINDLESS - Features::RAY_QUERY - Features::MESH_SHADERS;
+        adapter.native -= Features::LACKS_STORAGE_DERIVATIVES;
         if HIGH_LIMITS {
             let limits = &mut adapter.limits;
             (limits.max_bind_groups, limits.max_immediate_size) = (8, 256);

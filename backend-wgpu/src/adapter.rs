@@ -182,6 +182,7 @@ fn describe(adapter: &wgpu::Adapter, display: Display) -> Adapter {
             (true, Features::DRAW | Features::CLIP_CONTROL | Features::DEPTH_FILTER),
             (downlevel.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS), Features::COMPUTE),
             (downlevel.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING), Features::ANISOTROPY),
+            (info.backend == wgpu::Backend::Dx12, Features::LACKS_STORAGE_DERIVATIVES),
             (display.platform != Platform::None, Features::PRESENT),
         ]);
     // It crashes where a query begins after immediates, which wgpu sets for a compute stage that has no pipeline.

@@ -472,6 +472,11 @@ typedef uint64_t RhiFeatures;
 #define RHI_FEATURES_MESH_SHADERS (UINT64_C(1) << 28) /**< Render pipelines with mesh and task stages. */
 /** Filtering of depth textures, by a sampler that does not compare. */
 #define RHI_FEATURES_DEPTH_FILTER (UINT64_C(1) << 29)
+/**
+ * Derivatives, and samples that choose their mip, that depend on a writable storage buffer or texture. The host
+ * provides it, unless the backend says `LACKS_STORAGE_DERIVATIVES`.
+ */
+#define RHI_FEATURES_STORAGE_DERIVATIVES (UINT64_C(1) << 30)
 #define RHI_FEATURES_DRAW (UINT64_C(1) << 32) /**< Render pipelines and draws. */
 #define RHI_FEATURES_COMPUTE (UINT64_C(1) << 33) /**< Compute pipelines, on which indirect draws also rely. */
 /** Surfaces on the display that the render system was started with. */
@@ -494,6 +499,8 @@ typedef uint64_t RhiFeatures;
 #define RHI_FEATURES_KEEPS_WINDOWS (UINT64_C(1) << 41)
 /** Render targets that share memory. Emulation shares it only between those that are alike. */
 #define RHI_FEATURES_ALIASING (UINT64_C(1) << 42)
+/** Not an ability but a warning: the API forbids `STORAGE_DERIVATIVES`. */
+#define RHI_FEATURES_LACKS_STORAGE_DERIVATIVES (UINT64_C(1) << 43)
 
 /** What can be done with a format. */
 typedef uint32_t RhiFormatSupport;

@@ -68,6 +68,9 @@ abi_flags! {
         const MESH_SHADERS = 1 << 28;
         /// Filtering of depth textures, by a sampler that does not compare.
         const DEPTH_FILTER = 1 << 29;
+        /// Derivatives, and samples that choose their mip, that depend on a writable storage buffer or texture. The host
+        /// provides it, unless the backend says `LACKS_STORAGE_DERIVATIVES`.
+        const STORAGE_DERIVATIVES = 1 << 30;
 
         /// Render pipelines and draws.
         const DRAW = 1 << 32;
@@ -92,6 +95,8 @@ abi_flags! {
         const KEEPS_WINDOWS = 1 << 41;
         /// Render targets that share memory. Emulation shares it only between those that are alike.
         const ALIASING = 1 << 42;
+        /// Not an ability but a warning: the API forbids `STORAGE_DERIVATIVES`.
+        const LACKS_STORAGE_DERIVATIVES = 1 << 43;
     }
 }
 
@@ -99,7 +104,7 @@ impl Features {
     /// The features that a device must ask for.
     pub const OPT_IN: Self = Self::from_bits_truncate(u32::MAX as u64);
     /// The flags that say what a backend cannot do.
-    pub const WARNINGS: Self = Self::KEEPS_WINDOWS;
+    pub const WARNINGS: Self = Self::KEEPS_WINDOWS.union(Self::LACKS_STORAGE_DERIVATIVES);
 }
 
 abi_flags! {

@@ -94,8 +94,9 @@ impl Adapter {
             Source::Root { root, desc, .. } => {
                 let features = desc.features | capability::needed_features(request.required_features);
                 let limits = capability::raise_limits(desc.limits, &request.required_limits);
-                // wgpu allows that without asking.
-                let optional = desc.optional_features | rhi::Features::DEPTH_FILTER;
+                // wgpu allows those without asking.
+                let optional =
+                    desc.optional_features | rhi::Features::DEPTH_FILTER | rhi::Features::STORAGE_DERIVATIVES;
                 Ok(root.open(&desc.clone().features(features).optional_features(optional).limits(limits))?)
             }
         }

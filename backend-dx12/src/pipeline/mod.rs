@@ -105,12 +105,6 @@ fn translate_and_compile(
             Err(error) if !target.lacks_registers && compiler::lacked_registers(&error) => {
                 target.lacks_registers = true
             }
-            Err(error) if compiler::saw_a_derivative_of_writable_memory(&error) => {
-                return Err(Error::unsupported(
-                    "Direct3D lets no derivative, nor a sample that chooses its mip, depend on a writable storage buffer or \
-                    texture; make that read-only in the shader and the layout, or give the sample its mip",
-                ));
-            }
             outcome => return Ok(Compiled { bytecode: outcome?, reads_base: hlsl.reads_base }),
         }
     }

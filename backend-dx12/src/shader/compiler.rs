@@ -116,11 +116,6 @@ pub(crate) fn saw_a_race(error: &Error) -> bool {
     ["error X3694", "error X3695"].iter().any(|code| error.message.contains(code))
 }
 
-/// Whether a derivative depends on an unordered access view, which section 16.13 of Direct3D 11.3's specification forbids.
-pub(crate) fn saw_a_derivative_of_writable_memory(error: &Error) -> bool {
-    error.message.contains("error X3662")
-}
-
 /// Whether a shader's variables or tables did not fit.
 pub(crate) fn lacked_registers(error: &Error) -> bool {
     ["error X4505", "error X4600"].iter().any(|code| error.message.contains(code))

@@ -3,7 +3,7 @@
 use super::{InitialValues, Layouts, Reflection, Resource, Scalar, Type, Varying, mesh::Outputs};
 use crate::{
     Result,
-    ir::{Global, Ty},
+    ir::{Global, Ty, derivatives},
 };
 use naga::{
     AddressSpace, Binding, BuiltIn, FastHashMap, FastHashSet, ImageClass, ImageDimension, Interpolation, Module,
@@ -97,6 +97,9 @@ pub(crate) fn reflect(
         }
     }
     declared.initial_values.give_to(&mut this);
+    if stage == Stages::FRAGMENT && derivatives::depend_on_writable_memory(module, &entry.function, info) {
+        this.features |= Features::STORAGE_DERIVATIVES;
+    }
     this.resources.sort_by_key(|resource| (resource.group, resource.entry.binding));
     let place = |global: Global| module.global_variables[global].binding.map(|place| (place.group, place.binding));
     this.sampling =

@@ -37,14 +37,16 @@ impl Offer {
     pub(super) fn of(info: &AdapterInfo) -> Self {
         let known = Features::all() - Features::WARNINGS;
         let by_plugin = (info.native | info.emulated) & known;
-        let mut with_host = by_plugin | Features::ADAPTER_FORMATS;
+        let mut given = Features::ADAPTER_FORMATS;
+        given.set(Features::STORAGE_DERIVATIVES, !info.native.contains(Features::LACKS_STORAGE_DERIVATIVES));
+        let mut with_host = by_plugin | given;
         if by_plugin.contains(Features::DRAW | Features::COMPUTE) {
             with_host |= Features::MULTI_DRAW_COUNT | LOWERED;
         }
         if by_plugin.contains(Features::DRAW) {
             with_host |= DECODED;
         }
-        Self { native: info.native & known | Features::ADAPTER_FORMATS, by_plugin, with_host }
+        Self { native: info.native & known | given, by_plugin, with_host }
     }
 
     /// As if the plugin lacked those of `features` that the host can lower.

@@ -29,11 +29,11 @@ fn direct3d_passes_the_conformance_kit() {
     assert_eq!(report["failed"], 0);
     assert!(report["passed"].as_u64().unwrap() > 0);
     // A feature that the backend stopped reporting would otherwise turn its failures into skips.
-    let needs_shader_model_6 = ["SUBGROUPS", "INT64_ATOMICS", "FLOAT_ATOMICS"];
+    let absent = ["SUBGROUPS", "INT64_ATOMICS", "FLOAT_ATOMICS", "STORAGE_DERIVATIVES"];
     for case in report["cases"].as_array().unwrap().iter().filter(|case| case["status"] == "skipped") {
         let [name, message] = ["name", "message"].map(|key| case[key].as_str().unwrap());
         let is_emulated_here = ["rays/native/", "meshes/native/"].iter().any(|group| name.starts_with(group));
-        assert!(is_emulated_here || needs_shader_model_6.iter().any(|feature| message.contains(feature)), "{case:#}");
+        assert!(is_emulated_here || absent.iter().any(|feature| message.contains(feature)), "{case:#}");
     }
 }
 

@@ -11,7 +11,7 @@ use std::{
 
 /// What those backends have on no adapter.
 const NOT_ON_GL: Features = Features::INT64_ATOMICS.union(Features::FLOAT_ATOMICS);
-const NOT_ON_DX12: Features = NOT_ON_GL.union(Features::SUBGROUPS);
+const NOT_ON_DX12: Features = NOT_ON_GL.union(Features::SUBGROUPS).union(Features::STORAGE_DERIVATIVES);
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -159,7 +159,8 @@ fn each_feature_of_rhi_that_wgpu_has_a_name_for_is_offered() {
     };
     let always = offered(rhi::Features::empty());
     let unnamed: rhi::Features = rhi::Features::OPT_IN.iter().filter(|&feature| offered(feature) == always).collect();
-    assert_eq!(unnamed, rhi::Features::EXACT_OCCLUSION | rhi::Features::LOD_BIAS | rhi::Features::DEPTH_FILTER);
+    use rhi::Features as F;
+    assert_eq!(unnamed, F::EXACT_OCCLUSION | F::LOD_BIAS | F::DEPTH_FILTER | F::STORAGE_DERIVATIVES);
 }
 
 #[test]

@@ -132,7 +132,7 @@ impl Reader<'_> {
         if self.entry.stage != Stages::FRAGMENT || self.unwritten.is_empty() {
             return;
         }
-        let sources = ir::derivatives::sources(module);
+        let sources = ir::derivatives::sources(module, &module.entry_points[0].function);
         for &buffer in self.unwritten.iter().filter(|&buffer| sources.contains(buffer)) {
             module.global_variables[buffer].space = AddressSpace::Storage { access: StorageAccess::LOAD };
         }

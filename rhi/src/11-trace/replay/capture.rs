@@ -85,16 +85,16 @@ impl Capture {
         let Some(FileCall::header { info }) = record.is::<FileCall>().then(|| record.call()).transpose()? else {
             return Err(corrupt("it has no header"));
         };
+        let mut info = CaptureInfo::clone(&info);
+        if source.version == 1 {
+            // Every device had it then.
+            info.features |= Features::STORAGE_DERIVATIVES;
+        }
         if info.transient_capacity > MAX_TRANSIENT_CAPACITY {
             let message = format_args!("a capture may have {MAX_TRANSIENT_CAPACITY} bytes of transient data a list");
             return Err(Error::new(ErrorKind::Capture, message));
         }
-        Ok(Self {
-            source,
-            info: (*info).clone(),
-            native_shaders: NativeShaders::Refused,
-            memory_limit: Self::DEFAULT_MEMORY_LIMIT,
-        })
+        Ok(Self { source, info, native_shaders: NativeShaders::Refused, memory_limit: Self::DEFAULT_MEMORY_LIMIT })
     }
 
     /// Where it was made.

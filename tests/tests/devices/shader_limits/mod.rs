@@ -92,16 +92,21 @@ fn spirv_near_the_limits_runs() -> Result<()> {
     assert_run(shapes::SPIRV)
 }
 
-#[cfg(windows)]
 #[test]
-fn direct3d_names_a_derivative_of_writable_memory() -> Result<()> {
-    let Some(device) = open("dx12") else { return Ok(()) };
+fn a_derivative_of_writable_memory_needs_a_feature_that_direct3d_lacks() -> Result<()> {
     let shader = Shader::new(ShaderDesc::wgsl(
         "@group(0) @binding(0) var<storage, read_write> scale: f32;
         @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
         @fragment fn shade(@builtin(position) at: vec4f) -> @location(0) vec4f { return dpdx(at * scale); }",
     ))?;
-    let error = device.create_render_pipeline(&RenderPipelineDesc::new(&shader).color(Format::Rgba8Unorm)).unwrap_err();
-    assert!(error.to_string().contains("depend on a writable storage buffer"), "{error}");
+    let desc = RenderPipelineDesc::new(&shader).color(Format::Rgba8Unorm);
+    for &backend in crate::setup::BACKENDS {
+        let Some(device) = open(backend) else { return Ok(()) };
+        let error = device.create_render_pipeline(&desc).unwrap_err();
+        assert!(error.to_string().contains("STORAGE_DERIVATIVES"), "{error}");
+        let asking = crate::setup::desc(backend).optional_features(Features::STORAGE_DERIVATIVES);
+        let outcome = crate::setup::root().open(&asking)?.create_render_pipeline(&desc);
+        assert_eq!(outcome.is_ok(), backend != "dx12", "{backend}: {outcome:?}");
+    }
     Ok(())
 }

@@ -105,10 +105,7 @@ impl Adapter {
             vendor_id: adapter.vendor_id,
             device_id: adapter.device_id,
             // These two depend on a display, which a probe does not have.
-            features: (Features::all() - Features::PRESENT - Features::KEEPS_WINDOWS)
-                .iter_names()
-                .map(feature)
-                .collect(),
+            features: (Features::all() - Features::PRESENT - Features::WARNINGS).iter_names().map(feature).collect(),
             limits: adapter.limits.entries().map(|(name, value)| (name.into(), value)).collect(),
             formats: Format::ALL.iter().filter(|&&format| format != Format::None).map(format).collect(),
         }

@@ -9,6 +9,7 @@ pub fn add(cases: &mut Cases) {
     cases.add("int64", wide_integers).needs(compute | Features::INT64);
     cases.add("int64-atomics", wide_atomics).needs(compute | Features::INT64 | Features::INT64_ATOMICS);
     cases.add("float-atomics", float_atomics).needs(compute | Features::FLOAT_ATOMICS);
+    cases.add("storage-derivatives", storage_derivatives).needs(draw | compute | Features::STORAGE_DERIVATIVES);
     cases.add("unused", unused).needs(compute);
     for (language, is_glsl) in [("wgsl", false), ("glsl", true)] {
         let mut add = |name, case: fn(&Gpu, bool) -> Outcome, features| {
@@ -107,6 +108,18 @@ fn float_atomics(gpu: &Gpu) -> Outcome {
     let values = gpu.output(3)?;
     gpu.dispatch(wgsl, &[&values], [4, 1, 1])?;
     same("the results", &gpu.read::<f32>(&values)?, &[64.0, -512.0, 1.5])
+}
+
+fn storage_derivatives(gpu: &Gpu) -> Outcome {
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> scale: f32;
+        @fragment fn shade(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4f(dpdx(at.x * scale), 0, 0, 1); }";
+    let pipeline = gpu.pipeline(&gpu.cover(wgsl)?.color(Format::Rgba32Float))?;
+    let group = gpu.group(&pipeline.bind_group_layout(0)?, &[&gpu.buffer(BufferUsage::STORAGE, &[3f32])?])?;
+    let picture = gpu.paint(Format::Rgba32Float, &pipeline, |pass| {
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+    })?;
+    picture.expect(EXACT, |_, _| red(3))
 }
 
 /// The device has none of the features that the other entry point needs.
