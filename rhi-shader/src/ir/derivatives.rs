@@ -176,12 +176,13 @@ mod tests {
             ("loop { if x > given { break; } x += 1; } x = dpdx(x);", true),
             ("x = slope(twice(given));", true),
             ("keep(given); x = dpdx(kept());", true),
+            ("x = dpdx(at.x * f32(arrayLength(&list))) * list[0];", false),
             ("x = dpdx(twice(at.x)) * given;", false),
             ("x = dpdx(twice(at.x)) * twice(given);", false),
             ("put(&x); if given > 0 { x += 1; } x += dpdx(at.x);", false),
         ] {
             let wgsl = format!(
-                "@group(0) @binding(0) var<storage> given: f32;
+                "@group(0) @binding(0) var<storage> given: f32; @group(0) @binding(1) var<storage> list: array<f32>;
                 fn put(to: ptr<function, f32>) {{ *to = given; }} fn twice(x: f32) -> f32 {{ return x * 2; }}
                 var<private> held: f32; fn keep(x: f32) {{ held = x; }} fn kept() -> f32 {{ return held; }}
                 fn slope(x: f32) -> f32 {{ return dpdx(x); }} @fragment fn other() {{ _ = slope(given); }}
