@@ -22,7 +22,7 @@ const MAX_DECLARATIONS: usize = 1 << 15;
 const MAX_FUNCTIONS_AND_TYPES: usize = 4096;
 /// WGSL's own limit, which a shader must keep to when it is rewritten as WGSL for a backend.
 const MAX_NESTING: usize = 127;
-const MAX_TYPE_DEPTH: usize = 32;
+pub(crate) const MAX_TYPE_DEPTH: usize = 32;
 const MAX_CALL_DEPTH: usize = 64;
 /// With the next, it keeps what `pass::deep_flow` leaves within the 64 levels and 22 loops that Direct3D's compiler takes.
 const MAX_BRANCHING_CALL_DEPTH: usize = 32;

@@ -38,7 +38,10 @@ impl Offer {
         let known = Features::all() - Features::WARNINGS;
         let by_plugin = (info.native | info.emulated) & known;
         let mut given = Features::ADAPTER_FORMATS;
-        given.set(Features::STORAGE_DERIVATIVES, !info.native.contains(Features::LACKS_STORAGE_DERIVATIVES));
+        given.set(
+            Features::STORAGE_DERIVATIVES,
+            !Warnings::of(info).all().contains(Features::LACKS_STORAGE_DERIVATIVES),
+        );
         let mut with_host = by_plugin | given;
         if by_plugin.contains(Features::DRAW | Features::COMPUTE) {
             with_host |= Features::MULTI_DRAW_COUNT | LOWERED;

@@ -1,10 +1,8 @@
 //! glslang drops the initialisers of uniforms, so those go to variables of the same types.
 
 use super::{INITIAL, RENAMED, macros::Token, outline::Outline};
+use crate::limits::MAX_TYPE_DEPTH;
 use std::ops::Range;
-
-/// More are refused later.
-const MAX_DIMENSIONS: usize = 32;
 
 pub(super) fn keep(tokens: &[Token]) -> Vec<Token> {
     let (code, mut kept) = (Outline::of(tokens), Vec::with_capacity(tokens.len()));
@@ -45,7 +43,7 @@ fn split(code: &Outline, declaration: Range<usize>, out: &mut Vec<Token>) {
     // A size that is left out is the initialiser's. Those of the type are the inner ones.
     let add_sizes = |out: &mut Vec<Token>, from: usize, name: Option<usize>, outer: usize| {
         for (depth, at) in (outer..).zip(code.subscripts(from)) {
-            match name.filter(|_| code.inside(at).is_empty() && depth < MAX_DIMENSIONS) {
+            match name.filter(|_| code.inside(at).is_empty() && depth < MAX_TYPE_DEPTH) {
                 Some(name) => out.push(word(&format!("[{}{}.length()]", initial(name).text, "[0]".repeat(depth)))),
                 None => out.extend_from_slice(code.part(at..code.after(at))),
             }

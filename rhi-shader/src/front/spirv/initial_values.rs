@@ -8,7 +8,7 @@ use crate::{
 };
 use naga::FastHashMap;
 
-/// No device takes a larger uniform buffer.
+/// Reflection holds a copy of all the bytes.
 const MAX_BYTES: u32 = 1 << 20;
 
 impl Reader<'_> {

@@ -118,7 +118,6 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Early tests can be told from late ones only by a shader that discards or writes to memory.
     fn check_modes(&self, module: &Module) -> Result<()> {
         if self.entry.has_mode(ExecutionMode::PostDepthCoverage) {
             return Err(Error::not_portable("`post_depth_coverage`"));
@@ -129,6 +128,7 @@ impl Reader<'_> {
         let writes = |(&id, it): (&Id, &super::declarations::Variable)| {
             matches!(it.class, StorageClass::Uniform | StorageClass::StorageBuffer) && self.uses.has(id, Use::Write)
         };
+        // Early tests can be told from late ones only by a shader that discards or writes to memory.
         if self.entry.has_mode(ExecutionMode::EarlyFragmentTests)
             && (self.spirv.variables.iter().any(writes)
                 || ir::functions(module).any(|it| ir::walk::any_statement(&it.body, &mut has_effects)))

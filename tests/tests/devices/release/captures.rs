@@ -54,6 +54,13 @@ impl Released {
 }
 
 #[test]
+fn version_1_asks_for_what_needed_no_feature_then() -> Result<()> {
+    let device = Capture::read(CALLS.bytes)?.open_device(&setup::root(), &DeviceDesc::new().backend("null"))?;
+    assert!(device.features().contains(Features::STORAGE_DERIVATIVES));
+    Ok(())
+}
+
+#[test]
 fn each_gives_its_results_on_every_backend() -> Result<()> {
     let Some(_) = open(BACKENDS[0]) else { return Ok(()) };
     for backend in BACKENDS {

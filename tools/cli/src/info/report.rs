@@ -104,7 +104,7 @@ impl Adapter {
             driver: adapter.driver.clone(),
             vendor_id: adapter.vendor_id,
             device_id: adapter.device_id,
-            // These two depend on a display, which a probe does not have.
+            // A probe has no display to present to, and a warning is no ability.
             features: (Features::all() - Features::PRESENT - Features::WARNINGS).iter_names().map(feature).collect(),
             limits: adapter.limits.entries().map(|(name, value)| (name.into(), value)).collect(),
             formats: Format::ALL.iter().filter(|&&format| format != Format::None).map(format).collect(),
