@@ -92,8 +92,14 @@ fn translate_and_compile(
     };
     let fragment = fragment.map(|code| program(Stages::FRAGMENT, code)).transpose()?;
     let (fragment, lacks_registers) = (fragment.as_ref(), device.gpu.workarounds.pack_arrays);
-    let mut target =
-        hlsl::Target { groups: &groups, fragment, fences_stores: true, lacks_registers, ..Default::default() };
+    let mut target = hlsl::Target {
+        groups: &groups,
+        fragment,
+        fences_stores: true,
+        understates_array: true,
+        lacks_registers,
+        ..Default::default()
+    };
     loop {
         let mut hlsl = hlsl::write(program(stage, code)?, &target).map_err(rhi_shader::Error::for_host)?;
         if device.gpu.workarounds.spell_out_reflect && hlsl.source.contains("reflect") {
@@ -102,9 +108,12 @@ fn translate_and_compile(
         match device.compiler.translated(&hlsl) {
             Err(error) if !target.has_races && compiler::saw_a_race(&error) => target.has_races = true,
             Err(error) if !target.has_broken_down && compiler::broke_down(&error) => target.has_broken_down = true,
-            Err(error) if !target.lacks_registers && compiler::lacked_registers(&error) => {
+            Err(error)
+                if !target.lacks_registers && (compiler::lacked_registers(&error) || compiler::gave_up(&error)) =>
+            {
                 target.lacks_registers = true
             }
+            Err(_) if hlsl.array_length.is_some() => target.understates_array = false,
             outcome => return Ok(Compiled { bytecode: outcome?, reads_base: hlsl.reads_base }),
         }
     }

@@ -29,7 +29,8 @@ pub(super) fn were_refused(error: &Error) -> bool {
 /// Takes the bytecode of a shader that began with [`AS_FENCES`].
 pub(super) fn restore(bytecode: &[u8]) -> Result<Vec<u8>> {
     let mut count = 0;
-    let restored = bytecode::edit(bytecode, |token| {
+    let restored = bytecode::edit(bytecode, |instruction| {
+        let token = &mut instruction[0];
         if *token & (OPCODE_MASK | SYNC_ALL_MEMORY) == SYNC | SYNC_ALL_MEMORY {
             (*token, count) = (*token | SYNC_THREADS, count + 1);
         }
@@ -40,7 +41,8 @@ pub(super) fn restore(bytecode: &[u8]) -> Result<Vec<u8>> {
 
 /// Any barrier has been restored by now.
 pub(super) fn without_store_fences(bytecode: &[u8]) -> Result<Vec<u8>> {
-    let edited = bytecode::edit(bytecode, |token| {
+    let edited = bytecode::edit(bytecode, |instruction| {
+        let token = &mut instruction[0];
         if *token & (OPCODE_MASK | SYNC_THREADS) == SYNC {
             *token = NO_OPERATION | 1 << 24;
         }
@@ -84,7 +86,8 @@ mod tests {
         }";
         let count = |bytecode: &[u8], opcode| {
             let mut count = 0;
-            bytecode::edit(bytecode, |token| count += usize::from(*token & OPCODE_MASK == opcode)).unwrap();
+            bytecode::edit(bytecode, |instruction| count += usize::from(instruction[0] & OPCODE_MASK == opcode))
+                .unwrap();
             count
         };
         let fenced = compile(source, "main", Stages::COMPUTE).unwrap();

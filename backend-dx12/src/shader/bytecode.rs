@@ -8,14 +8,15 @@ const CUSTOM_DATA: u32 = 53;
 const HASH: std::ops::Range<usize> = 1..5;
 const PART_COUNT: usize = 7;
 
-/// `change` sees the first word of each instruction, and keeps its length. None if the bytecode is malformed.
-pub(super) fn edit(bytecode: &[u8], mut change: impl FnMut(&mut u32)) -> Option<Vec<u8>> {
+/// `change` sees the words of each instruction, and keeps its length. None if the bytecode is malformed.
+pub(super) fn edit(bytecode: &[u8], mut change: impl FnMut(&mut [u32])) -> Option<Vec<u8>> {
     let mut words: Vec<_> = bytecode.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     let (instructions, mut at) = (instructions(&mut words)?, 0);
     while let Some(&token) = instructions.get(at) {
-        change(&mut instructions[at]);
         let length = if token & OPCODE_MASK == CUSTOM_DATA { *instructions.get(at + 1)? } else { token >> 24 & 0x7f };
-        at += Some(length as usize).filter(|&length| length > 0)?;
+        let end = at + Some(length as usize).filter(|&length| length > 0)?;
+        change(instructions.get_mut(at..end)?);
+        at = end;
     }
     let hash = hash(&words[HASH.end..]);
     words[HASH].copy_from_slice(&hash);

@@ -1,6 +1,6 @@
 //! From HLSL to bytecode.
 
-use super::barriers;
+use super::{arrays, barriers};
 use parking_lot::Mutex;
 use rhi_abi::{
     Stages,
@@ -32,13 +32,16 @@ impl Compiler {
     /// As [`Self::bytecode`], for HLSL that `rhi-shader` wrote.
     pub fn translated(&self, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
         self.cached(hlsl, |source| {
-            let bytecode = match compile(source, &hlsl.entry_point, hlsl.stage) {
+            let mut bytecode = match compile(source, &hlsl.entry_point, hlsl.stage) {
                 Err(error) if barriers::were_refused(&error) => {
                     let fenced = compile(&[barriers::AS_FENCES, source].concat(), &hlsl.entry_point, hlsl.stage)?;
                     barriers::restore(&fenced)?.into()
                 }
                 outcome => outcome?,
             };
+            if let Some(length) = hlsl.array_length {
+                bytecode = arrays::lengthen(&bytecode, length)?.into();
+            }
             match source.contains(barriers::STORE_FENCE) {
                 true => barriers::without_store_fences(&bytecode).map(Arc::from),
                 false => Ok(bytecode),
@@ -119,6 +122,11 @@ pub(crate) fn saw_a_race(error: &Error) -> bool {
 /// Whether a shader's variables or tables did not fit.
 pub(crate) fn lacked_registers(error: &Error) -> bool {
     ["error X4505", "error X4600"].iter().any(|code| error.message.contains(code))
+}
+
+/// Whether the compiler stopped with no reason, as it does when it has too many reads or writes of an array to order.
+pub(crate) fn gave_up(error: &Error) -> bool {
+    error.message.contains("compilation aborted unexpectedly")
 }
 
 /// Whether the compiler failed by a fault of its own.

@@ -1,6 +1,8 @@
 //! From the host's WGSL to bytecode. `rhi-shader` writes the HLSL, which needs no device and no Windows.
 
 #[cfg(windows)]
+mod arrays;
+#[cfg(windows)]
 mod barriers;
 #[cfg(windows)]
 mod bytecode;

@@ -1,8 +1,8 @@
 //! The bounds that are the same in every language, which the parsed module is held to.
 
 use super::{
-    MAX_ARRAY_BYTES, accesses, check_call_depth, check_nesting, check_operations, check_type_depth, check_value_size,
-    registers,
+    MAX_ARRAY_BYTES, MAX_ORDERED_WORDS, check_call_depth, check_nesting, check_operations, check_type_depth,
+    check_value_size, registers, writes,
 };
 use crate::{
     Result,
@@ -84,8 +84,9 @@ pub(crate) fn check_values(module: &Module, info: &ModuleInfo) -> Result<()> {
             .and_then(|()| check_value_size(arguments.chain(values).map(&mut size).max().unwrap_or(0), "one value"))
             .map_err(|error| error.during(name(function)))?;
     }
-    accesses::check(module, info)?;
-    if total > MAX_ARRAY_BYTES { registers::check(module, info) } else { Ok(()) }
+    let written = writes::words(module, info);
+    let writes_much = written.iter().any(|words| 4 * words + MAX_ARRAY_BYTES / 4 > MAX_ORDERED_WORDS);
+    if total > MAX_ARRAY_BYTES || writes_much { registers::check(module, info, &written) } else { Ok(()) }
 }
 
 pub(super) fn name(function: &Function) -> String {

@@ -1,16 +1,18 @@
 //! Bounds on a shader's shape. Every compiler on the way to the GPU recurses, so a shader that is too deep is refused
 //! before they see it, and they run on a stack that the deepest of the rest fits.
 
-mod accesses;
 mod chain;
 mod flow;
 mod ir;
 mod live;
 mod registers;
+mod writes;
 
 pub(crate) use chain::Height;
 pub(crate) use flow::check_flow;
 pub(crate) use ir::{check_structure, check_values};
+#[cfg(feature = "hlsl-out")]
+pub(crate) use registers::lacks_a_register_for_each_word;
 
 use crate::Result;
 
@@ -35,8 +37,10 @@ pub(crate) const MAX_VALUE_BYTES: u64 = 64 << 10;
 const MAX_ARRAY_BYTES: u64 = 56 << 10;
 /// With the values that are no arrays. The rest is for what the translation adds.
 const MAX_HELD_BYTES: u64 = 60 << 10;
-/// Direct3D's compiler gives up at 16,384.
-const MAX_INDEXED_WORDS: u32 = 16_000;
+/// Up to this, each number of an array is sure to get a register of its own. Past it, a write of one may be a write of four.
+const ROOMY_HELD_BYTES: u64 = 12 << 10;
+/// The words of the arrays, and those that are written at computed places. Direct3D's compiler gives up at 16,384.
+const MAX_ORDERED_WORDS: u64 = 16_000;
 
 pub(crate) fn check_functions_and_types(count: usize) -> Result<()> {
     ensure!(count <= MAX_FUNCTIONS_AND_TYPES, Limit, "a shader may have {MAX_FUNCTIONS_AND_TYPES} functions and types");

@@ -3,6 +3,7 @@
 //!
 //! It also gives up on more than 16,384 words of loads from writable memory with no fence between them, and is slow long before.
 
+use super::runs::Runs;
 use crate::{
     Result,
     ir::{self, Builder, Expr, Rewrite, frames::Sizes},
@@ -12,57 +13,36 @@ use naga::{AddressSpace, Barrier, Expression, Function, ImageClass, Module, Stat
 const WORDS_BETWEEN_FENCES: u32 = 1024;
 
 pub(super) fn add(module: &mut Module) -> Result<()> {
-    let is_writable =
-        |global: &naga::GlobalVariable| scope(global.space).is_some() || is_storage(&module.types[global.ty].inner);
-    if !module.global_variables.iter().any(|(_, global)| is_writable(global)) {
-        return Ok(());
-    }
-    let (sizes, unfenced) = (Sizes::of(module), Barrier::empty());
-    ir::rewrite(module, &mut Fences { sizes, loaded: Vec::new(), unfenced: (0, unfenced) })
+    let writable = module.global_variables.iter().filter_map(|(_, global)| {
+        scope(global.space).or(is_storage(&module.types[global.ty].inner).then_some(Barrier::STORAGE))
+    });
+    let Some(all_memory) = writable.reduce(Barrier::union) else { return Ok(()) };
+    ir::rewrite(module, &mut Fences { sizes: Sizes::of(module), runs: Runs::new(WORDS_BETWEEN_FENCES), all_memory })
 }
-
-/// A number of words, and the memories that they are loaded from.
-type Loads = (u32, Barrier);
 
 struct Fences {
     sizes: Sizes,
-    /// By each function so far, with its calls.
-    loaded: Vec<Loads>,
-    /// Since the last fence.
-    unfenced: Loads,
-}
-
-impl Fences {
-    fn make_room(&mut self, b: &mut Builder, (words, scope): Loads) {
-        // A call has fences of its own after so many.
-        let words = words.min(WORDS_BETWEEN_FENCES);
-        if self.unfenced.0 + words > WORDS_BETWEEN_FENCES {
-            b.push(Statement::MemoryBarrier(self.unfenced.1));
-            self.unfenced = (0, Barrier::empty());
-        }
-        for loads in self.loaded.last_mut().into_iter().chain([&mut self.unfenced]) {
-            *loads = (loads.0 + words, loads.1 | scope);
-        }
-    }
+    runs: Runs,
+    all_memory: Barrier,
 }
 
 impl Rewrite for Fences {
     fn start(&mut self, b: &mut Builder, source: &Function) -> Result<Vec<Expr>> {
-        self.unfenced = (0, Barrier::empty());
-        self.loaded.push(self.unfenced);
+        self.runs.start_function();
         Ok(b.keep_arguments(source))
     }
 
     fn expression(&mut self, b: &mut Builder, expression: Expression) -> Result<Expr> {
-        match expression {
-            Expression::Load { pointer } if let Some(scope) = b.space(pointer).and_then(scope) => {
+        let words = match expression {
+            Expression::Load { pointer } if b.space(pointer).and_then(scope).is_some() => {
                 let ty = b.pointee(pointer);
-                self.make_room(b, (self.sizes.of_any(&b.module.types[ty].inner), scope));
+                self.sizes.of_any(&b.module.types[ty].inner)
             }
-            Expression::ImageLoad { image, .. } if is_storage(b.type_of(image)) => {
-                self.make_room(b, (4, Barrier::STORAGE))
-            }
-            _ => {}
+            Expression::ImageLoad { image, .. } if is_storage(b.type_of(image)) => 4,
+            _ => 0,
+        };
+        if self.runs.load(words) {
+            b.push(Statement::MemoryBarrier(self.all_memory));
         }
         Ok(b.add(expression))
     }
@@ -73,7 +53,9 @@ impl Rewrite for Fences {
                 store(b, pointer, value);
                 return Ok(None);
             }
-            Statement::Call { function, .. } => self.make_room(b, self.loaded[function.index()]),
+            Statement::Call { function, .. } if self.runs.call(function) => {
+                b.push(Statement::MemoryBarrier(self.all_memory))
+            }
             _ => {}
         }
         Ok(b.perform(statement))

@@ -15,11 +15,13 @@ mod quirks;
 mod races;
 mod ranges;
 mod registers;
+mod runs;
 mod spelling;
 mod stores;
 mod switches;
 
 pub use native::wrap;
+pub use packed::UNDERSTATED_LENGTH;
 pub use registers::{MAX_GROUPS, Register, is_dynamic_storage};
 
 use super::Program;
@@ -47,6 +49,8 @@ pub struct Hlsl {
     pub stage: Stages,
     /// Whether it reads `vertex_index`, `instance_index` or `num_workgroups`, and so [`Register::BASE`].
     pub reads_base: bool,
+    /// The length that the bytecode must give the one array that the text declares with [`UNDERSTATED_LENGTH`].
+    pub array_length: Option<u32>,
 }
 
 /// The pipeline that HLSL is written for.
@@ -59,12 +63,14 @@ pub struct Target<'a> {
     /// Whether each store to shared memory is followed by a fence, which keeps Microsoft's older compiler from
     /// reordering them. The host's WGSL gives no other, so the caller may take them all out of the bytecode.
     pub fences_stores: bool,
+    /// Whether the caller honours [`Hlsl::array_length`], which saves the compiler minutes over long arrays.
+    pub understates_array: bool,
     /// Whether the compiler has refused a compute stage for a race (X3694, X3695). Its stores then cost a little more.
     pub has_races: bool,
     /// Whether the compiler has broken down on this stage (X8000, or an internal error). It is then written in another way.
     pub has_broken_down: bool,
-    /// Whether the compiler has found too few registers for the stage's arrays (X4505, X4600). They then share fewer, and
-    /// take longer to reach.
+    /// Whether the compiler has found too few registers for the stage's arrays (X4505, X4600), or has given up on
+    /// ordering their reads and writes. They then share fewer, and may take longer to reach.
     pub lacks_registers: bool,
 }
 
@@ -99,9 +105,8 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
             return Err(error!(Unsupported, "the layout lacks @group({group}) @binding({binding})"));
         }
         super::plain_numbers::replace(module)?;
-        if target.lacks_registers || packed::are_needed(module) {
-            packed::pack(module)?;
-        }
+        let packs = target.lacks_registers || packed::are_needed(module);
+        let array_length = if packs { packed::pack(module, target.understates_array)? } else { None };
         let buffer_array = buffer_array::call_for_loads(module)?;
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;
@@ -144,10 +149,13 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         if has_huge_structs {
             source = huge_structs::leave_out(&source);
         }
+        if let Some(length) = array_length {
+            source = packed::understate(&source, length);
+        }
         if let Some(register) = buffer_array {
             source = buffer_array::define(&source, register);
         }
-        Ok(Hlsl { source: clip::declare_as_vectors(module, source), entry_point, stage, reads_base })
+        Ok(Hlsl { source: clip::declare_as_vectors(module, source), entry_point, stage, reads_base, array_length })
     })
 }
 

@@ -105,6 +105,34 @@ fn thousands_of_loads_compile_and_so_do_as_many_values_as_may_be_held() -> Resul
     Ok(())
 }
 
+/// Direct3D's compiler takes each read of `id` for one of the whole struct, and has too many words to order.
+#[test]
+fn hundreds_of_reads_of_a_member_of_large_elements_run() -> Result<()> {
+    let body = format!(
+        "var a: array<Item, 4>; a[n[0]].id = n[1]; var sum = 0; {} a[n[2]].id = sum; n[0] = a[n[3]].id;",
+        String::from_iter((0..400).map(|at| format!("sum += a[n[0] - {}].id;", at % 2)))
+    );
+    let item = "struct Item { turns: array<mat4x4f, 3>, id: i32 }";
+    assert_everywhere(&shader(item, &body)?, &[2, 7, 3, 3], &[1400, 7, 3, 3])
+}
+
+/// Direct3D's compiler gives up on the copies, and would on the reads that follow them. Mesa takes minutes over such copies.
+#[cfg(windows)]
+#[test]
+fn more_reads_of_an_array_than_direct3d_can_order_run() -> Result<()> {
+    let copies =
+        String::from_iter((0..20).map(|at| format!("a[n[0] + {at}] = vec4(n[1]); if n[2] > {at} {{ b = a; }}")));
+    let body = format!(
+        "var a: array<vec4i, 250>; var b: array<vec4i, 250>; {copies}
+        var m: array<mat4x4f, 2>; m[n[0]][3].w = f32(n[1]); var sum = mat4x4f(); {}
+        m[0] = sum; n[0] = i32(m[n[0] - 1][3].w); n[1] = b[n[2]].y; n[2] = b[n[2] + 1].y;",
+        "sum += m[1];".repeat(1050)
+    );
+    let Some(device) = open("dx12") else { return Ok(()) };
+    assert_eq!(run(&device, &shader("", &body)?, &[1, 7, 12])?, [7350, 7, 0]);
+    Ok(())
+}
+
 /// Reverses `count` numbers by holding them all, beside an array.
 fn held_values(length: u32, count: u32) -> String {
     let loads = String::from_iter((0..count).map(|at| format!("let v{at} = n[{at}];")));
@@ -146,12 +174,15 @@ fn long_tables_in_glsl_run() -> Result<()> {
 #[test]
 fn more_than_direct3d_can_hold_is_refused_everywhere() {
     let table = |name, value| format!("const {name} = array({});", format!("vec4({value}),").repeat(2000));
+    let two_arrays =
+        |length| format!("var<private> p: array<vec4i, {length}>; var<private> q: array<vec4i, {length}>;");
     for (outside, body, what) in [
         ("", "var a: array<i32, 14337>; a[n[0]] = 1; n[0] = a[1];", "at one time"),
         ("var<private> p: array<i32, 8000>;", "var a: array<i32, 8000>; a[n[0]] = 1; p = a;", "at one time"),
         ("fn f() { var a: array<i32, 8000>; n[0] = a[n[0]]; }", "var a: array<i32, 8000>; f();", "at one time"),
         ("", &held_values(14000, 1400), "variables and values"),
-        ("var<private> p: array<vec4i, 4>;", &"p[n[0]] = vec4(n[1]);".repeat(4001), "computed indices"),
+        (&two_arrays(4), &"p[n[0]] = vec4(n[1]); q[n[0]] = vec4(n[1]);".repeat(2000), "write 15968 numbers"),
+        (&two_arrays(1750), &"p[n[0]] = vec4(n[1]); q[n[0]] = vec4(n[1]);".repeat(63), "write 500 numbers"),
         (&(table("a", 1) + &table("b", 2)), "n[0] = a[n[0]].x + b[n[1]].w;", "constant"),
     ] {
         let error = shader(outside, body).expect_err(body);

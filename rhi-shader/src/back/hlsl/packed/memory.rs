@@ -66,16 +66,24 @@ impl Site {
 }
 
 pub(super) struct Memory {
-    rows: Global,
+    pub array: Global,
+    /// One, or four.
+    element_words: u32,
     sizes: Sizes,
     layouts: FastHashMap<Ty, Type>,
 }
 
 impl Memory {
-    pub fn new(module: &mut Module, sizes: Sizes, words: u32) -> Self {
-        let ty = Builder::new(module, Function::default()).rows_type(words.saturating_mul(4));
-        let rows = ir::add_global(module, "arrays", AddressSpace::Private, ty, None);
-        Self { rows, sizes, layouts: FastHashMap::default() }
+    pub fn new(module: &mut Module, sizes: Sizes, words: u32, element_words: u32) -> Self {
+        let element = ir::shaped(Builder::vector_size(element_words), Scalar::U32);
+        let ty = Builder::new(module, Function::default()).array_type(element, Some(words / element_words));
+        let array = ir::add_global(module, "arrays", AddressSpace::Private, ty, None);
+        Self { array, element_words, sizes, layouts: FastHashMap::default() }
+    }
+
+    fn start(&mut self, b: &mut Builder, ty: Ty) -> Place {
+        let buffer = if self.element_words == 1 { Buffer::Words } else { Buffer::Rows };
+        Place::new(buffer(b.global(self.array)), self.layout(b.module, ty))
     }
 
     pub fn holds_array(&self, ty: Ty) -> bool {
@@ -83,12 +91,12 @@ impl Memory {
     }
 
     pub fn at(&mut self, b: &mut Builder, word: u32, ty: Ty) -> Site {
-        Site::Words(Place::new(Buffer::Rows(b.global(self.rows)), self.layout(b.module, ty)).after(word))
+        Site::Words(self.start(b, ty).after(word))
     }
 
     /// The value whose first word is computed, and starts a row.
     pub fn from(&mut self, b: &mut Builder, word: Expr, ty: Ty) -> Site {
-        Site::Words(Place::new(Buffer::Rows(b.global(self.rows)), self.layout(b.module, ty)).after_rows(word))
+        Site::Words(self.start(b, ty).after_rows(word))
     }
 
     /// A type's layout with no padding.
@@ -128,13 +136,13 @@ impl Memory {
         if words.is_empty() {
             return Ok(());
         }
-        let first = b.uint(words.start / 4);
-        b.repeat(first, 1, words.end / 4, |b, index| {
-            let rows = b.global(self.rows);
-            let row = b.element(rows, index);
-            let ty = b.pointee(row);
+        let first = b.uint(words.start / self.element_words);
+        b.repeat(first, 1, words.end / self.element_words, |b, index| {
+            let array = b.global(self.array);
+            let element = b.element(array, index);
+            let ty = b.pointee(element);
             let zero = b.zero(ty);
-            b.store(row, zero);
+            b.store(element, zero);
             Ok(())
         })
     }

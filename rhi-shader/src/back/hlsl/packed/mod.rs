@@ -1,9 +1,14 @@
 //! Direct3D has 4096 registers for a stage's variables (X4505) and as many for its tables (X4600). Its compiler gives one
 //! to each element of an array, and new ones for each call of a function. Here all variables and values that hold arrays
-//! share one array of rows of four words, as [`frames`] lays them out, and all tables share another.
+//! share one array, as [`frames`] lays them out, and all tables share another. It has rows of four words where it must.
 
+mod length;
 mod memory;
+mod reads;
 mod tables;
+
+pub use length::UNDERSTATED_LENGTH;
+pub(super) use length::understate;
 
 use crate::{
     Result,
@@ -11,6 +16,7 @@ use crate::{
         self, Builder, Expr, Global, Rewrite, Ty,
         frames::{Frame, Sizes, frames, take},
     },
+    limits,
 };
 use memory::{Index, Memory, Site};
 use naga::{AddressSpace, ArraySize, Barrier, Expression, FastHashMap, Function, Module, Scalar, Statement, TypeInner};
@@ -35,25 +41,31 @@ pub(super) fn are_needed(module: &Module) -> bool {
     ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
 }
 
-/// For a module with one entry point, whose numbers all have 32 bits.
-pub(super) fn pack(module: &mut Module) -> Result<()> {
+/// For a module with one entry point, whose numbers all have 32 bits. Gives the array's length, if the text is to
+/// [`understate`] that.
+pub(super) fn pack(module: &mut Module, may_understate: bool) -> Result<Option<u32>> {
     // This turns the first values of variables into stores.
     ir::rewrite_statements(module, |b, statement| Ok(b.perform(statement)))?;
     ir::compact(module);
-    let sizes = Sizes::of(module);
-    let frames = frames(module, &ir::analyse(module)?, &sizes);
+    let (sizes, info) = (Sizes::of(module), ir::analyse(module)?);
+    let frames = frames(module, &info, &sizes);
+    let element_words = if limits::lacks_a_register_for_each_word(module, &info) { 4 } else { 1 };
     let mut end = frames.iter().map(|frame| frame.end).max().unwrap_or(0);
     let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     let globals = private.filter_map(|(handle, it)| Some((handle, take(&mut end, sizes.array(it.ty)?)))).collect();
     let tables = Tables::new(module, &sizes)?;
-    let memory = Memory::new(module, sizes, end);
+    let spare = take(&mut end, 1) / element_words;
+    let memory = Memory::new(module, sizes, end, element_words);
     let mut pass = Pack { memory, tables, frames, globals, own: Own::default() };
     ir::rewrite(module, &mut pass)?;
+    reads::cut(module, pass.memory.array, element_words, spare)?;
+    let length = end / element_words;
+    let is_hidden = may_understate && length::hide(module, pass.memory.array, length, element_words)?;
     // naga keeps any constant that has a name.
     let unused = module.constants.iter_mut().filter(|(_, constant)| pass.memory.holds_array(constant.ty));
     unused.for_each(|(_, constant)| constant.name = None);
     ir::compact(module);
-    Ok(())
+    Ok(is_hidden.then_some(length))
 }
 
 /// What an expression stands for, which itself means nothing.

@@ -1,0 +1,133 @@
+//! For each computed index, Direct3D's compiler takes time and memory in proportion to the array's length, and it stores
+//! each element's first value by itself. So a long array is declared short, and the caller mends that in the bytecode. No
+//! index is then one that the compiler can know, and a loop zeroes the array.
+
+use crate::{
+    Result,
+    ir::{self, Builder, Expr, Global, walk},
+};
+use naga::{AddressSpace, BinaryOperator as Op, Expression, Function, Module, Scalar, Statement, TypeInner};
+
+/// The length that the text gives an array whose true one is [`Hlsl::array_length`](super::super::Hlsl::array_length).
+pub const UNDERSTATED_LENGTH: u32 = 13;
+
+/// Below this, there is little to gain.
+const LEAST_WORDS: u32 = 512;
+/// The compiler's time grows with the square of the writes whose places it does not know.
+const MOST_FIXED_WRITES: u32 = 2048;
+
+/// Tells whether the array may now be declared short.
+pub(super) fn hide(module: &mut Module, array: Global, length: u32, element_words: u32) -> Result<bool> {
+    // The host's limit on writes has room for the array's words, which these take the place of.
+    let room = (length * element_words).saturating_sub(LEAST_WORDS);
+    if fixed_writes(module, array) >= room.min(MOST_FIXED_WRITES) {
+        return Ok(false);
+    }
+    let word = ir::add_type(module, TypeInner::Scalar(Scalar::U32));
+    let blank = ir::add_global(module, "blank", AddressSpace::Private, word, None);
+    // `ranges` hides the operands of this from the compiler.
+    let unknown = |b: &mut Builder, number: Expr| {
+        let (blank, number) = (b.global(blank), b.convert(number, Scalar::U32));
+        let zero = b.load(blank);
+        b.binary(number, Op::ExclusiveOr, zero)
+    };
+    ir::rewrite_entry_point(module, |b, source| {
+        let first = b.uint(0);
+        let zero = unknown(b, first);
+        let zeros =
+            Builder::vector_size(element_words).map_or(zero, |size| b.add(Expression::Splat { size, value: zero }));
+        b.repeat(first, 1, length, |b, index| {
+            let array = b.global(array);
+            let element = b.element(array, index);
+            b.store(element, zeros);
+            Ok(())
+        })?;
+        Ok(b.keep_arguments(source))
+    })?;
+    ir::rewrite_expressions(module, |b, expression| {
+        let (base, index) = match expression {
+            Expression::Access { base, index } if is(&b.function, base, array) => (base, index),
+            Expression::AccessIndex { base, index } if is(&b.function, base, array) => (base, b.uint(index)),
+            other => return Ok(b.add(other)),
+        };
+        let index = unknown(b, index);
+        Ok(b.element(base, index))
+    })?;
+    Ok(true)
+}
+
+fn is(function: &Function, value: Expr, array: Global) -> bool {
+    function.expressions[value] == Expression::GlobalVariable(array)
+}
+
+/// The entry point's, with its calls inlined. Each is of one word.
+fn fixed_writes(module: &Module, array: Global) -> u32 {
+    let mut counts = Vec::<u32>::new();
+    for function in ir::functions(module) {
+        let is_fixed = |pointer| {
+            let (root, steps) = walk::path(function, pointer);
+            is(function, root, array)
+                && steps.first().is_some_and(|&step| match function.expressions[step] {
+                    Expression::Access { index, .. } => walk::integer(module, function, index).is_some(),
+                    _ => true,
+                })
+        };
+        let mut count = 0u32;
+        walk::statements(&function.body, &mut |statement| match *statement {
+            Statement::Store { pointer, .. } if is_fixed(pointer) => count = count.saturating_add(1),
+            Statement::Call { function, .. } => count = count.saturating_add(counts[function.index()]),
+            _ => {}
+        });
+        counts.push(count);
+    }
+    counts.pop().unwrap_or(0)
+}
+
+/// The true length stays in the text, by which bytecode is cached.
+pub(in super::super) fn understate(source: &str, length: u32) -> String {
+    let stated = format!("[{length}]");
+    let understated = |line: &str| match line.starts_with("static uint") && line.contains(&stated) {
+        true => format!("/* {length} */ {}", line.replace(&stated, &format!("[{UNDERSTATED_LENGTH}]"))),
+        false => line.into(),
+    };
+    source.split_inclusive('\n').map(understated).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{
+        Module, Source, Stages,
+        hlsl::{self, Target},
+        testing::assert_has,
+    };
+
+    fn written(length: u32, body: &str) -> hlsl::Hlsl {
+        let wgsl = format!(
+            "var<private> a: array<f32, {length}>; fn fill(x: f32) {{ {} }}
+            @fragment fn main(@location(0) x: f32) -> @location(0) f32 {{ {body} return a[u32(x)]; }}",
+            String::from_iter((0..100).map(|at| format!("a[{at}] = x;")))
+        );
+        let stage = Module::new(&Source::wgsl(wgsl)).unwrap().stage_alone(Stages::FRAGMENT, "main").unwrap();
+        let target = Target { lacks_registers: true, understates_array: true, ..Target::default() };
+        hlsl::write(stage.program().unwrap(), &target).unwrap()
+    }
+
+    #[test]
+    fn a_long_array_is_declared_short_and_has_no_fixed_index() {
+        for (words, length, declaration) in
+            [(1000, 1004, "uint arrays[13] = (uint[13])0;"), (8000, 2001, "uint4 arrays[13] = (uint4[13])0;")]
+        {
+            let hlsl = written(words, "fill(x);");
+            assert_eq!(hlsl.array_length, Some(length));
+            assert_has(&hlsl.source, &[declaration]);
+            assert!(hlsl.source.split("arrays[").skip(2).all(|rest| rest.starts_with("min(")), "{}", hlsl.source);
+        }
+    }
+
+    #[test]
+    fn a_short_one_keeps_its_length_as_does_one_with_many_fixed_writes() {
+        for (words, calls) in [(200, 0), (1000, 5), (8000, 21)] {
+            assert_eq!(written(words, &"fill(x);".repeat(calls)).array_length, None, "{words}");
+        }
+    }
+}
