@@ -66,11 +66,7 @@ fn fixed_writes(module: &Module, array: Global) -> u32 {
     for function in ir::functions(module) {
         let is_fixed = |pointer| {
             let (root, steps) = walk::path(function, pointer);
-            is(function, root, array)
-                && steps.first().is_some_and(|&step| match function.expressions[step] {
-                    Expression::Access { index, .. } => walk::integer(module, function, index).is_some(),
-                    _ => true,
-                })
+            is(function, root, array) && !steps.iter().any(|&step| walk::is_computed(module, function, step))
         };
         let mut count = 0u32;
         walk::statements(&function.body, &mut |statement| match *statement {

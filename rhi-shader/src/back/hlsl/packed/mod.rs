@@ -4,11 +4,13 @@
 
 mod length;
 mod memory;
+mod need;
 mod reads;
 mod tables;
 
 pub use length::UNDERSTATED_LENGTH;
 pub(super) use length::understate;
+pub(super) use need::are_needed;
 
 use crate::{
     Result,
@@ -19,27 +21,9 @@ use crate::{
     limits,
 };
 use memory::{Index, Memory, Site};
-use naga::{AddressSpace, ArraySize, Barrier, Expression, FastHashMap, Function, Module, Scalar, Statement, TypeInner};
+use naga::{AddressSpace, Barrier, Expression, FastHashMap, Function, Module, Scalar, Statement, TypeInner};
 use std::collections::BTreeMap;
 use tables::Tables;
-
-const REGISTERS: u32 = 4096;
-
-/// Whether one array is sure not to fit, which the compiler takes long to find.
-pub(super) fn are_needed(module: &Module) -> bool {
-    fn registers(module: &Module, ty: Ty) -> u32 {
-        match module.types[ty].inner {
-            TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-                registers(module, base).saturating_mul(count.get())
-            }
-            TypeInner::Struct { ref members, .. } => {
-                members.iter().fold(0, |sum, member| sum.saturating_add(registers(module, member.ty)))
-            }
-            _ => 1,
-        }
-    }
-    ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
-}
 
 /// For a module with one entry point, whose numbers all have 32 bits. Gives the array's length, if the text is to
 /// [`understate`] that.

@@ -1,0 +1,71 @@
+//! Which stages are packed before the compiler has refused them.
+
+use crate::ir::{self, Expr, Ty, frames::Sizes, walk};
+use naga::{AddressSpace, ArraySize, Expression, Function, Module, Statement, TypeInner};
+
+const REGISTERS: u32 = 4096;
+/// A hundred computed indices into a variable of this size take the compiler seconds, unless it is declared short.
+const SLOW_WORDS: u32 = 2048;
+
+/// Whether one variable is sure not to fit, which the compiler takes long to find, or is slow to compile as it is.
+pub(in super::super) fn are_needed(module: &Module) -> bool {
+    let sizes = Sizes::of(module);
+    let is_long = |ty| sizes.words(ty) >= SLOW_WORDS;
+    let is_slow = |function: &Function| {
+        // The compiler makes a table of one that is only read, which runs faster than a copy of it would.
+        walk::any_statement(
+            &function.body,
+            &mut |statement| matches!(*statement, Statement::Store { pointer, .. } if indexed(module, function, pointer).is_some_and(is_long)),
+        )
+    };
+    ir::variable_types(module).any(is_long)
+        && (ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
+            || ir::functions(module).any(is_slow))
+}
+
+fn registers(module: &Module, ty: Ty) -> u32 {
+    match module.types[ty].inner {
+        TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
+            registers(module, base).saturating_mul(count.get())
+        }
+        TypeInner::Struct { ref members, .. } => {
+            members.iter().fold(0, |sum, member| sum.saturating_add(registers(module, member.ty)))
+        }
+        _ => 1,
+    }
+}
+
+/// The type of the local or private variable that a pointer leads into by a computed index.
+fn indexed(module: &Module, function: &Function, pointer: Expr) -> Option<Ty> {
+    let (root, steps) = walk::path(function, pointer);
+    steps.iter().find(|&&step| walk::is_computed(module, function, step))?;
+    match function.expressions[root] {
+        Expression::LocalVariable(local) => Some(function.local_variables[local].ty),
+        Expression::GlobalVariable(global) => {
+            Some(&module.global_variables[global]).filter(|it| it.space == AddressSpace::Private).map(|it| it.ty)
+        }
+        Expression::FunctionArgument(index) => match module.types[function.arguments[index as usize].ty].inner {
+            TypeInner::Pointer { base, .. } => Some(base),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_variable_that_does_not_fit_or_is_long_and_written_anywhere_is_packed() {
+        for (length, body, is_packed) in [
+            (4096, "a[0] = a[i];", true),
+            (2048, "a[0] = a[i]; common_ones[i] = 1;", false),
+            (2048, "a[i] = 1;", true),
+            (2047, "a[i] = 1;", false),
+        ] {
+            let wgsl = format!(
+                "var<private> a: array<i32, {length}>; var<workgroup> common_ones: array<i32, 3000>; fn f(i: i32) {{ {body} }}"
+            );
+            assert_eq!(super::are_needed(&naga::front::wgsl::parse_str(&wgsl).unwrap()), is_packed, "{length}: {body}");
+        }
+    }
+}
