@@ -264,14 +264,14 @@ impl Place {
             self.write_in_row(b, rows, value);
             return Ok(());
         }
-        if let Type::Scalar(scalar) = self.layout {
+        if let Type::Scalar(_) = self.layout {
             let pointer = self.pointer(b)?;
             let word = b.pointee(pointer);
             let word = match b.module.types[word].inner {
                 TypeInner::Scalar(word) | TypeInner::Atomic(word) => word,
                 _ => Scalar::U32,
             };
-            value = if scalar == crate::Scalar::Bool { b.convert(value, word) } else { b.bitcast(value, word) };
+            value = if b.shape(value).1 == Scalar::BOOL { b.convert(value, word) } else { b.bitcast(value, word) };
             b.store(pointer, value);
             return Ok(());
         }

@@ -109,11 +109,12 @@ fn thousands_of_loads_compile_and_so_do_as_many_values_as_may_be_held() -> Resul
 #[test]
 fn hundreds_of_reads_of_a_member_of_large_elements_run() -> Result<()> {
     let body = format!(
-        "var a: array<Item, 4>; a[n[0]].id = n[1]; var sum = 0; {} a[n[2]].id = sum; n[0] = a[n[3]].id;",
+        "var a: array<Item, 4>; a[n[0]].id = n[1]; var sum = 0; {}
+        a[n[2]].id = sum; a[n[2]].is_set = true; n[0] = a[n[3]].id; n[1] = i32(a[n[3]].is_set);",
         String::from_iter((0..400).map(|at| format!("sum += a[n[0] - {}].id;", at % 2)))
     );
-    let item = "struct Item { turns: array<mat4x4f, 3>, id: i32 }";
-    assert_everywhere(&shader(item, &body)?, &[2, 7, 3, 3], &[1400, 7, 3, 3])
+    let item = "struct Item { turns: array<mat4x4f, 3>, id: i32, is_set: bool }";
+    assert_everywhere(&shader(item, &body)?, &[2, 7, 3, 3], &[1400, 1, 3, 3])
 }
 
 /// Direct3D's compiler gives up on the copies, and would on the reads that follow them. Mesa takes minutes over such copies.
