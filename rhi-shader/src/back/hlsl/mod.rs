@@ -106,7 +106,9 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         }
         super::plain_numbers::replace(module)?;
         let packs = target.lacks_registers || packed::are_needed(module);
-        let array_length = if packs { packed::pack(module, target.understates_array)? } else { None };
+        // The compiler knows an index that comes out of a loop which it may unroll.
+        let may_understate = target.understates_array && !target.has_broken_down;
+        let array_length = if packs { packed::pack(module, may_understate)? } else { None };
         let buffer_array = buffer_array::call_for_loads(module)?;
         widen_storage_access(module, target.groups);
         lengths::measure_bound_ranges(module, target.groups)?;

@@ -97,14 +97,14 @@ mod tests {
         testing::assert_has,
     };
 
-    fn written(length: u32, body: &str) -> hlsl::Hlsl {
+    fn written(length: u32, body: &str, has_broken_down: bool) -> hlsl::Hlsl {
         let wgsl = format!(
             "var<private> a: array<f32, {length}>; fn fill(x: f32) {{ {} }}
             @fragment fn main(@location(0) x: f32) -> @location(0) f32 {{ {body} return a[u32(x)]; }}",
             String::from_iter((0..100).map(|at| format!("a[{at}] = x;")))
         );
         let stage = Module::new(&Source::wgsl(wgsl)).unwrap().stage_alone(Stages::FRAGMENT, "main").unwrap();
-        let target = Target { lacks_registers: true, understates_array: true, ..Target::default() };
+        let target = Target { lacks_registers: true, understates_array: true, has_broken_down, ..Target::default() };
         hlsl::write(stage.program().unwrap(), &target).unwrap()
     }
 
@@ -113,7 +113,7 @@ mod tests {
         for (words, length, declaration) in
             [(1000, 1004, "uint arrays[13] = (uint[13])0;"), (8000, 2001, "uint4 arrays[13] = (uint4[13])0;")]
         {
-            let hlsl = written(words, "fill(x);");
+            let hlsl = written(words, "fill(x);", false);
             assert_eq!(hlsl.array_length, Some(length));
             assert_has(&hlsl.source, &[declaration]);
             assert!(hlsl.source.split("arrays[").skip(2).all(|rest| rest.starts_with("min(")), "{}", hlsl.source);
@@ -121,9 +121,9 @@ mod tests {
     }
 
     #[test]
-    fn a_short_one_keeps_its_length_as_does_one_with_many_fixed_writes() {
-        for (words, calls) in [(200, 0), (1000, 5), (8000, 21)] {
-            assert_eq!(written(words, &"fill(x);".repeat(calls)).array_length, None, "{words}");
+    fn it_keeps_its_length_if_it_is_short_has_many_fixed_writes_or_loops_may_be_unrolled() {
+        for (words, calls, unrolls) in [(200, 0, false), (1000, 5, false), (8000, 21, false), (8000, 0, true)] {
+            assert_eq!(written(words, &"fill(x);".repeat(calls), unrolls).array_length, None, "{words}");
         }
     }
 }
