@@ -203,11 +203,6 @@ pub(crate) fn path(function: &Function, pointer: Expr) -> (Expr, Vec<Expr>) {
     (root, steps)
 }
 
-/// Whether one of [`path`]'s steps has an index that is no constant.
-pub(crate) fn is_computed(module: &Module, function: &Function, step: Expr) -> bool {
-    matches!(function.expressions[step], Expression::Access { index, .. } if integer(module, function, index).is_none())
-}
-
 /// For each expression, whether it is a pointer.
 pub(crate) fn pointers(module: &Module, function: &Function) -> Vec<bool> {
     paths_from(module, function, |global| global.space != AddressSpace::Handle)

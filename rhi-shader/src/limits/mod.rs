@@ -40,7 +40,7 @@ const MAX_HELD_BYTES: u64 = 60 << 10;
 /// Up to this, each number of an array is sure to get a register of its own. Past it, a write of one may be a write of four.
 const ROOMY_HELD_BYTES: u64 = 12 << 10;
 /// The words of the arrays, and those that are written at computed places. Direct3D's compiler gives up at 16,384.
-const MAX_ORDERED_WORDS: u64 = 16_000;
+pub(crate) const MAX_ORDERED_WORDS: u64 = 16_000;
 
 pub(crate) fn check_functions_and_types(count: usize) -> Result<()> {
     ensure!(count <= MAX_FUNCTIONS_AND_TYPES, Limit, "a shader may have {MAX_FUNCTIONS_AND_TYPES} functions and types");

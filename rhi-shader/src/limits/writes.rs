@@ -105,10 +105,12 @@ impl Counter<'_> {
 
     /// A pointer argument becomes an offset, which is computed too.
     fn is_computed(&self, function: &Function, info: &FunctionInfo, pointer: Expr) -> bool {
-        self.array_variable(function, info, pointer).is_some_and(|(root, steps)| {
-            matches!(function.expressions[root], Expression::FunctionArgument(_))
-                || steps.iter().any(|&step| walk::is_computed(self.module, function, step))
-        })
+        let is_computed = |&step: &Expr| match function.expressions[step] {
+            Expression::Access { index, .. } => walk::integer(self.module, function, index).is_none(),
+            ref other => matches!(other, Expression::FunctionArgument(_)),
+        };
+        self.array_variable(function, info, pointer)
+            .is_some_and(|(root, steps)| steps.iter().chain([&root]).any(is_computed))
     }
 }
 

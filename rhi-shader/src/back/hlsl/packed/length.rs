@@ -5,6 +5,7 @@
 use crate::{
     Result,
     ir::{self, Builder, Expr, Global, walk},
+    limits::MAX_ORDERED_WORDS,
 };
 use naga::{AddressSpace, BinaryOperator as Op, Expression, Function, Module, Scalar, Statement, TypeInner};
 
@@ -13,14 +14,11 @@ pub const UNDERSTATED_LENGTH: u32 = 13;
 
 /// Below this, there is little to gain.
 const LEAST_WORDS: u32 = 512;
-/// The compiler's time grows with the square of the writes whose places it does not know.
-const MOST_FIXED_WRITES: u32 = 2048;
 
 /// Tells whether the array may now be declared short.
 pub(super) fn hide(module: &mut Module, array: Global, length: u32, element_words: u32) -> Result<bool> {
-    // The host's limit on writes has room for the array's words, which these take the place of.
-    let room = (length * element_words).saturating_sub(LEAST_WORDS);
-    if fixed_writes(module, array) >= room.min(MOST_FIXED_WRITES) {
+    // The host's limit does not count the writes to fixed places, which would no longer be such.
+    if length * element_words < LEAST_WORDS || words_written(module, array, element_words) > MAX_ORDERED_WORDS {
         return Ok(false);
     }
     let word = ir::add_type(module, TypeInner::Scalar(Scalar::U32));
@@ -60,23 +58,24 @@ fn is(function: &Function, value: Expr, array: Global) -> bool {
     function.expressions[value] == Expression::GlobalVariable(array)
 }
 
-/// The entry point's, with its calls inlined. Each is of one word.
-fn fixed_writes(module: &Module, array: Global) -> u32 {
-    let mut counts = Vec::<u32>::new();
+/// By the entry point, with its calls inlined.
+fn words_written(module: &Module, array: Global, element_words: u32) -> u64 {
+    let mut all = Vec::<u64>::new();
     for function in ir::functions(module) {
-        let is_fixed = |pointer| {
-            let (root, steps) = walk::path(function, pointer);
-            is(function, root, array) && !steps.iter().any(|&step| walk::is_computed(module, function, step))
-        };
-        let mut count = 0u32;
+        let mut words = 0;
         walk::statements(&function.body, &mut |statement| match *statement {
-            Statement::Store { pointer, .. } if is_fixed(pointer) => count = count.saturating_add(1),
-            Statement::Call { function, .. } => count = count.saturating_add(counts[function.index()]),
+            Statement::Store { pointer, .. } => {
+                let (root, steps) = walk::path(function, pointer);
+                if is(function, root, array) {
+                    words += if steps.len() == 1 { u64::from(element_words) } else { 1 };
+                }
+            }
+            Statement::Call { function, .. } => words += all[function.index()],
             _ => {}
         });
-        counts.push(count);
+        all.push(words);
     }
-    counts.pop().unwrap_or(0)
+    all.pop().unwrap_or(0)
 }
 
 /// The true length stays in the text, by which bytecode is cached.
@@ -113,7 +112,7 @@ mod tests {
         for (words, length, declaration) in
             [(1000, 1004, "uint arrays[13] = (uint[13])0;"), (8000, 2001, "uint4 arrays[13] = (uint4[13])0;")]
         {
-            let hlsl = written(words, "fill(x);", false);
+            let hlsl = written(words, &"fill(x);".repeat(160), false);
             assert_eq!(hlsl.array_length, Some(length));
             assert_has(&hlsl.source, &[declaration]);
             assert!(hlsl.source.split("arrays[").skip(2).all(|rest| rest.starts_with("min(")), "{}", hlsl.source);
@@ -121,8 +120,8 @@ mod tests {
     }
 
     #[test]
-    fn it_keeps_its_length_if_it_is_short_has_many_fixed_writes_or_loops_may_be_unrolled() {
-        for (words, calls, unrolls) in [(200, 0, false), (1000, 5, false), (8000, 21, false), (8000, 0, true)] {
+    fn it_keeps_its_length_if_it_is_short_has_too_many_writes_or_loops_may_be_unrolled() {
+        for (words, calls, unrolls) in [(200, 0, false), (1000, 161, false), (8000, 161, false), (8000, 0, true)] {
             assert_eq!(written(words, &"fill(x);".repeat(calls), unrolls).array_length, None, "{words}");
         }
     }

@@ -12,10 +12,10 @@ pub(in super::super) fn are_needed(module: &Module) -> bool {
     let sizes = Sizes::of(module);
     let is_long = |ty| sizes.words(ty) >= SLOW_WORDS;
     let is_slow = |function: &Function| {
-        // The compiler makes a table of one that is only read, which runs faster than a copy of it would.
+        // The compiler makes a table of one that is only given a whole value, which runs faster than a copy of it would.
         walk::any_statement(
             &function.body,
-            &mut |statement| matches!(*statement, Statement::Store { pointer, .. } if indexed(module, function, pointer).is_some_and(is_long)),
+            &mut |statement| matches!(*statement, Statement::Store { pointer, .. } if whole(module, function, pointer).is_some_and(is_long)),
         )
     };
     ir::variable_types(module).any(is_long)
@@ -35,10 +35,10 @@ fn registers(module: &Module, ty: Ty) -> u32 {
     }
 }
 
-/// The type of the local or private variable that a pointer leads into by a computed index.
-fn indexed(module: &Module, function: &Function, pointer: Expr) -> Option<Ty> {
+/// The type of the local or private variable that a pointer leads to a part of.
+fn whole(module: &Module, function: &Function, pointer: Expr) -> Option<Ty> {
     let (root, steps) = walk::path(function, pointer);
-    steps.iter().find(|&&step| walk::is_computed(module, function, step))?;
+    steps.first()?;
     match function.expressions[root] {
         Expression::LocalVariable(local) => Some(function.local_variables[local].ty),
         Expression::GlobalVariable(global) => {
@@ -55,11 +55,11 @@ fn indexed(module: &Module, function: &Function, pointer: Expr) -> Option<Ty> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_variable_that_does_not_fit_or_is_long_and_written_anywhere_is_packed() {
+    fn a_variable_that_does_not_fit_or_is_long_and_written_in_parts_is_packed() {
         for (length, body, is_packed) in [
-            (4096, "a[0] = a[i];", true),
-            (2048, "a[0] = a[i]; common_ones[i] = 1;", false),
-            (2048, "a[i] = 1;", true),
+            (4096, "common_ones[0] = a[i];", true),
+            (2048, "a = array<i32, 2048>(); common_ones[i] = a[i];", false),
+            (2048, "a[0] = 1;", true),
             (2047, "a[i] = 1;", false),
         ] {
             let wgsl = format!(
