@@ -203,6 +203,21 @@ pub(crate) fn path(function: &Function, pointer: Expr) -> (Expr, Vec<Expr>) {
     (root, steps)
 }
 
+/// The type of the local or private variable that the root of a [`path`] points to.
+pub(crate) fn variable_type(module: &Module, function: &Function, root: Expr) -> Option<super::Ty> {
+    match function.expressions[root] {
+        Expression::LocalVariable(local) => Some(function.local_variables[local].ty),
+        Expression::GlobalVariable(global) => {
+            Some(&module.global_variables[global]).filter(|it| it.space == AddressSpace::Private).map(|it| it.ty)
+        }
+        Expression::FunctionArgument(index) => match module.types[function.arguments[index as usize].ty].inner {
+            naga::TypeInner::Pointer { base, space: AddressSpace::Function | AddressSpace::Private } => Some(base),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
 /// For each expression, whether it is a pointer.
 pub(crate) fn pointers(module: &Module, function: &Function) -> Vec<bool> {
     paths_from(module, function, |global| global.space != AddressSpace::Handle)

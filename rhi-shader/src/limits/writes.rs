@@ -61,7 +61,7 @@ impl Counter<'_> {
             }
         }
         walk::statements(&function.body, &mut |statement| match *statement {
-            Statement::Store { pointer, value } if self.is_computed(function, info, pointer) => {
+            Statement::Store { pointer, value } if self.is_computed(function, pointer) => {
                 words += u64::from(self.sizes.of_any(info[value].ty.inner_with(&self.module.types)));
             }
             _ => {
@@ -80,7 +80,7 @@ impl Counter<'_> {
         for (value, expression) in function.expressions.iter() {
             let ty = info[value].ty.handle().filter(|&ty| self.sizes.array(ty).is_some());
             copies.push(ty.map_or(0, |ty| match *expression {
-                Expression::Load { pointer } if self.array_variable(function, info, pointer).is_some() => 1,
+                Expression::Load { pointer } if self.array_variable(function, pointer).is_some() => 1,
                 Expression::Load { .. } | Expression::WorkGroupUniformLoadResult { .. } => self.in_loops[ty.index()],
                 Expression::Compose { ref components, .. } => components.iter().map(|it| copies[it.index()]).sum(),
                 Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
@@ -93,24 +93,18 @@ impl Counter<'_> {
     }
 
     /// The path of a pointer into a local or private variable that holds an array.
-    fn array_variable(&self, function: &Function, info: &FunctionInfo, pointer: Expr) -> Option<(Expr, Vec<Expr>)> {
+    fn array_variable(&self, function: &Function, pointer: Expr) -> Option<(Expr, Vec<Expr>)> {
         let (root, steps) = walk::path(function, pointer);
-        match *info[root].ty.inner_with(&self.module.types) {
-            TypeInner::Pointer { base, space: AddressSpace::Function | AddressSpace::Private } => {
-                self.sizes.array(base).map(|_| (root, steps))
-            }
-            _ => None,
-        }
+        self.sizes.array(walk::variable_type(self.module, function, root)?).map(|_| (root, steps))
     }
 
     /// A pointer argument becomes an offset, which is computed too.
-    fn is_computed(&self, function: &Function, info: &FunctionInfo, pointer: Expr) -> bool {
+    fn is_computed(&self, function: &Function, pointer: Expr) -> bool {
         let is_computed = |&step: &Expr| match function.expressions[step] {
             Expression::Access { index, .. } => walk::integer(self.module, function, index).is_none(),
             ref other => matches!(other, Expression::FunctionArgument(_)),
         };
-        self.array_variable(function, info, pointer)
-            .is_some_and(|(root, steps)| steps.iter().chain([&root]).any(is_computed))
+        self.array_variable(function, pointer).is_some_and(|(root, steps)| steps.iter().chain([&root]).any(is_computed))
     }
 }
 

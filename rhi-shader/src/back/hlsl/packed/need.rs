@@ -1,7 +1,7 @@
 //! Which stages are packed before the compiler has refused them.
 
-use crate::ir::{self, Expr, Ty, frames::Sizes, walk};
-use naga::{AddressSpace, ArraySize, Expression, Function, Module, Statement, TypeInner};
+use crate::ir::{self, Ty, frames::Sizes, walk};
+use naga::{ArraySize, Function, Module, Statement, TypeInner};
 
 const REGISTERS: u32 = 4096;
 /// A hundred computed indices into a variable of this size take the compiler seconds, unless it is declared short.
@@ -13,10 +13,11 @@ pub(in super::super) fn are_needed(module: &Module) -> bool {
     let is_long = |ty| sizes.words(ty) >= SLOW_WORDS;
     let is_slow = |function: &Function| {
         // The compiler makes a table of one that is only given a whole value, which runs faster than a copy of it would.
-        walk::any_statement(
-            &function.body,
-            &mut |statement| matches!(*statement, Statement::Store { pointer, .. } if whole(module, function, pointer).is_some_and(is_long)),
-        )
+        walk::any_statement(&function.body, &mut |statement| {
+            let Statement::Store { pointer, .. } = *statement else { return false };
+            let (root, steps) = walk::path(function, pointer);
+            !steps.is_empty() && walk::variable_type(module, function, root).is_some_and(is_long)
+        })
     };
     ir::variable_types(module).any(is_long)
         && (ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
@@ -32,23 +33,6 @@ fn registers(module: &Module, ty: Ty) -> u32 {
             members.iter().fold(0, |sum, member| sum.saturating_add(registers(module, member.ty)))
         }
         _ => 1,
-    }
-}
-
-/// The type of the local or private variable that a pointer leads to a part of.
-fn whole(module: &Module, function: &Function, pointer: Expr) -> Option<Ty> {
-    let (root, steps) = walk::path(function, pointer);
-    steps.first()?;
-    match function.expressions[root] {
-        Expression::LocalVariable(local) => Some(function.local_variables[local].ty),
-        Expression::GlobalVariable(global) => {
-            Some(&module.global_variables[global]).filter(|it| it.space == AddressSpace::Private).map(|it| it.ty)
-        }
-        Expression::FunctionArgument(index) => match module.types[function.arguments[index as usize].ty].inner {
-            TypeInner::Pointer { base, .. } => Some(base),
-            _ => None,
-        },
-        _ => None,
     }
 }
 
