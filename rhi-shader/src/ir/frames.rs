@@ -58,6 +58,19 @@ impl Sizes {
     }
 }
 
+/// The registers that a type takes if no two scalars or vectors share one. A matrix counts as one.
+pub(crate) fn registers(module: &Module, ty: Ty) -> u32 {
+    match module.types[ty].inner {
+        TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
+            registers(module, base).saturating_mul(count.get())
+        }
+        TypeInner::Struct { ref members, .. } => {
+            members.iter().fold(0, |sum, member| sum.saturating_add(registers(module, member.ty)))
+        }
+        _ => 1,
+    }
+}
+
 /// The first word of each array of one function. They lie after those of all that it calls.
 #[derive(Default)]
 #[cfg_attr(not(feature = "hlsl-out"), expect(dead_code))]

@@ -7,6 +7,8 @@ pub(crate) mod inputs;
 pub(crate) mod nesting;
 mod rewrite;
 pub(crate) mod stand_in;
+pub(crate) mod tables;
+pub(crate) mod tight;
 pub(crate) mod walk;
 pub(crate) mod words;
 
@@ -48,6 +50,21 @@ pub(crate) fn variable_types(module: &Module) -> impl Iterator<Item = Ty> {
 
 pub(crate) fn any_expression(module: &Module, test: impl Fn(&Expression) -> bool) -> bool {
     functions(module).any(|function| function.expressions.iter().any(|(_, expression)| test(expression)))
+}
+
+/// The sum of what `own` counts in the last entry point and, once for each call, in all that it calls.
+pub(crate) fn count_inlined(module: &Module, own: impl Fn(&Function) -> u64) -> u64 {
+    let mut all = Vec::<u64>::new();
+    for function in functions(module) {
+        let mut count = own(function);
+        walk::statements(&function.body, &mut |statement| {
+            if let naga::Statement::Call { function, .. } = *statement {
+                count = count.saturating_add(all[function.index()]);
+            }
+        });
+        all.push(count);
+    }
+    all.pop().unwrap_or(0)
 }
 
 pub(crate) fn add_type(module: &mut Module, inner: TypeInner) -> Ty {

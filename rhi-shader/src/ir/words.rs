@@ -71,7 +71,6 @@ impl Place {
     }
 
     /// The place so many words further on.
-    #[cfg(feature = "hlsl-out")]
     pub fn after(self, words: u32) -> Self {
         Self { fixed: self.fixed.wrapping_add(words), ..self }
     }
@@ -80,6 +79,11 @@ impl Place {
     #[cfg(feature = "hlsl-out")]
     pub fn after_rows(self, words: Expr) -> Self {
         Self { varying: Some(words), ..self }
+    }
+
+    /// Its first word, unless that is computed.
+    pub fn fixed_offset(&self) -> Option<u32> {
+        self.varying.is_none().then_some(self.fixed)
     }
 
     /// The whole buffer.

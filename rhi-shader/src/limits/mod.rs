@@ -34,7 +34,7 @@ const MAX_OPERATIONS: usize = 1 << 21;
 /// Software drivers keep values on a thread's stack.
 pub(crate) const MAX_VALUE_BYTES: u64 = 64 << 10;
 /// Direct3D has 64 KiB of registers for all of a stage's variables, and as much for its tables.
-const MAX_ARRAY_BYTES: u64 = 56 << 10;
+pub(crate) const MAX_ARRAY_BYTES: u64 = 56 << 10;
 /// With the values that are no arrays. The rest is for what the translation adds.
 const MAX_HELD_BYTES: u64 = 60 << 10;
 /// Up to this, each number of an array is sure to get a register of its own. Past it, a write of one may be a write of four.

@@ -40,10 +40,6 @@ pub(crate) fn split(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-fn constant(module: &mut Module, ty: ir::Ty, init: Expr) -> Handle<Constant> {
-    module.constants.append(Constant { name: Some("table".into()), ty, init }, Span::UNDEFINED)
-}
-
 /// The last row is filled up with the first value.
 fn in_rows(module: &mut Module, mut ty: ir::Ty, values: &[Expr]) -> Handle<Constant> {
     let mut level = values.to_vec();
@@ -60,7 +56,7 @@ fn in_rows(module: &mut Module, mut ty: ir::Ty, values: &[Expr]) -> Handle<Const
         level = rows.map(|row| module.global_expressions.append(row, Span::UNDEFINED)).collect();
         (base, stride) = (ty, stride * count);
     }
-    constant(module, ty, level[0])
+    ir::tables::add(module, "table", ty, level[0])
 }
 
 /// It knows values by their handles among the module's expressions.
@@ -106,7 +102,7 @@ impl Tables {
             }
             _ => {
                 let ty = b.pointee(pointer);
-                let short = Expression::Constant(constant(b.module, ty, value));
+                let short = Expression::Constant(ir::tables::add(b.module, "table", ty, value));
                 let short = b.add(short);
                 b.store(pointer, short);
                 Ok(())

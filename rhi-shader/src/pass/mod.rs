@@ -8,6 +8,7 @@ pub(crate) mod discard;
 pub(crate) mod early_exits;
 pub(crate) mod endless_loops;
 pub(crate) mod fall_through;
+pub(crate) mod filled_arrays;
 pub(crate) mod fixed_view;
 pub(crate) mod flat_vectors;
 pub(crate) mod flat_workgroups;

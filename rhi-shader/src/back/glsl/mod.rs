@@ -4,6 +4,7 @@ mod buffers;
 mod layout;
 mod names;
 mod native;
+mod tables;
 mod writer;
 
 pub use names::{FIRST_INSTANCE, IMMEDIATES, INDIRECT_SLOT, VIEWPORT, count_uniform, needs_first_vertex};
@@ -134,12 +135,14 @@ pub fn write(program: Program, target: &Target, units: &mut Vec<Unit>) -> Result
     contain(|| {
         let Program { mut module, is_trusted } = program;
         super::plain_numbers::replace(&mut module)?;
+        pass::filled_arrays::make_constant(&mut module)?;
         pass::specialise_calls::specialise(&mut module, |ty| {
             matches!(ty, TypeInner::Image { .. } | TypeInner::Sampler { .. })
         })?;
         if !is_trusted {
             pass::bounds::clamp_indices(&mut module)?;
         }
+        tables::as_rows(&mut module)?;
         pass::zero_workgroup::add(&mut module)?;
         buffers::as_words(&mut module)?;
         pass::returns::move_out(&mut module, 2)?;

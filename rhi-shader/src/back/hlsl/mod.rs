@@ -105,6 +105,7 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
             return Err(error!(Unsupported, "the layout lacks @group({group}) @binding({binding})"));
         }
         super::plain_numbers::replace(module)?;
+        pass::filled_arrays::make_constant(module)?;
         let packs = target.lacks_registers || packed::are_needed(module);
         // The compiler knows an index that comes out of a loop which it may unroll.
         let may_understate = target.understates_array && !target.has_broken_down;

@@ -1,22 +1,9 @@
 //! Arrays that are longer, or are made more often, than Direct3D has registers for.
 
-use super::run;
-use crate::setup::{BACKENDS, open};
+use super::{assert_everywhere, shader};
 use rhi::*;
-
-fn shader(outside: &str, body: &str) -> Result<Shader> {
-    Shader::new(ShaderDesc::wgsl(format!(
-        "@group(0) @binding(0) var<storage, read_write> n: array<i32>;
-        {outside} @compute @workgroup_size(1) fn main() {{ {body} }}"
-    )))
-}
-
-fn assert_everywhere(shader: &Shader, given: &[i32], wanted: &[i32]) -> Result<()> {
-    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
-        assert_eq!(run(&device, shader, given)?, wanted, "on {device:?}");
-    }
-    Ok(())
-}
+#[cfg(windows)]
+use {super::run, crate::setup::open};
 
 #[test]
 fn a_variable_of_the_largest_size_runs() -> Result<()> {
@@ -139,37 +126,6 @@ fn held_values(length: u32, count: u32) -> String {
     let loads = String::from_iter((0..count).map(|at| format!("let v{at} = n[{at}];")));
     let stores = String::from_iter((0..count).map(|at| format!("n[{}] = v{at};", count - 1 - at)));
     format!("var a: array<i32, {length}>; a[n[1]] = n[2]; {loads} {stores} n[3] += a[n[4]];")
-}
-
-/// The first has the size of that of marching cubes, and the others more values than Direct3D has registers.
-#[test]
-fn long_tables_in_glsl_run() -> Result<()> {
-    let value = |index: i32| index * 7 % 13 - index / 300;
-    let row = |row: i32| Vec::from_iter((0..16).map(|column| value(16 * row + column).to_string())).join(", ");
-    // lavapipe takes minutes to compile them, so the tests run this once more on SwiftShader.
-    let is_quick = |device: &Device| match &*device.adapter().backend {
-        "vulkan" | "wgpu" => !device.adapter().name.contains("llvmpipe"),
-        backend => !cfg!(windows) || backend == "dx12",
-    };
-    let devices = Vec::from_iter(BACKENDS.iter().filter_map(|backend| open(backend)).filter(is_quick));
-    for (rows, declaration, between, around) in [
-        (256, "const int table[256][16]", "][", ["{", "}"]),
-        (260, "const int table[4160]", " * 16 + ", ["", ""]),
-        (260, "int table[4160]", " * 16 + ", ["", ""]),
-    ] {
-        let rows = Vec::from_iter((0..rows).map(|at| around.join(&row(at)))).join(", ");
-        let reads = String::from_iter((0..6).map(|at| format!("n[{at}] = table[n[{at}] * 51{between}n[{at}] * 3];")));
-        let glsl = format!(
-            "#version 450\nlayout(binding = 0) buffer Numbers {{ int n[]; }};
-            {declaration} = {{ {rows} }}; void main() {{ {reads} }}"
-        );
-        let shader = Shader::new(ShaderDesc::glsl(glsl, Stages::COMPUTE))?;
-        let wanted = Vec::from_iter((0..6).map(|at| value(at * 51 * 16 + at * 3)));
-        for device in &devices {
-            assert_eq!(run(device, &shader, &[0, 1, 2, 3, 4, 5])?, wanted, "{declaration} on {device:?}");
-        }
-    }
-    Ok(())
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod arrays;
 mod shapes;
 mod spirv;
+mod tables;
 
 use crate::setup::{BACKENDS, assert_silent, open};
 use rhi::*;
@@ -44,6 +45,20 @@ fn run(device: &Device, shader: &Shader, numbers: &[i32]) -> Result<Vec<i32>> {
     let results = device.read_buffer(&buffer)?.wait_as()?;
     assert_silent(device);
     Ok(results)
+}
+
+fn shader(outside: &str, body: &str) -> Result<Shader> {
+    Shader::new(ShaderDesc::wgsl(format!(
+        "@group(0) @binding(0) var<storage, read_write> n: array<i32>;
+        {outside} @compute @workgroup_size(1) fn main() {{ {body} }}"
+    )))
+}
+
+fn assert_everywhere(shader: &Shader, given: &[i32], wanted: &[i32]) -> Result<()> {
+    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
+        assert_eq!(run(&device, shader, given)?, wanted, "on {device:?}");
+    }
+    Ok(())
 }
 
 fn assert_run(shapes: &[Shape]) -> Result<()> {

@@ -60,22 +60,17 @@ fn is(function: &Function, value: Expr, array: Global) -> bool {
 
 /// By the entry point, with its calls inlined.
 fn words_written(module: &Module, array: Global, element_words: u32) -> u64 {
-    let mut all = Vec::<u64>::new();
-    for function in ir::functions(module) {
+    ir::count_inlined(module, |function| {
         let mut words = 0;
-        walk::statements(&function.body, &mut |statement| match *statement {
-            Statement::Store { pointer, .. } => {
-                let (root, steps) = walk::path(function, pointer);
-                if is(function, root, array) {
-                    words += if steps.len() == 1 { u64::from(element_words) } else { 1 };
-                }
+        walk::statements(&function.body, &mut |statement| {
+            let Statement::Store { pointer, .. } = *statement else { return };
+            let (root, steps) = walk::path(function, pointer);
+            if is(function, root, array) {
+                words += if steps.len() == 1 { u64::from(element_words) } else { 1 };
             }
-            Statement::Call { function, .. } => words += all[function.index()],
-            _ => {}
         });
-        all.push(words);
-    }
-    all.pop().unwrap_or(0)
+        words
+    })
 }
 
 /// The true length stays in the text, by which bytecode is cached.

@@ -1,15 +1,16 @@
 //! The one array of words, and copying between it and anywhere else.
 
 use crate::{
-    Member, Result, Struct, Type,
+    Result, Type,
     ir::{
         self, Builder, Expr, Global, Ty,
         frames::Sizes,
+        tight::TightLayouts,
         words::{Buffer, Place},
     },
 };
-use naga::{AddressSpace, ArraySize, FastHashMap, Function, MathFunction, Module, Scalar, TypeInner};
-use std::{ops::Range, rc::Rc, sync::Arc};
+use naga::{AddressSpace, Function, MathFunction, Module, Scalar, TypeInner};
+use std::{ops::Range, rc::Rc};
 
 /// Where a value is.
 #[derive(Clone)]
@@ -70,7 +71,7 @@ pub(super) struct Memory {
     /// One, or four.
     element_words: u32,
     sizes: Sizes,
-    layouts: FastHashMap<Ty, Type>,
+    pub layouts: TightLayouts,
 }
 
 impl Memory {
@@ -78,12 +79,12 @@ impl Memory {
         let element = ir::shaped(Builder::vector_size(element_words), Scalar::U32);
         let ty = Builder::new(module, Function::default()).array_type(element, Some(words / element_words));
         let array = ir::add_global(module, "arrays", AddressSpace::Private, ty, None);
-        Self { array, element_words, sizes, layouts: FastHashMap::default() }
+        Self { array, element_words, sizes, layouts: TightLayouts::default() }
     }
 
     fn start(&mut self, b: &mut Builder, ty: Ty) -> Place {
         let buffer = if self.element_words == 1 { Buffer::Words } else { Buffer::Rows };
-        Place::new(buffer(b.global(self.array)), self.layout(b.module, ty))
+        Place::new(buffer(b.global(self.array)), self.layouts.of(b.module, ty))
     }
 
     pub fn holds_array(&self, ty: Ty) -> bool {
@@ -97,38 +98,6 @@ impl Memory {
     /// The value whose first word is computed, and starts a row.
     pub fn from(&mut self, b: &mut Builder, word: Expr, ty: Ty) -> Site {
         Site::Words(self.start(b, ty).after_rows(word))
-    }
-
-    /// A type's layout with no padding.
-    pub fn layout(&mut self, module: &Module, ty: Ty) -> Type {
-        if let Some(known) = self.layouts.get(&ty) {
-            return known.clone();
-        }
-        let layout = match module.types[ty].inner {
-            TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-                let element = Arc::new(self.layout(module, base));
-                Type::Array { stride: element.size(), element, count: Some(count.get()) }
-            }
-            TypeInner::Struct { ref members, .. } => {
-                let mut whole = Struct { name: String::new(), members: Vec::new(), size: 0 };
-                for member in members {
-                    let (offset, ty) = (whole.size, self.layout(module, member.ty));
-                    whole.size = offset.saturating_add(ty.size());
-                    whole.members.push(Member { name: String::new(), offset, ty });
-                }
-                Type::Struct(whole.into())
-            }
-            TypeInner::Matrix { columns, rows, .. } => {
-                let (scalar, columns, rows) = (crate::Scalar::Float, columns.into(), rows.into());
-                Type::Matrix { scalar, columns, rows, stride: 4 * rows, row_major: false }
-            }
-            ref other => {
-                // Only the size counts.
-                let scalar = crate::Scalar::Uint;
-                other.components().map_or(Type::Scalar(scalar), |size| Type::Vector { scalar, size })
-            }
-        };
-        self.layouts.entry(ty).or_insert(layout).clone()
     }
 
     /// Zeroes whole rows.

@@ -6,7 +6,6 @@ mod length;
 mod memory;
 mod need;
 mod reads;
-mod tables;
 
 pub use length::UNDERSTATED_LENGTH;
 pub(super) use length::understate;
@@ -17,13 +16,13 @@ use crate::{
     ir::{
         self, Builder, Expr, Global, Rewrite, Ty,
         frames::{Frame, Sizes, frames, take},
+        tables::{self, Tables},
     },
     limits,
 };
 use memory::{Index, Memory, Site};
 use naga::{AddressSpace, Barrier, Expression, FastHashMap, Function, Module, Scalar, Statement, TypeInner};
 use std::collections::BTreeMap;
-use tables::Tables;
 
 /// For a module with one entry point, whose numbers all have 32 bits. Gives the array's length, if the text is to
 /// [`understate`] that.
@@ -37,7 +36,8 @@ pub(super) fn pack(module: &mut Module, may_understate: bool) -> Result<Option<u
     let mut end = frames.iter().map(|frame| frame.end).max().unwrap_or(0);
     let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     let globals = private.filter_map(|(handle, it)| Some((handle, take(&mut end, sizes.array(it.ty)?)))).collect();
-    let tables = Tables::new(module, &sizes)?;
+    let values = Vec::from_iter(tables::in_use(module, &sizes).into_iter().map(|(_, value)| value));
+    let tables = Tables::new(module, &sizes, &values)?;
     let spare = take(&mut end, 1) / element_words;
     let memory = Memory::new(module, sizes, end, element_words);
     let mut pass = Pack { memory, tables, frames, globals, own: Own::default() };
@@ -80,6 +80,11 @@ struct Own {
 }
 
 impl Pack {
+    fn table(&mut self, b: &mut Builder, value: Expr, ty: Ty) -> Site {
+        let layout = self.memory.layouts.of(b.module, ty);
+        Site::Words(self.tables.place(b, value, layout))
+    }
+
     fn frame(&self) -> &Frame {
         &self.frames[self.own.number - 1]
     }
@@ -139,7 +144,7 @@ impl Rewrite for Pack {
             for (global, word) in self.globals.clone() {
                 let naga::GlobalVariable { ty, init, .. } = b.module.global_variables[global];
                 let Some(init) = init else { continue };
-                let (to, from) = (self.memory.at(b, word, ty), self.tables.site(b, &mut self.memory, init, ty));
+                let (to, from) = (self.memory.at(b, word, ty), self.table(b, init, ty));
                 self.memory.copy(b, &to, &from, ty)?;
             }
             return Ok(b.keep_arguments(source));
@@ -171,7 +176,7 @@ impl Rewrite for Pack {
             }
             Expression::Constant(constant) if self.memory.holds_array(b.module.constants[constant].ty) => {
                 let naga::Constant { ty, init, .. } = b.module.constants[constant];
-                let site = self.tables.site(b, &mut self.memory, init, ty);
+                let site = self.table(b, init, ty);
                 self.stand_in(b, site, ty, false)
             }
             Expression::ZeroValue(ty) if self.memory.holds_array(ty) => self.stand_in(b, Site::Zero, ty, false),

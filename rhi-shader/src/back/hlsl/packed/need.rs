@@ -1,7 +1,11 @@
 //! Which stages are packed before the compiler has refused them.
 
-use crate::ir::{self, Ty, frames::Sizes, walk};
-use naga::{ArraySize, Function, Module, Statement, TypeInner};
+use crate::ir::{
+    self,
+    frames::{Sizes, registers},
+    walk,
+};
+use naga::{Function, Module, Statement};
 
 const REGISTERS: u32 = 4096;
 /// A hundred computed indices into a variable of this size take the compiler seconds, unless it is declared short.
@@ -22,18 +26,6 @@ pub(in super::super) fn are_needed(module: &Module) -> bool {
     ir::variable_types(module).any(is_long)
         && (ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
             || ir::functions(module).any(is_slow))
-}
-
-fn registers(module: &Module, ty: Ty) -> u32 {
-    match module.types[ty].inner {
-        TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-            registers(module, base).saturating_mul(count.get())
-        }
-        TypeInner::Struct { ref members, .. } => {
-            members.iter().fold(0, |sum, member| sum.saturating_add(registers(module, member.ty)))
-        }
-        _ => 1,
-    }
 }
 
 #[cfg(test)]
