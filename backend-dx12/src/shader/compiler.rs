@@ -32,9 +32,9 @@ impl Compiler {
     /// As [`Self::bytecode`], for HLSL that `rhi-shader` wrote.
     pub fn translated(&self, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
         self.cached(hlsl, |source| {
-            let mut bytecode = match compile(source, &hlsl.entry_point, hlsl.stage) {
+            let mut bytecode = match compile_translated(source, hlsl) {
                 Err(error) if barriers::were_refused(&error) => {
-                    let fenced = compile(&[barriers::AS_FENCES, source].concat(), &hlsl.entry_point, hlsl.stage)?;
+                    let fenced = compile_translated(&[barriers::AS_FENCES, source].concat(), hlsl)?;
                     barriers::restore(&fenced)?.into()
                 }
                 outcome => outcome?,
@@ -78,6 +78,13 @@ pub(crate) fn compile(source: &str, entry_point: &str, stage: Stages) -> Result<
         true => Err(error),
         false => run(source, entry_point, stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION).map_err(|_| error),
     })
+}
+
+/// The same, unless the optimiser can be spared. A text that is refused without it may still pass with it.
+fn compile_translated(source: &str, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
+    let plain =
+        hlsl.skips_optimiser.then(|| run(source, &hlsl.entry_point, hlsl.stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION));
+    plain.and_then(Result::ok).map_or_else(|| compile(source, &hlsl.entry_point, hlsl.stage), Ok)
 }
 
 fn run(source: &str, entry_point: &str, stage: Stages, flags: u32) -> Result<Arc<[u8]>> {

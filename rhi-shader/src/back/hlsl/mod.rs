@@ -10,6 +10,7 @@ mod indexed_structs;
 mod layers;
 mod lengths;
 mod native;
+mod optimiser;
 mod packed;
 mod quirks;
 mod races;
@@ -51,6 +52,8 @@ pub struct Hlsl {
     pub reads_base: bool,
     /// The length that the bytecode must give the one array that the text declares with [`UNDERSTATED_LENGTH`].
     pub array_length: Option<u32>,
+    /// Whether it is best compiled without the optimiser, which would take minutes.
+    pub skips_optimiser: bool,
 }
 
 /// The pipeline that HLSL is written for.
@@ -158,7 +161,10 @@ pub fn write(program: Program, target: &Target) -> Result<Hlsl> {
         if let Some(register) = buffer_array {
             source = buffer_array::define(&source, register);
         }
-        Ok(Hlsl { source: clip::declare_as_vectors(module, source), entry_point, stage, reads_base, array_length })
+        let source = clip::declare_as_vectors(module, source);
+        // A short array's first values would stay in the bytecode, and Mesa takes gigabytes over those once it is long.
+        let skips_optimiser = array_length.is_none() && optimiser::is_too_slow(module);
+        Ok(Hlsl { source, entry_point, stage, reads_base, array_length, skips_optimiser })
     })
 }
 

@@ -48,5 +48,12 @@ pub fn wrap(code: &str, stage: Stages, entry_point: &str, groups: &[&[LayoutEntr
         }
     }
     let source = format!("{}\n#line 1\n{}", lines.join("\n"), code);
-    Hlsl { source, entry_point: entry_point.into(), stage, reads_base: false, array_length: None }
+    Hlsl {
+        source,
+        entry_point: entry_point.into(),
+        stage,
+        reads_base: false,
+        array_length: None,
+        skips_optimiser: false,
+    }
 }

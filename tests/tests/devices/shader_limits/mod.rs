@@ -125,3 +125,16 @@ fn a_derivative_of_writable_memory_needs_a_feature_that_direct3d_lacks() -> Resu
     }
     Ok(())
 }
+
+/// Direct3D's compiler takes it without the optimiser.
+#[cfg(windows)]
+#[test]
+fn long_code_with_no_branches_runs() -> Result<()> {
+    let Some(device) = open("dx12") else { return Ok(()) };
+    let lines = (0..1200).map(|line| format!("sum += (i + {line}) * max(j, {line}) - min(i, {line});"));
+    let shader =
+        shader("", &format!("let i = n[0]; let j = n[1]; var sum = 0; {} n[0] = sum;", String::from_iter(lines)))?;
+    let terms = (0..1200).map(|line: i32| (1000 + line) * line.max(700) - line.min(1000));
+    assert_eq!(run(&device, &shader, &[1000, 700])?, [terms.fold(0, i32::wrapping_add), 700]);
+    Ok(())
+}

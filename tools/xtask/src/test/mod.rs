@@ -167,7 +167,7 @@ fn on_swiftshader(kit: &Kit) -> Result<()> {
     kit.run(Driver::Swiftshader, "vulkan", "")?;
     let mut cargo = cargo();
     cargo.envs(Driver::Swiftshader.install()?).args(["test", "--workspace", "--test=devices"]);
-    run_tests(cargo.args(["--", "shader_limits::arrays::"]))
+    run_tests(cargo.args(["--", "shader_limits::arrays::", "shader_limits::tables::"]))
 }
 
 /// Only its Vulkan has tables, ray queries and mesh shaders of its own.
