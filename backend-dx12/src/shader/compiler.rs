@@ -70,21 +70,27 @@ impl Compiler {
 
 /// Runs the system's `d3dcompiler_47`. Nothing else knows which compiler is used.
 pub(crate) fn compile(source: &str, entry_point: &str, stage: Stages) -> Result<Arc<[u8]>> {
-    // Reordered arithmetic gives vertices other values than on the other backends. Wine misreads a strict size query.
-    let in_order = stage == Stages::VERTEX && !source.contains("GetDimensions");
-    let flags = if in_order { Fxc::D3DCOMPILE_IEEE_STRICTNESS } else { 0 };
     // Some refusals, such as X4576, are faults of its optimiser. The driver has an optimiser of its own.
-    run(source, entry_point, stage, flags).or_else(|error| match lacked_registers(&error) {
+    optimised(source, entry_point, stage).or_else(|error| match lacked_registers(&error) {
         true => Err(error),
         false => run(source, entry_point, stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION).map_err(|_| error),
     })
 }
 
-/// The same, unless the optimiser can be spared. A text that is refused without it may still pass with it.
+/// The same, in the other order where the optimiser would be slow.
 fn compile_translated(source: &str, hlsl: &Hlsl) -> Result<Arc<[u8]>> {
-    let plain =
-        hlsl.skips_optimiser.then(|| run(source, &hlsl.entry_point, hlsl.stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION));
-    plain.and_then(Result::ok).map_or_else(|| compile(source, &hlsl.entry_point, hlsl.stage), Ok)
+    let (entry_point, stage) = (&hlsl.entry_point, hlsl.stage);
+    if !hlsl.skips_optimiser {
+        return compile(source, entry_point, stage);
+    }
+    run(source, entry_point, stage, Fxc::D3DCOMPILE_SKIP_OPTIMIZATION)
+        .or_else(|_| optimised(source, entry_point, stage))
+}
+
+fn optimised(source: &str, entry_point: &str, stage: Stages) -> Result<Arc<[u8]>> {
+    // Reordered arithmetic gives vertices other values than on the other backends. Wine misreads a strict size query.
+    let in_order = stage == Stages::VERTEX && !source.contains("GetDimensions");
+    run(source, entry_point, stage, if in_order { Fxc::D3DCOMPILE_IEEE_STRICTNESS } else { 0 })
 }
 
 fn run(source: &str, entry_point: &str, stage: Stages, flags: u32) -> Result<Arc<[u8]>> {

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{Result, Type};
 use naga::{Arena, Constant, Expression, Function, Handle, Literal, Module, Scalar, Span, TypeInner};
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
 
 pub(crate) struct Tables {
     rows: Handle<Constant>,
@@ -16,15 +16,14 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub fn new(module: &mut Module, sizes: &Sizes, values: &[Expr]) -> Result<Self> {
+    /// `arrays` are some of those [`in_use`].
+    pub fn new(module: &mut Module, sizes: &Sizes, arrays: &[(Ty, Expr)]) -> Result<Self> {
         let (mut words, mut starts) = (Vec::new(), HashMap::default());
-        for &value in values {
-            if let Entry::Vacant(start) = starts.entry(value) {
-                start.insert(words.len() as u32);
-                flatten(module, sizes, &module.global_expressions, value, &mut words)
-                    .ok_or_else(|| error!(Unsupported, "a constant array has not been evaluated"))?;
-                words.resize(words.len().next_multiple_of(4), 0);
-            }
+        for &(_, value) in arrays {
+            starts.insert(value, words.len() as u32);
+            flatten(module, sizes, &module.global_expressions, value, &mut words)
+                .ok_or_else(|| error!(Unsupported, "a constant array has not been evaluated"))?;
+            words.resize(words.len().next_multiple_of(4), 0);
         }
         words.resize(words.len().max(4), 0);
         let mut b = Builder::new(module, Function::default());
@@ -33,13 +32,18 @@ impl Tables {
         Ok(Self { rows: add(module, "tables", ty, init), starts })
     }
 
+    pub fn has(&self, value: Expr) -> bool {
+        self.starts.contains_key(&value)
+    }
+
     /// Where one of its values is.
     pub fn place(&self, b: &mut Builder, value: Expr, layout: Type) -> Place {
         Place::new(Buffer::Rows(b.add(Expression::Constant(self.rows))), layout).after(self.starts[&value])
     }
 }
 
-/// The types and values of the constant arrays that functions use, and of the private ones that have a first value.
+/// The types and values of the constant arrays that functions use, and of the private ones that have a first value,
+/// each once.
 pub(crate) fn in_use(module: &Module, sizes: &Sizes) -> Vec<(Ty, Expr)> {
     let expressions = super::functions(module).flat_map(|function| function.expressions.iter());
     let constants = expressions.filter_map(|(_, expression)| match *expression {

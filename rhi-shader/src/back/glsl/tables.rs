@@ -27,17 +27,16 @@ pub(super) fn as_rows(module: &mut Module) -> Result<()> {
     if chosen.iter().map(|&(ty, _)| registers(module, ty)).sum::<u32>() <= ROOMY_REGISTERS {
         chosen.retain(|&(ty, _)| holds_struct(module, ty));
     }
-    let values = Vec::from_iter(chosen.into_iter().map(|(_, value)| value));
-    if values.is_empty() {
+    if chosen.is_empty() {
         return Ok(());
     }
-    let (rows, mut layouts) = (Tables::new(module, &sizes, &values)?, TightLayouts::default());
+    let (rows, mut layouts) = (Tables::new(module, &sizes, &chosen)?, TightLayouts::default());
     ir::rewrite_expressions(module, |b, expression| {
         let part = b.add(expression);
         let (root, steps) = b.path(part);
         let Expression::Constant(table) = b.function.expressions[root] else { return Ok(part) };
         let naga::Constant { ty, init, .. } = b.module.constants[table];
-        if !values.contains(&init) || sizes.plain(b.type_of(part)).is_none() {
+        if !rows.has(init) || sizes.plain(b.type_of(part)).is_none() {
             return Ok(part);
         }
         let (layout, part_type) = (layouts.of(b.module, ty), b.type_handle(part));

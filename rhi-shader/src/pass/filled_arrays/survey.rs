@@ -109,7 +109,9 @@ impl Survey<'_> {
                 }
                 _ => {
                     walk::inputs(statement, |input| {
-                        scope.variable(input).map(|variable| self.fills.remove(&variable));
+                        if let Some(variable) = scope.variable(input) {
+                            self.fills.remove(&variable);
+                        }
                     });
                     walk::blocks(statement).for_each(|block| self.block(scope, block));
                     self.row += 1;

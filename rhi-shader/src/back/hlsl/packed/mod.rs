@@ -36,8 +36,7 @@ pub(super) fn pack(module: &mut Module, may_understate: bool) -> Result<Option<u
     let mut end = frames.iter().map(|frame| frame.end).max().unwrap_or(0);
     let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     let globals = private.filter_map(|(handle, it)| Some((handle, take(&mut end, sizes.array(it.ty)?)))).collect();
-    let values = Vec::from_iter(tables::in_use(module, &sizes).into_iter().map(|(_, value)| value));
-    let tables = Tables::new(module, &sizes, &values)?;
+    let tables = Tables::new(module, &sizes, &tables::in_use(module, &sizes))?;
     let spare = take(&mut end, 1) / element_words;
     let memory = Memory::new(module, sizes, end, element_words);
     let mut pass = Pack { memory, tables, frames, globals, own: Own::default() };
