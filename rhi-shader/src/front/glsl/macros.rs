@@ -20,6 +20,8 @@ pub(super) struct Place {
 pub(super) struct Token {
     pub text: Rc<str>,
     pub place: Place,
+    /// Whether it is a macro's name that was met inside that macro. It stays a plain name wherever it is passed on to.
+    is_plain: bool,
 }
 
 struct Macro {
@@ -30,7 +32,7 @@ struct Macro {
 #[derive(Default)]
 pub(super) struct Macros {
     defined: FastHashMap<Rc<str>, Rc<Macro>>,
-    /// Those that are being expanded. Inside itself, a macro is a plain name.
+    /// Those that are being expanded.
     active: FastHashSet<Rc<str>>,
     tokens: usize,
     /// The token that was last looked at.
@@ -50,13 +52,17 @@ impl Place {
 }
 
 impl Token {
+    pub fn new(text: impl Into<Rc<str>>, place: Place) -> Self {
+        Self { text: text.into(), place, is_plain: false }
+    }
+
     pub fn is(&self, text: &str) -> bool {
         *self.text == *text
     }
 
     /// Another token in its place.
     pub fn with(&self, text: impl Into<Rc<str>>) -> Self {
-        Self { text: text.into(), place: self.place }
+        Self::new(text, self.place)
     }
 
     /// Tokens in its place, one for each word of a text.
@@ -114,7 +120,9 @@ impl Macros {
     fn next(&mut self, input: &mut Vec<Input>) -> Option<Token> {
         loop {
             match input.pop()? {
-                Input::Token(token) => return Some(token),
+                Input::Token(token) => {
+                    return Some(Token { is_plain: token.is_plain || self.active.contains(&token.text), ..token });
+                }
                 Input::EndOf(name) => self.active.remove(&name),
             };
         }
@@ -128,8 +136,7 @@ impl Macros {
             let upcoming =
                 || input.iter().rev().find_map(|it| if let Input::Token(token) = it { Some(token) } else { None });
             let is_called = |it: &&Rc<Macro>| it.parameters.is_none() || upcoming().is_some_and(|open| open.is("("));
-            let Some(definition) =
-                self.defined.get(&token.text).filter(|_| !self.active.contains(&token.text)).filter(is_called).cloned()
+            let Some(definition) = self.defined.get(&token.text).filter(|_| !token.is_plain).filter(is_called).cloned()
             else {
                 output.push(match &*token.text {
                     "__LINE__" => token.with(token.place.line.to_string()),
@@ -201,7 +208,7 @@ impl Macros {
                 *left = left.with([&*left.text, &tokens.remove(0).text].concat());
                 self.spend(left.text.len())?;
             }
-            body.extend(tokens.into_iter().map(|token| name.with(token.text)));
+            body.extend(tokens.into_iter().map(|token| Token { place: name.place, ..token }));
         }
         Ok(body)
     }

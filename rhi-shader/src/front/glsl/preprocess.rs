@@ -35,7 +35,7 @@ struct Preprocessor<'a, 'f> {
     reader: &'a mut Files<'f>,
     /// The files that have `#pragma once`.
     once: FastHashSet<Arc<str>>,
-    /// The lines of code since the last directive, over which a macro's arguments may go.
+    /// The lines of code since the last directive that was no condition, over which a macro's arguments may go.
     pending: Vec<Token>,
 }
 
@@ -70,7 +70,7 @@ impl Unit {
         text.files.clone_from(&self.files);
         text.string = format!("#version {}{}", self.version.number, if self.version.is_es { " es" } else { "" });
         let mut last = None;
-        for Token { text: word, place } in &self.tokens {
+        for Token { text: word, place, .. } in &self.tokens {
             let line = Some((place.file, place.line)).filter(|_| !word.starts_with('#'));
             text.string.push(if std::mem::replace(&mut last, line) == line && line.is_some() { ' ' } else { '\n' });
             text.push(word, place.file as usize, place.bytes());
@@ -109,16 +109,18 @@ impl Preprocessor<'_, '_> {
                     self.unit.explain(Error { span: None, ..error }, place(token.start, token.end()))
                 })?;
             }
-            let line_tokens =
-                written.iter().map(|token| Token { text: token.text.into(), place: place(token.start, token.end()) });
+            let line_tokens = written.iter().map(|token| Token::new(token.text, place(token.start, token.end())));
             if first.text != "#" {
                 self.pending.extend(line_tokens.filter(|_| is_active));
                 continue;
             }
-            self.flush()?;
             let (name, rest) = (written.get(1).map_or("", |token| token.text), line_tokens.skip(2).collect::<Vec<_>>());
+            let is_conditional = matches!(name, "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif");
+            if is_active && !is_conditional {
+                self.flush()?;
+            }
             let outcome = match name {
-                "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" => self.branch(name, rest, whole, &mut branches),
+                _ if is_conditional => self.branch(name, rest, whole, &mut branches),
                 _ if !is_active => Ok(()),
                 "include" => match self.find(&rest, &path, depth) {
                     Ok(Some((name, text))) => Ok(self.file(name, text, depth + 1)?),
@@ -208,7 +210,7 @@ impl Preprocessor<'_, '_> {
                 if name.text.starts_with("GL_GOOGLE_") || name.is("GL_ARB_shading_language_include") => {}
             ("extension" | "pragma", _) => {
                 let words: Vec<_> = rest.iter().map(|token| &*token.text).collect();
-                self.unit.tokens.push(Token { text: format!("#{name} {}", words.join(" ")).into(), place });
+                self.unit.tokens.push(Token::new(format!("#{name} {}", words.join(" ")), place));
             }
             ("", _) => {}
             ("error", _) => return Err(error!(Invalid, "{}", whole.replace(char::is_control, " "))),

@@ -44,6 +44,22 @@ fn macros_conditions_and_includes_are_carried_out() {
 }
 
 #[test]
+fn macros_expand_as_in_c() {
+    for (text, wanted) in [
+        ("#define a (a + 1.)\n#define SAME(x) x\nreturn SAME(SAME(a));", "( a + 1. )"),
+        ("#define max(x) max(x, 1.)\n#define SAME(x) x\nreturn SAME(max(max(a)));", "max ( max ( a , 1. ) , 1. )"),
+        ("#define a b\n#define b -a\n#define BOTH(x, y) x * y\nreturn BOTH(a, b);", "- a * - b"),
+        ("#define NEG(x) -x\nreturn NEG(\n#ifdef NEG\na\n#else\n#error no\nb\n#endif\n);", "- a"),
+    ] {
+        let source = fragment(&format!("float f(float a, float b) {{\n{text} }} void main() {{}}"));
+        // Code with no defines is kept as it was written.
+        let module = Module::new(&source.define("UNUSED", "1")).unwrap();
+        let Code::Glsl(code, _) = module.code() else { panic!("it is not GLSL") };
+        assert_has(&squeezed(code), &[&format!("return {wanted} ;")]);
+    }
+}
+
+#[test]
 fn errors_point_at_the_authors_line() {
     let includes = files(&[("lib.h", "\nfloat f() { return  absent; }")]);
     for (text, parts) in [
