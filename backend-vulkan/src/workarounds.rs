@@ -37,5 +37,7 @@ rhi_abi::workarounds! {
         /// SwiftShader: it decodes a compressed image once, and then ignores the format of a view. The host decodes in its
         /// place. The kit's `compressed/as-srgb` cases show it.
         hide_compressed_formats: driver.id == DriverId::GOOGLE_SWIFTSHADER,
+        /// SwiftShader: it ends the process over a stage that needs more than 512 KiB of stack, so such a stage is refused.
+        refuse_large_stages: driver.id == DriverId::GOOGLE_SWIFTSHADER,
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     queue::Queue,
     resource::{self, Buffer, QuerySet, View},
     surface::Surface,
+    workarounds::Workarounds,
 };
 use rhi_abi::{
     command::{
@@ -32,6 +33,7 @@ pub(crate) struct Device {
     pub log: Log,
     pub cache: Option<Cache>,
     pub is_lavapipe: bool,
+    pub workarounds: Workarounds,
     /// In one call. It is zero on Metal, which takes no count from a buffer.
     pub most_counted_draws: u32,
     /// For such calls.
@@ -67,6 +69,7 @@ impl Device {
             log,
             cache,
             is_lavapipe,
+            workarounds: Workarounds::for_driver(adapter),
         })
     }
 
@@ -162,10 +165,7 @@ unsafe impl sdk::Device for Device {
         layout: &PipelineLayout,
         desc: &RenderPipelineDesc,
     ) -> Result<wgpu::RenderPipeline> {
-        self.with_cache(
-            |key| key.render_pipeline(desc),
-            |cache| pipeline::create_render(&self.raw, layout, desc, cache),
-        )
+        self.with_cache(|key| key.render_pipeline(desc), |cache| pipeline::create_render(self, layout, desc, cache))
     }
 
     fn create_compute_pipeline(
@@ -175,7 +175,7 @@ unsafe impl sdk::Device for Device {
     ) -> Result<wgpu::ComputePipeline> {
         self.with_cache(
             |key| key.stage(&desc.compute).value(desc.trusted),
-            |cache| pipeline::create_compute(&self.raw, layout, desc, cache),
+            |cache| pipeline::create_compute(self, layout, desc, cache),
         )
     }
 

@@ -1,19 +1,19 @@
 //! Render and compute pipelines.
 
-use crate::{binding::PipelineLayout, convert, shader::Compiler};
+use crate::{binding::PipelineLayout, convert, device::Device, shader::Compiler};
 use rhi_abi::{sdk::Result, *};
 
 /// wgpu keeps colour targets in the fragment stage, so a pipeline that has them needs one.
 const EMPTY_FRAGMENT: &str = "@fragment fn main() {}";
 
 pub(crate) fn create_compute(
-    device: &wgpu::Device,
+    device: &Device,
     layout: &PipelineLayout,
     desc: &ComputePipelineDesc,
     cache: Option<&wgpu::PipelineCache>,
 ) -> Result<wgpu::ComputePipeline> {
     let label = convert::label(desc.label);
-    Ok(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    Ok(device.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,
         layout: Some(&layout.raw),
         module: &Compiler::new(device, layout, label, desc.trusted).module(&desc.compute, Stages::COMPUTE)?,
@@ -24,7 +24,7 @@ pub(crate) fn create_compute(
 }
 
 pub(crate) fn create_render<'a>(
-    device: &wgpu::Device,
+    device: &Device,
     layout: &PipelineLayout,
     desc: &RenderPipelineDesc<'a>,
     cache: Option<&wgpu::PipelineCache>,
@@ -86,7 +86,7 @@ pub(crate) fn create_render<'a>(
             multiview,
             cache,
         };
-        return Ok(device.create_mesh_pipeline(&desc));
+        return Ok(device.raw.create_mesh_pipeline(&desc));
     }
     let (module, name) = &vertex.ok_or_else(|| sdk::Error::failed("it has no vertex stage"))?;
     let vertex = wgpu::VertexState {
@@ -107,7 +107,7 @@ pub(crate) fn create_render<'a>(
         multiview_mask,
         cache,
     };
-    Ok(device.create_render_pipeline(&desc))
+    Ok(device.raw.create_render_pipeline(&desc))
 }
 
 fn attributes(desc: &RenderPipelineDesc, slot: usize) -> Result<Vec<wgpu::VertexAttribute>> {

@@ -1,7 +1,7 @@
 //! Shader stages. Over Metal, wgpu takes the host's WGSL as it is, and adds the bounds checks. Over Vulkan it is given
 //! SPIR-V, since its own is not valid.
 
-use crate::binding::PipelineLayout;
+use crate::{binding::PipelineLayout, device::Device};
 use rhi_abi::{
     ShaderStage, Stages, WGSL,
     sdk::{Error, Result},
@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 /// Makes the modules of one pipeline.
 pub(crate) struct Compiler<'a> {
-    device: &'a wgpu::Device,
+    device: &'a Device,
     layout: &'a PipelineLayout,
     label: wgpu::Label<'a>,
     /// The `trusted` of the host's descriptor.
@@ -22,17 +22,17 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(device: &'a wgpu::Device, layout: &'a PipelineLayout, label: wgpu::Label<'a>, trusted: Stages) -> Self {
+    pub fn new(device: &'a Device, layout: &'a PipelineLayout, label: wgpu::Label<'a>, trusted: Stages) -> Self {
         Self { device, layout, label, trusted, reader: HostReader::default(), from_wgsl: Vec::new() }
     }
 
     pub fn module(&mut self, stage: &ShaderStage<'a>, which: Stages) -> Result<wgpu::ShaderModule> {
         let key = (source(stage)?, self.trusted.contains(which));
-        if self.device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS) {
+        if self.device.raw.features().contains(wgpu::Features::PASSTHROUGH_SHADERS) {
             return self.pass_spirv(key.0, which, stage.entry_point.get()).map_err(rhi_shader::Error::for_host);
         }
         let known = self.from_wgsl.iter().find(|(known, _)| *known == key).map(|(_, module)| module.clone());
-        let module = known.map_or_else(|| compile(self.device, self.label, key.0, key.1), Ok)?;
+        let module = known.map_or_else(|| compile(&self.device.raw, self.label, key.0, key.1), Ok)?;
         self.from_wgsl.push((key, module.clone()));
         Ok(module)
     }
@@ -41,6 +41,9 @@ impl<'a> Compiler<'a> {
         // SAFETY: the stages are those of the host's descriptor.
         let program = unsafe { self.reader.read(wgsl, stage, name)?.trusted_in(self.trusted) };
         let words = program.spirv(|group, binding| self.layout.binding_in_vulkan(group, binding))?;
+        if self.device.workarounds.refuse_large_stages {
+            rhi_shader::check_for_swiftshader(&words)?;
+        }
         // Only Metal needs the size.
         let entry = wgpu::PassthroughShaderEntryPoint { name: name.into(), workgroup_size: (0, 0, 0) };
         let desc = wgpu::ShaderModuleDescriptorPassthrough {
@@ -51,7 +54,7 @@ impl<'a> Compiler<'a> {
         };
         // SAFETY: the host has checked the stage against the layout and the device's features, and the SPIR-V has the
         // bounds checks that the `vulkan` backend is given.
-        Ok(unsafe { self.device.create_shader_module_passthrough(desc) })
+        Ok(unsafe { self.device.raw.create_shader_module_passthrough(desc) })
     }
 }
 

@@ -63,6 +63,8 @@ mod testing;
 pub use back::glsl;
 #[cfg(feature = "hlsl-out")]
 pub use back::hlsl;
+#[cfg(feature = "spirv-out")]
+pub use back::spirv::stack::check_for_swiftshader;
 #[cfg(feature = "webgpu-out")]
 pub use back::webgpu;
 #[cfg(feature = "wgsl-out")]
@@ -78,4 +80,4 @@ pub use rhi_abi::Stages;
 pub use source::{Code, Folders, Included, Includes, MAX_SOURCE_BYTES, Source, Spirv};
 
 /// Changes whenever the same source may be translated differently. It belongs in the key of any cache of translations.
-pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-18");
+pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-19");

@@ -7,7 +7,7 @@ pub mod hlsl;
 #[cfg(any(feature = "glsl-out", feature = "hlsl-out", feature = "webgpu-out"))]
 mod plain_numbers;
 #[cfg(feature = "spirv-out")]
-mod spirv;
+pub(crate) mod spirv;
 #[cfg(feature = "webgpu-out")]
 pub mod webgpu;
 #[cfg(feature = "wgsl-out")]

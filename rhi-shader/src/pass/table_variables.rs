@@ -1,5 +1,5 @@
 //! SPIR-V can index only a variable, so naga copies a constant array into a new one wherever it is indexed. A long one
-//! becomes one private variable instead.
+//! becomes one private variable instead, and so do short ones that would be copied often.
 
 use crate::{
     Result,
@@ -8,20 +8,26 @@ use crate::{
 use naga::{AddressSpace, Constant, Expression, FastHashMap, Function, Handle, Module};
 
 const SHORT_WORDS: u32 = 64;
+/// Of all copies, with calls inlined.
+const FEW_WORDS: u64 = 1024;
 
-/// The long constant that a value is, or is a part of.
-fn table(module: &Module, sizes: &Sizes, function: &Function, value: Expr) -> Option<Handle<Constant>> {
-    let Expression::Constant(constant) = function.expressions[walk::path(function, value).0] else { return None };
-    sizes.array(module.constants[constant].ty).filter(|&words| words > SHORT_WORDS).map(|_| constant)
+/// For each computed index into a constant or a part of one, that constant.
+fn constants(function: &Function) -> impl Iterator<Item = Handle<Constant>> {
+    function.expressions.iter().filter_map(|(_, expression)| {
+        let Expression::Access { base, .. } = *expression else { return None };
+        let Expression::Constant(constant) = function.expressions[walk::path(function, base).0] else { return None };
+        Some(constant)
+    })
 }
 
 fn indexed(module: &Module) -> Vec<Handle<Constant>> {
-    let (mut sizes, mut tables) = (None, Vec::new());
-    for function in ir::functions(module).filter(|_| !module.constants.is_empty()) {
-        tables.extend(function.expressions.iter().filter_map(|(_, expression)| {
-            let Expression::Access { base, .. } = *expression else { return None };
-            table(module, sizes.get_or_insert_with(|| Sizes::of(module)), function, base)
-        }));
+    let functions = ir::functions(module).filter(|_| !module.constants.is_empty());
+    let mut tables = Vec::from_iter(functions.flat_map(constants));
+    if !tables.is_empty() {
+        let sizes = Sizes::of(module);
+        let words = |constant: Handle<Constant>| sizes.array(module.constants[constant].ty).unwrap_or(0);
+        let copied = ir::count_inlined(module, |function| constants(function).map(words).map(u64::from).sum());
+        tables.retain(|&table| words(table) > if copied > FEW_WORDS { 0 } else { SHORT_WORDS });
     }
     tables
 }
@@ -74,5 +80,17 @@ mod tests {
         let text = after(wgsl, super::add);
         assert_has(&text, &["= table[i][i].x;", "= table[i][1].y;", "short[i]"]);
         assert!(text.matches("var<private>").count() == 1 && !text.contains("table[i];"), "{text}");
+    }
+
+    #[test]
+    fn a_short_one_is_shared_if_calls_copy_it_often() {
+        for (calls, is_shared) in [(16, false), (17, true)] {
+            let wgsl = format!(
+                "const short = array<u32, 64>(); fn read(i: u32) -> u32 {{ return short[i]; }}
+                @fragment fn main(@location(0) @interpolate(flat) i: u32) -> @location(0) u32 {{ return i{}; }}",
+                " + read(i)".repeat(calls)
+            );
+            assert_eq!(after(&wgsl, super::add).contains("table[i"), is_shared, "{calls} calls");
+        }
     }
 }

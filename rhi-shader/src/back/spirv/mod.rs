@@ -4,6 +4,7 @@ mod arrays;
 mod initialisers;
 mod patch;
 mod plain_types;
+pub(crate) mod stack;
 mod words;
 
 use super::{FOR_NAGA, Program, Remedy};

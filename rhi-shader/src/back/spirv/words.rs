@@ -38,7 +38,7 @@ pub const RETURN_VALUE: u32 = 254;
 
 /// The opcode and the operands of each instruction.
 pub fn instructions(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
-    let mut rest = &module[HEADER_WORDS..];
+    let mut rest = module.get(HEADER_WORDS..).unwrap_or_default();
     std::iter::from_fn(move || {
         let instruction = rest.split_off(..(*rest.first()? >> 16) as usize)?;
         instruction.split_first().map(|(head, operands)| (head & 0xffff, operands))

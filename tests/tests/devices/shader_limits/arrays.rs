@@ -1,9 +1,8 @@
 //! Arrays that are longer, or are made more often, than Direct3D has registers for.
 
-use super::{assert_everywhere, shader};
+use super::{assert_everywhere, run, shader};
+use crate::setup::{BACKENDS, open};
 use rhi::*;
-#[cfg(windows)]
-use {super::run, crate::setup::open};
 
 #[test]
 fn a_variable_of_the_largest_size_runs() -> Result<()> {
@@ -16,6 +15,24 @@ fn each_call_of_a_function_has_a_fresh_array() -> Result<()> {
     let function = "fn sum(at: i32) -> i32 { var a: array<i32, 600>; a[at] += at; return a[at] + a[max(at - 1, 0)]; }";
     let calls = String::from_iter((0..8).map(|call| format!("n[1] += sum(n[0] + {call});")));
     assert_everywhere(&shader(function, &calls)?, &[280, 0], &[280, (280..288).sum()])
+}
+
+/// SwiftShader gives each call an array of its own, and would end the process at 33 of these.
+#[test]
+fn more_than_swiftshader_can_hold_is_refused_there_and_runs_elsewhere() -> Result<()> {
+    let function = "fn sum(at: i32) -> i32 { var a: array<i32, 1000>; a[at] = at; return a[n[0]]; }";
+    let calling = |count| shader(function, &String::from_iter((0..count).map(|at| format!("n[1] += sum({at});"))));
+    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
+        let outcome = run(&device, &calling(33)?, &[32, 0]);
+        if device.adapter().name.contains("SwiftShader") {
+            let error = outcome.unwrap_err();
+            assert!(error.to_string().contains("SwiftShader has 512 KiB of stack"), "{error}");
+            assert_eq!(run(&device, &calling(28)?, &[27, 0])?, [27, 27]);
+        } else {
+            assert_eq!(outcome?, [32, 32], "on {device:?}");
+        }
+    }
+    Ok(())
 }
 
 #[test]
