@@ -137,26 +137,10 @@ fn blank_length(rest: &str, first: char, dialect: Dialect) -> Option<usize> {
     match (first, dialect) {
         (' ' | '\t' | '\u{b}' | '\u{c}', _) => Some(1),
         ('/', Dialect::Wgsl) if rest.starts_with("//") => Some(rest.find(WGSL_BREAKS).unwrap_or(rest.len())),
-        ('/', Dialect::Glsl) if rest.starts_with("//") => {
-            let mut length = 0;
-            while !matches!(rest.as_bytes().get(length), None | Some(b'\n' | b'\r')) {
-                length += joint_length(&rest.as_bytes()[length..]).unwrap_or(1);
-            }
-            Some(length)
-        }
+        ('/', Dialect::Glsl) if rest.starts_with("//") => Some(rest.find(['\n', '\r']).unwrap_or(rest.len())),
         ('/', _) => block_comment_length(rest, dialect),
-        ('\\', Dialect::Glsl) => joint_length(rest.as_bytes()),
         ('\u{200e}' | '\u{200f}', Dialect::Wgsl) => Some(first.len_utf8()),
         (_, Dialect::Wgsl) => WGSL_BREAKS.contains(&first).then(|| first.len_utf8()),
-        _ => None,
-    }
-}
-
-/// A backslash joins GLSL's lines.
-fn joint_length(rest: &[u8]) -> Option<usize> {
-    match rest {
-        [b'\\', b'\r', b'\n', ..] => Some(3),
-        [b'\\', b'\r' | b'\n', ..] => Some(2),
         _ => None,
     }
 }
@@ -188,7 +172,7 @@ mod tests {
             split("a>>=1e-5-.5+0xe-0x1p-2 /*/**/*/ ->é", Dialect::Wgsl),
             "a·>·>·=·1e-5·-·.5·+·0xe·-·0x1p-2·->·é"
         );
-        assert_eq!(split("a>>=b\\\r\n##c // d\\\ne\r\n\"f//g\"", Dialect::Glsl), "a·>>=·b·##·c·\n·\"f//g\"");
+        assert_eq!(split("a>>=b##c // d\r\n\"f//g\"", Dialect::Glsl), "a·>>=·b·##·c·\n·\"f//g\"");
     }
 
     #[test]

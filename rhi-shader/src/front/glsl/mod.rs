@@ -11,6 +11,8 @@ mod hiding;
 #[cfg(feature = "glsl-in")]
 mod initialisers;
 #[cfg(feature = "glsl-in")]
+mod joined;
+#[cfg(feature = "glsl-in")]
 mod macros;
 #[cfg(feature = "glsl-in")]
 mod names;

@@ -2,6 +2,7 @@
 
 use super::{
     condition,
+    joined::Joined,
     macros::{Macros, Place, Token},
 };
 use crate::{
@@ -94,13 +95,18 @@ impl Preprocessor<'_, '_> {
         let path = name.clone();
         self.unit.files.push(File { name, text: text.clone(), line_shift: 0, is_included: depth > 0 });
         let (mut file, mut line, mut counted) = (self.unit.files.len() - 1, 1, 0);
-        let (mut branches, mut tokens) = (Vec::<Branch>::new(), scan::tokens(&text, Dialect::Glsl).peekable());
+        let joined = Joined::of(&text);
+        let (mut branches, mut tokens) = (Vec::<Branch>::new(), scan::tokens(&joined.text, Dialect::Glsl).peekable());
         while tokens.peek().is_some() {
             let written: Vec<_> = tokens.by_ref().take_while(|token| token.text != "\n").collect();
             let (Some(first), Some(last)) = (written.first(), written.last()) else { continue };
-            line += text[std::mem::replace(&mut counted, first.start)..first.start].matches('\n').count() as u32;
+            let start = joined.origin(first.start);
+            line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count() as u32;
             let shifted = (i64::from(line) + self.unit.files[file].line_shift) as u32;
-            let place = |start, end| Place { file: file as u32, line: shifted, start: start as u32, end: end as u32 };
+            let place = |start, end| {
+                let [start, end] = [start, end].map(|offset| joined.origin(offset) as u32);
+                Place { file: file as u32, line: shifted, start, end }
+            };
             let whole = place(first.start, last.end());
             let is_active = branches.last().is_none_or(|branch| branch.is_active);
             self.macros.spend(written.len()).map_err(|error| self.unit.explain(error, whole))?;
@@ -130,7 +136,7 @@ impl Preprocessor<'_, '_> {
                 "pragma" if rest.first().is_some_and(|token| token.is("once")) => {
                     Ok(_ = self.once.insert(path.clone()))
                 }
-                _ => self.directive(name, rest, &text[first.start..last.end()], whole),
+                _ => self.directive(name, rest, &joined.text[first.start..last.end()], whole),
             };
             outcome.map_err(|error| self.unit.explain(error, whole))?;
         }

@@ -50,6 +50,7 @@ fn macros_expand_as_in_c() {
         ("#define max(x) max(x, 1.)\n#define SAME(x) x\nreturn SAME(max(max(a)));", "max ( max ( a , 1. ) , 1. )"),
         ("#define a b\n#define b -a\n#define BOTH(x, y) x * y\nreturn BOTH(a, b);", "- a * - b"),
         ("#define NEG(x) -x\nreturn NEG(\n#ifdef NEG\na\n#else\n#error no\nb\n#endif\n);", "- a"),
+        ("#define NEG\\\n(x) -x\nre\\\r\nturn NEG(1\\\n\\\n0.) + a+\\\n+ /\\\n/ b \\\n b\n;", "- 10. + a ++"),
     ] {
         let source = fragment(&format!("float f(float a, float b) {{\n{text} }} void main() {{}}"));
         // Code with no defines is kept as it was written.
