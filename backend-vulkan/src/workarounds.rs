@@ -34,6 +34,8 @@ rhi_abi::workarounds! {
         /// Mesa before 25.3 on AMD: its optimiser gets the negation and the absolute value of floats wrong.
         /// <https://crbug.com/448294721>
         signs_as_bits: driver.is_mesa_before(DriverId::MESA_RADV, 25, 3),
+        /// lavapipe before Mesa 23: it takes minutes to hours over a constant array of thousands of numbers.
+        tables_as_choices: driver.is_mesa_before(DriverId::MESA_LLVMPIPE, 23, 0),
         /// SwiftShader: it decodes a compressed image once, and then ignores the format of a view. The host decodes in its
         /// place. The kit's `compressed/as-srgb` cases show it.
         hide_compressed_formats: driver.id == DriverId::GOOGLE_SWIFTSHADER,

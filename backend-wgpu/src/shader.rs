@@ -44,12 +44,13 @@ impl<'a> Compiler<'a> {
         if self.device.workarounds.refuse_large_stages {
             rhi_shader::check_for_swiftshader(&words)?;
         }
+        let chosen = self.device.workarounds.tables_as_choices.then(|| rhi_shader::tables_as_choices(&words)).flatten();
         // Only Metal needs the size.
         let entry = wgpu::PassthroughShaderEntryPoint { name: name.into(), workgroup_size: (0, 0, 0) };
         let desc = wgpu::ShaderModuleDescriptorPassthrough {
             label: self.label,
             entry_points: vec![entry].into(),
-            spirv: Some(words.into()),
+            spirv: Some(chosen.unwrap_or(words).into()),
             ..Default::default()
         };
         // SAFETY: the host has checked the stage against the layout and the device's features, and the SPIR-V has the

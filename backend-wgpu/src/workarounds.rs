@@ -5,6 +5,8 @@ rhi_abi::workarounds! {
         /// wgpu 31 over Vulkan: it writes SPIR-V that Vulkan forbids, which the validation layer reports. Without this,
         /// shaders take the path that they take on Metal.
         own_spirv: takes_spirv(adapter),
+        /// lavapipe 22: it takes minutes to hours over a constant array of thousands of numbers. It needs `own_spirv`.
+        tables_as_choices: adapter.get_info().driver == "llvmpipe" && adapter.get_info().driver_info.contains("Mesa 22."),
         /// SwiftShader: it ends the process over a stage that needs more than 512 KiB of stack, so such a stage is refused.
         /// It needs `own_spirv`.
         refuse_large_stages: adapter.get_info().name.contains("SwiftShader"),

@@ -64,7 +64,7 @@ pub use back::glsl;
 #[cfg(feature = "hlsl-out")]
 pub use back::hlsl;
 #[cfg(feature = "spirv-out")]
-pub use back::spirv::stack::check_for_swiftshader;
+pub use back::spirv::{choices::tables_as_choices, stack::check_for_swiftshader};
 #[cfg(feature = "webgpu-out")]
 pub use back::webgpu;
 #[cfg(feature = "wgsl-out")]

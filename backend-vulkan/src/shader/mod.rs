@@ -25,10 +25,13 @@ impl Shader {
             return Err(Error::unknown(source.language));
         }
         let code: &[u32] = bytemuck::try_cast_slice(source.code.get()).map_err(Error::failed)?;
-        if context.physical.workarounds.refuse_large_stages {
+        let workarounds = &context.physical.workarounds;
+        if workarounds.refuse_large_stages {
             rhi_shader::check_for_swiftshader(code).map_err(rhi_shader::Error::for_host)?;
         }
-        let rewritten = context.physical.workarounds.signs_as_bits.then(|| signs::as_bits(code));
+        let chosen = workarounds.tables_as_choices.then(|| rhi_shader::tables_as_choices(code)).flatten();
+        let code = chosen.as_deref().unwrap_or(code);
+        let rewritten = workarounds.signs_as_bits.then(|| signs::as_bits(code));
         let info = vk::ShaderModuleCreateInfo::default().code(rewritten.as_deref().unwrap_or(code));
         // SAFETY: the host's SPIR-V is valid, and the GPU never uses a module.
         let module =

@@ -1,6 +1,7 @@
 //! Writing SPIR-V for Vulkan.
 
 mod arrays;
+pub(crate) mod choices;
 mod initialisers;
 mod patch;
 mod plain_types;
@@ -10,7 +11,7 @@ mod words;
 use super::{FOR_NAGA, Program, Remedy};
 use crate::{Error, Result, Stage, guard::contain, ir, pass};
 use naga::{
-    Module, TypeInner,
+    Module, Scalar, TypeInner,
     back::spv::{self, Capability, WriterFlags},
     proc::{BoundsCheckPolicies, BoundsCheckPolicy},
     valid::ModuleInfo,
@@ -60,7 +61,10 @@ const OPTIONAL: [Capability; 22] = [
 
 const LOOP_COUNTERS: Remedy = (pass::loop_counters::are_needed, pass::loop_counters::add);
 /// wgpu zeroes workgroup memory itself, and is given WGSL whose vectors are flat.
-const FOR_OURS: [Remedy; 4] = [
+const FOR_OURS: [Remedy; 5] = [
+    (may_have_filled_arrays, |module| {
+        pass::filled_arrays::make_constant(module).and_then(|()| pass::table_variables::add(module))
+    }),
     (pass::table_variables::are_needed, pass::table_variables::add),
     (pass::texel_atomics::exist, |module| pass::texel_atomics::guard(module, true)),
     (pass::zero_workgroup::is_needed, pass::zero_workgroup::add),
@@ -117,6 +121,12 @@ impl Program {
         let words = write(&self.module, &ir::analyse(&self.module)?, 0, choices)?;
         Ok(if has_large { initialisers::leave_out_large(&words) } else { words })
     }
+}
+
+/// The pass takes only numbers of 32 bits.
+fn may_have_filled_arrays(module: &Module) -> bool {
+    let mut scalars = module.types.iter().filter_map(|(_, ty)| ty.inner.scalar());
+    pass::zero_variables::is_needed(module) && scalars.all(|scalar| scalar.width == 4 || scalar == Scalar::BOOL)
 }
 
 fn remedies(module: &Module, is_trusted: bool) -> Vec<&'static Remedy> {

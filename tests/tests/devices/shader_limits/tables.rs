@@ -1,24 +1,13 @@
 //! Long arrays of constants, however they are declared.
 
-use super::{assert_everywhere, run, shader};
-use crate::setup::{BACKENDS, open};
+use super::{assert_everywhere, shader};
 use rhi::*;
-
-/// lavapipe 22 takes minutes to compile thousands of constants, so the tests that have them run once more on SwiftShader.
-fn quick_devices() -> Vec<Device> {
-    let is_quick = |device: &Device| match &*device.adapter().backend {
-        "vulkan" | "wgpu" => !device.adapter().name.contains("llvmpipe"),
-        backend => !cfg!(windows) || backend == "dx12",
-    };
-    BACKENDS.iter().filter_map(|backend| open(backend)).filter(is_quick).collect()
-}
 
 /// The first has the size of that of marching cubes, and the others more values than Direct3D has registers.
 #[test]
 fn long_tables_in_glsl_run() -> Result<()> {
     let value = |index: i32| index * 7 % 13 - index / 300;
     let row = |row: i32| Vec::from_iter((0..16).map(|column| value(16 * row + column).to_string())).join(", ");
-    let devices = quick_devices();
     for (rows, declaration, between, around) in [
         (256, "const int table[256][16]", "][", ["{", "}"]),
         (260, "const int table[4160]", " * 16 + ", ["", ""]),
@@ -32,9 +21,8 @@ fn long_tables_in_glsl_run() -> Result<()> {
         );
         let shader = Shader::new(ShaderDesc::glsl(glsl, Stages::COMPUTE))?;
         let wanted = Vec::from_iter((0..6).map(|at| value(at * 51 * 16 + at * 3)));
-        for device in &devices {
-            assert_eq!(run(device, &shader, &[0, 1, 2, 3, 4, 5])?, wanted, "{declaration} on {device:?}");
-        }
+        println!("{declaration}");
+        assert_everywhere(&shader, &[0, 1, 2, 3, 4, 5], &wanted)?;
     }
     Ok(())
 }
@@ -78,8 +66,27 @@ fn a_mesh_that_glsl_assigns_one_vector_at_a_time_runs() -> Result<()> {
     );
     let shader = Shader::new(ShaderDesc::glsl(glsl, Stages::COMPUTE))?;
     let wanted = [2199 * 10 + 2196 % 7, (0..550).map(|at| 4 * at + 2 - 1).sum()];
-    for device in quick_devices() {
-        assert_eq!(run(&device, &shader, &[549, 0])?, wanted, "on {device:?}");
-    }
-    Ok(())
+    assert_everywhere(&shader, &[549, 0], &wanted)
+}
+
+#[test]
+fn every_part_of_a_table_of_nested_arrays_is_read() -> Result<()> {
+    let item = |at: i32| match at % 5 {
+        0 => "Item()".into(),
+        _ => format!("Item({}, array(vec2({at}, 1), vec2i(), vec2(-{at}, 2)), mat2x2f(3, 4, 5, {at}))", at % 2 == 0),
+    };
+    let outside = format!(
+        "struct Item {{ is_even: bool, pairs: array<vec2i, 3>, turn: mat2x2f }} const items = array({});",
+        Vec::from_iter((0..187).map(item)).join(", ")
+    );
+    // It goes one past the end, which gives the last.
+    let body = "for (var i = 0; i < 188; i++) {
+        let turn = items[i].turn;
+        n[i] = items[i].pairs[i % 3][i % 2] * 1000 + i32(turn[1].y - turn[0].x) * 2 + i32(items[i].is_even);
+    }";
+    let wanted = Vec::from_iter((0..188usize).map(|i| match i.min(186) as i32 {
+        at if at % 5 == 0 => 0,
+        at => [[at, 1], [0, 0], [-at, 2]][i % 3][i % 2] * 1000 + (at - 3) * 2 + i32::from(at % 2 == 0),
+    }));
+    assert_everywhere(&shader(&outside, body)?, &[7; 188], &wanted)
 }

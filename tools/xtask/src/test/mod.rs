@@ -162,7 +162,7 @@ fn other_drivers() -> Result<()> {
     })
 }
 
-/// Only its Vulkan compiles long tables quickly.
+/// It has a limit of its own on arrays, and is given tables as they are, where lavapipe 22 is not.
 fn on_swiftshader(kit: &Kit) -> Result<()> {
     kit.run(Driver::Swiftshader, "vulkan", "")?;
     let mut cargo = cargo();
