@@ -130,6 +130,20 @@ impl Stage {
     /// # Errors
     /// If it cannot be translated.
     pub fn program(&self) -> Result<Program> {
+        // They know only what WGSL can say, since that is what a backend is given. GLSL has more, such as `inverse`.
+        #[cfg(feature = "wgsl-out")]
+        if self.ir.wgsl.is_none() {
+            let (wgsl, reflection) = (self.wgsl()?, self.reflection());
+            let mut program =
+                self.write(|| HostReader::default().read(&wgsl.text, reflection.stage, wgsl.entry_point))?;
+            program.module.entry_points[0].name.clone_from(&reflection.name);
+            return Ok(Program { is_trusted: self.is_trusted, ..program });
+        }
+        self.isolated()
+    }
+
+    /// Its entry point, with only what that uses.
+    pub(crate) fn isolated(&self) -> Result<Program> {
         self.write(|| {
             let mut module = self.ir.module.clone();
             module.entry_points = vec![module.entry_points.swap_remove(self.index)];

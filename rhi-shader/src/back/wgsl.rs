@@ -36,7 +36,7 @@ impl Stage {
     /// If it cannot be translated.
     pub fn wgsl(&self) -> Result<Wgsl<'_>> {
         self.plain_wgsl()
-            .map_or_else(|| self.write(|| write(self.program()?.module)).map(|text| Wgsl::translated(text.into())), Ok)
+            .map_or_else(|| self.write(|| write(self.isolated()?.module)).map(|text| Wgsl::translated(text.into())), Ok)
     }
 }
 

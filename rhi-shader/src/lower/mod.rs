@@ -42,7 +42,7 @@ impl Stage {
             return Ok(None);
         }
         let text = self.write(|| {
-            let (mut module, mut appended) = (self.program()?.module, String::new());
+            let (mut module, mut appended) = (self.isolated()?.module, String::new());
             stand_in::anonymise(&mut module);
             if own.contains(Features::BINDLESS) {
                 appended += &tables::lower(&mut module, to)?;

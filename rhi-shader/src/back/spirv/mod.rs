@@ -86,7 +86,7 @@ impl Stage {
             if is_plain && !pass::discard::needs_helper(module, self.index) {
                 return write(module, &self.ir.info, self.index, choices);
             }
-            self.program()?.write_with(&remedies, choices)
+            self.isolated()?.write_with(&remedies, choices)
         })?;
         Ok(if self.is_lowered && is_newer { arrays::apply(&words) } else { words })
     }

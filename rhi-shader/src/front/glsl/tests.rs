@@ -44,6 +44,13 @@ fn macros_conditions_and_includes_are_carried_out() {
 }
 
 #[test]
+fn what_wgsl_lacks_is_written_as_hlsl_too() {
+    let text = "uniform mat3 m; in vec3 v; out vec3 color; void main() { color = inverse(m) * outerProduct(v, v)[1]; }";
+    let stage = Module::new(&fragment(text)).unwrap().stage_alone(Stages::FRAGMENT, "main").unwrap();
+    assert_has(&crate::hlsl::standalone(&stage).unwrap(), &["inverse"]);
+}
+
+#[test]
 fn macros_expand_as_in_c() {
     for (text, wanted) in [
         ("#define a (a + 1.)\n#define SAME(x) x\nreturn SAME(SAME(a));", "( a + 1. )"),
