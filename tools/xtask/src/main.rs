@@ -63,7 +63,7 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
-    /// Run generated shaders on every backend, and print the least form of each that gives a wrong result
+    /// Run generated shaders on every backend, print the least form of each that goes wrong, and test the limits
     Shaders {
         /// The seeds, of which each takes about three seconds
         #[arg(long, value_name = "FIRST..END", default_value = "0..1000")]
@@ -147,7 +147,7 @@ fn perform(task: Task) -> Result<ExitCode> {
                 .args(args)
                 .exit_code()
         }
-        Task::Shaders { seeds, windows } => test::generated_shaders(&seeds, windows),
+        Task::Shaders { seeds, windows } => test::shaders(&seeds, windows),
         Task::Drivers(options) => drivers::run(&options),
         Task::Ecosystem(options) => ecosystem::run(&options),
         Task::Gallery => gallery::regenerate().map(|()| ExitCode::SUCCESS),

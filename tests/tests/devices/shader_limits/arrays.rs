@@ -1,7 +1,7 @@
 //! Arrays that are longer, or are made more often, than Direct3D has registers for.
 
 use super::{assert_everywhere, run, shader};
-use crate::setup::{BACKENDS, open};
+use crate::setup::open;
 use rhi::*;
 
 #[test]
@@ -17,19 +17,22 @@ fn each_call_of_a_function_has_a_fresh_array() -> Result<()> {
     assert_everywhere(&shader(function, &calls)?, &[280, 0], &[280, (280..288).sum()])
 }
 
-/// SwiftShader gives each call an array of its own, and would end the process at 33 of these.
+/// SwiftShader gives each call an array of its own, and would end the process at 33,000 numbers.
+#[cfg(not(windows))]
 #[test]
 fn more_than_swiftshader_can_hold_is_refused_there_and_runs_elsewhere() -> Result<()> {
-    let function = "fn sum(at: i32) -> i32 { var a: array<i32, 1000>; a[at] = at; return a[n[0]]; }";
-    let calling = |count| shader(function, &String::from_iter((0..count).map(|at| format!("n[1] += sum({at});"))));
-    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
-        let outcome = run(&device, &calling(33)?, &[32, 0]);
+    let thrice = |length: u32| {
+        let function = format!("fn sum(at: i32) -> i32 {{ var a: array<i32, {length}>; a[at] = at; return a[n[0]]; }}");
+        shader(&function, "n[1] = sum(6) + sum(7) + sum(8);")
+    };
+    for device in crate::setup::BACKENDS.iter().filter_map(|backend| open(backend)) {
+        let outcome = run(&device, &thrice(11_000)?, &[7, 0]);
         if device.adapter().name.contains("SwiftShader") {
             let error = outcome.unwrap_err();
             assert!(error.to_string().contains("SwiftShader has 512 KiB of stack"), "{error}");
-            assert_eq!(run(&device, &calling(28)?, &[27, 0])?, [27, 27]);
+            assert_eq!(run(&device, &thrice(9300)?, &[7, 0])?, [7, 7]);
         } else {
-            assert_eq!(outcome?, [32, 32], "on {device:?}");
+            assert_eq!(outcome?, [7, 7], "on {device:?}");
         }
     }
     Ok(())
@@ -124,6 +127,7 @@ fn hundreds_of_reads_of_a_member_of_large_elements_run() -> Result<()> {
 /// Direct3D's compiler gives up on the copies, and would on the reads that follow them. Mesa takes minutes over such copies.
 #[cfg(windows)]
 #[test]
+#[ignore = "takes minutes; `cargo xtask shaders --windows` runs it"]
 fn more_reads_of_an_array_than_direct3d_can_order_run() -> Result<()> {
     let copies =
         String::from_iter((0..20).map(|at| format!("a[n[0] + {at}] = vec4(n[1]); if n[2] > {at} {{ b = a; }}")));

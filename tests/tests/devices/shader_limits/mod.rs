@@ -55,7 +55,9 @@ fn shader(outside: &str, body: &str) -> Result<Shader> {
 }
 
 fn assert_everywhere(shader: &Shader, given: &[i32], wanted: &[i32]) -> Result<()> {
-    for device in BACKENDS.iter().filter_map(|backend| open(backend)) {
+    // The others write the same code on Linux, and Wine's drivers would add many minutes.
+    let backends = if cfg!(windows) { &["dx12"] } else { BACKENDS };
+    for device in backends.iter().filter_map(|backend| open(backend)) {
         assert_eq!(run(&device, shader, given)?, wanted, "on {device:?}");
     }
     Ok(())

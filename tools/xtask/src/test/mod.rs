@@ -126,7 +126,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
+pub fn shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     packages::install(packages::RUN);
     let mut cargo = if windows { windows::test_command()? } else { cargo() };
     if windows {
@@ -135,7 +135,8 @@ pub fn generated_shaders(seeds: &str, windows: bool) -> Result<ExitCode> {
     } else {
         cargo.args(["test", "--workspace", "--test=devices", "--"]);
     }
-    cargo.args(["generated::", "--nocapture"]).env("RHI_TEST_SEEDS", seeds).exit_code()
+    cargo.args(["generated::", "shader_limits::", "--include-ignored", "--nocapture"]);
+    cargo.env("RHI_TEST_SEEDS", seeds).exit_code()
 }
 
 /// The kit on OpenGL ES, on a driver that is not Mesa's, with every workaround on and with wgpu's off, and on the latest Mesa.

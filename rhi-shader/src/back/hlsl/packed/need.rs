@@ -1,15 +1,20 @@
 //! Which stages are packed before the compiler has refused them.
 
-use crate::ir::{
-    self,
-    frames::{Sizes, registers},
-    walk,
+use crate::{
+    ir::{
+        self,
+        frames::{Sizes, registers},
+        walk,
+    },
+    limits::MAX_ORDERED_WORDS,
+    pass::zero_variables::is_large,
 };
-use naga::{Function, Module, Statement};
+use naga::{Expression, Function, Module, Statement};
 
 const REGISTERS: u32 = 4096;
 /// A hundred computed indices into a variable of this size take the compiler seconds, unless it is declared short.
 const SLOW_WORDS: u32 = 2048;
+const SLOW_COPIED_WORDS: u64 = 4096;
 
 /// Whether one variable is sure not to fit, which the compiler takes long to find, or is slow to compile as it is.
 pub(in super::super) fn are_needed(module: &Module) -> bool {
@@ -23,9 +28,23 @@ pub(in super::super) fn are_needed(module: &Module) -> bool {
             !steps.is_empty() && walk::variable_type(module, function, root).is_some_and(is_long)
         })
     };
-    ir::variable_types(module).any(is_long)
+    ir::variable_types(module).any(|ty| is_large(&sizes, ty))
         && (ir::variable_types(module).any(|ty| registers(module, ty) >= REGISTERS)
-            || ir::functions(module).any(is_slow))
+            || ir::functions(module).any(is_slow)
+            || copies_much(module, &sizes))
+}
+
+/// The compiler copies an array number by number, and a driver may take minutes over that. A packed one takes a loop.
+/// With more than it can order the compiler gives up, and the stage is packed then.
+fn copies_much(module: &Module, sizes: &Sizes) -> bool {
+    let copied_words = |function: &Function| {
+        let copied = function.expressions.iter().filter_map(|(_, expression)| match *expression {
+            Expression::Load { pointer } => walk::variable_type(module, function, pointer),
+            _ => None,
+        });
+        copied.filter(|&ty| is_large(sizes, ty)).map(|ty| u64::from(sizes.words(ty))).sum()
+    };
+    (SLOW_COPIED_WORDS + 1..=MAX_ORDERED_WORDS).contains(&ir::count_inlined(module, copied_words))
 }
 
 #[cfg(test)]
@@ -42,6 +61,18 @@ mod tests {
                 "var<private> a: array<i32, {length}>; var<workgroup> common_ones: array<i32, 3000>; fn f(i: i32) {{ {body} }}"
             );
             assert_eq!(super::are_needed(&naga::front::wgsl::parse_str(&wgsl).unwrap()), is_packed, "{length}: {body}");
+        }
+    }
+
+    #[test]
+    fn only_copies_of_large_arrays_count() {
+        for (length, calls, is_much) in [(1024, 4, false), (1025, 4, true), (512, 9, false), (1025, 16, false)] {
+            let wgsl = format!(
+                "var<private> a: array<i32, {length}>; fn f() {{ var b = a; a[0] = b[a[1]]; }}
+                @compute @workgroup_size(1) fn main() {{ {} }}",
+                "f();".repeat(calls)
+            );
+            assert_eq!(super::are_needed(&naga::front::wgsl::parse_str(&wgsl).unwrap()), is_much, "{length}");
         }
     }
 }
