@@ -80,4 +80,4 @@ pub use rhi_abi::Stages;
 pub use source::{Code, Folders, Included, Includes, MAX_SOURCE_BYTES, Source, Spirv};
 
 /// Changes whenever the same source may be translated differently. It belongs in the key of any cache of translations.
-pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-19");
+pub const REVISION: &str = concat!(env!("CARGO_PKG_VERSION"), "-20");

@@ -1,4 +1,7 @@
 //! Keeping every index in range.
+//!
+//! A loop's counter is clamped even where it cannot leave the array. Without that Mesa 22 unrolls the loop, which may
+//! compile much sooner, but then gets a sort of the array wrong.
 
 use crate::{
     Result,

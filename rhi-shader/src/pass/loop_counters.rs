@@ -7,7 +7,7 @@ use crate::{
 };
 use naga::{
     BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, MathFunction, Module,
-    RelationalFunction, Scalar, Statement, VectorSize,
+    RelationalFunction, Scalar, Statement, UnaryOperator, VectorSize,
 };
 
 pub(crate) fn are_needed(module: &Module) -> bool {
@@ -55,7 +55,13 @@ impl Code<'_> {
         else {
             return None;
         };
-        let (counter, test, bound) = self.use_of_variable(*condition, body)?;
+        // The first is how the loops of GLSL and SPIR-V are read, and the second WGSL's.
+        let goes_on = match (&self.function.expressions[*condition], &accept[..], &reject[..]) {
+            (&Expression::Unary { op: UnaryOperator::LogicalNot, expr }, [Statement::Break], []) => expr,
+            (_, [], [Statement::Break]) => *condition,
+            _ => return None,
+        };
+        let (counter, test, bound) = self.use_of_variable(goes_on, body)?;
         let stepped = continuing.iter().find_map(|statement| match *statement {
             Statement::Store { pointer, value } if self.variable(pointer) == Some(counter) => Some(value),
             _ => None,
@@ -67,7 +73,7 @@ impl Code<'_> {
                 walk::inputs(statement, |input| writes += usize::from(self.variable(input) == Some(counter)));
             });
         }
-        if !(accept.is_empty() && matches!(reject[..], [Statement::Break]) && old == counter && writes == 1) {
+        if old != counter || writes != 1 {
             return None;
         }
         let is_signed = self.module.types[self.function.local_variables[counter].ty].inner.scalar()? == Scalar::I32;
@@ -175,6 +181,8 @@ mod tests {
             "var i = 0u; let first = i; for (; first < 4; i++) {}",
             "var i = 0u; let first = i; for (; i < 4; i = first + 1) {}",
             "var i = 0u; loop { if i < 4 {} else {} continuing { i++; } }",
+            "var i = 0u; loop { if !(i < 4) {} else { break; } continuing { i++; } }",
+            "var i = 0u; loop { if i < 4 { break; } continuing { i++; } }",
             "for (var i = 0u; i < 4; i++) { while n == 1 {} }",
         ] {
             assert!(!ends(code), "{code}");

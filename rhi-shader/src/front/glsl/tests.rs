@@ -51,6 +51,15 @@ fn what_wgsl_lacks_is_written_as_hlsl_too() {
 }
 
 #[test]
+fn a_loop_that_is_sure_to_end_gets_no_counter() {
+    let text = "in float v; out float color; void main() { for (int i = 0; i < 4; i++) { if (v < i) color += v; } }";
+    let stage = Module::new(&fragment(text)).unwrap().stage_alone(Stages::FRAGMENT, "main").unwrap();
+    for program in [stage.isolated().unwrap(), stage.program().unwrap()] {
+        assert!(!crate::pass::loop_counters::are_needed(&program.module));
+    }
+}
+
+#[test]
 fn macros_expand_as_in_c() {
     for (text, wanted) in [
         ("#define a (a + 1.)\n#define SAME(x) x\nreturn SAME(SAME(a));", "( a + 1. )"),
